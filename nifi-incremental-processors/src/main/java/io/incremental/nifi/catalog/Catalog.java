@@ -120,7 +120,7 @@ public final class Catalog {
                         name,
                         Description.State.valueOf(rows.getFirst().text(1)),
                         columns,
-                        ViewStamp.parse(rows.getFirst().text(2)));
+                        ViewStamp.parse(warehouse, rows.getFirst().text(2)));
     }
 
     private Description withColumns(final Description found) {

@@ -47,7 +47,7 @@ public record Readers(Warehouse warehouse) {
         return warehouse
                 .read("Find Readers", "view/own-readers", Map.of("name", warehouse.literal(table.toString())))
                 .stream()
-                .filter(row -> ViewStamp.parse(row.text(2)).isPresent())
+                .filter(row -> ViewStamp.parse(warehouse, row.text(2)).isPresent())
                 .map(row -> new Reader(
                         new Relation(List.of(row.text(0), row.text(1))),
                         warehouse.literal(row.text(2)),

@@ -1,5 +1,6 @@
 package io.incremental.nifi.catalog;
 
+import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Run;
 import io.incremental.nifi.run.Ticket;
@@ -32,7 +33,8 @@ public record ViewStamp(
         return new ViewStamp(MAKER, 1, digest, "", null, null);
     }
 
-    static Optional<ViewStamp> parse(final String comment) {
-        return Json.read(comment, ViewStamp.class).filter(stamp -> MAKER.equals(stamp.madeBy));
+    static Optional<ViewStamp> parse(final Warehouse warehouse, final String comment) {
+        return Json.read(comment, ViewStamp.class, warehouse::resolveStored)
+                .filter(stamp -> MAKER.equals(stamp.madeBy));
     }
 }

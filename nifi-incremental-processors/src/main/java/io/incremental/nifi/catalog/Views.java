@@ -19,6 +19,7 @@ import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.template.UserStage;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -92,7 +93,8 @@ public final class Views {
                 warehouse
                         .read("Find Readers", "view/readers", Map.of("name", warehouse.literal(name.toString())))
                         .stream()
-                        .filter(reader -> ViewStamp.parse(reader.text(1)).isEmpty())
+                        .filter(reader ->
+                                ViewStamp.parse(warehouse, reader.text(1)).isEmpty())
                         .map(reader -> reader.text(0))
                         .toList();
         if (!foreign.isEmpty()) {
@@ -112,15 +114,21 @@ public final class Views {
         }
     }
 
-    /** Call it after reading the views: it fails if what was read may have been another run's selection. */
-    public void requireUnchanged(final List<Lineage.View> views) {
+    /**
+     * Call it after reading the views: it fails if what was read may have been another run's selection.
+     *
+     * @return the stamps that the views have now; none in a dry run
+     */
+    public Map<Relation, ViewStamp> requireUnchanged(final List<Lineage.View> views) {
+        final Map<Relation, ViewStamp> stamps = new HashMap<>();
         if (views.isEmpty() || warehouse.run().dryRun()) {
-            return;
+            return stamps;
         }
         final List<Optional<ViewStamp>> now =
                 catalog.stampsOfViews(views.stream().map(Lineage.View::name).toList(), "Check Views");
         for (int index = 0; index < views.size(); index++) {
             final Lineage.View view = views.get(index);
+            now.get(index).ifPresent(stamp -> stamps.put(view.name(), stamp));
             final Optional<ViewStamp> other =
                     now.get(index).filter(stamp -> !stamp.digest().equals(view.digest()));
             if (other.filter(stamp -> stamp.runId().equals(warehouse.run().id()))
@@ -146,6 +154,7 @@ public final class Views {
                                 + " them take turns.");
             }
         }
+        return stamps;
     }
 
     private void claim(final Description view, final String digest, final Runnable ddl) {

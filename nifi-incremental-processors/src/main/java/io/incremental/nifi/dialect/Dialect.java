@@ -40,8 +40,7 @@ public sealed interface Dialect permits Postgresql, DuckDb, Snowflake {
 
     boolean has(Trait trait);
 
-    /** The exact name, qualified as far as a view needs in order to find it again. */
-    Relation qualify(List<String> parts, Connection connection) throws SQLException;
+    Names names(Connection connection);
 
     /** Where a load keeps rows while it works. Only the load's own connection sees it. */
     Relation scratch(Relation table, String role);

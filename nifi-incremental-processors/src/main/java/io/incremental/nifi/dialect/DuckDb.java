@@ -5,9 +5,7 @@ import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
@@ -17,7 +15,7 @@ import java.util.regex.Pattern;
 final class DuckDb implements Dialect {
     private static final Set<Trait> TRAITS =
             EnumSet.of(Trait.TRANSACTIONAL_DDL, Trait.OPTIMISTIC_WRITES, Trait.COLUMN_WRITES, Trait.DECLARED_TABLES);
-    private static final Set<String> BUILT_IN = Set.of("system", "temp");
+
     // The driver gives no SQLState, so the start of the message is all there is.
     private static final Pattern TRANSIENT = Pattern.compile("^(?:TransactionContext Error: [^\\n]*[Cc]onflict"
             + "|IO Error: Could not set lock|Connection (?:Error|was closed))");
@@ -34,34 +32,9 @@ final class DuckDb implements Dialect {
         return TRAITS.contains(trait);
     }
 
-    /**
-     * A view looks names up in its own database first, so next to attached ones they must say theirs. Otherwise they
-     * don't, and the file's views still work after it is renamed.
-     */
     @Override
-    public Relation qualify(final List<String> parts, final Connection connection) throws SQLException {
-        final List<String> full = new ArrayList<>(parts);
-        if (full.size() == 1) {
-            full.addFirst(connection.getSchema());
-        }
-        if (full.size() == 2) {
-            final List<String> databases = databases(connection);
-            if (databases.stream().filter(name -> !BUILT_IN.contains(name)).count() > 1
-                    && databases.stream().noneMatch(full.getFirst()::equalsIgnoreCase)) {
-                full.addFirst(connection.getCatalog());
-            }
-        }
-        return new Relation(full);
-    }
-
-    private static List<String> databases(final Connection connection) throws SQLException {
-        final List<String> names = new ArrayList<>();
-        try (ResultSet catalogs = connection.getMetaData().getCatalogs()) {
-            while (catalogs.next()) {
-                names.add(catalogs.getString(1));
-            }
-        }
-        return names;
+    public Names names(final Connection connection) {
+        return new DuckDbNames(connection);
     }
 
     @Override

@@ -1,7 +1,5 @@
 package io.incremental.nifi.dialect;
 
-import io.incremental.nifi.error.ErrorCode;
-import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Kind;
@@ -36,17 +34,8 @@ final class Postgresql implements Dialect {
     }
 
     @Override
-    public Relation qualify(final List<String> parts, final Connection connection) {
-        for (final String part : parts) {
-            // The server would cut the name short, and two long names could become one.
-            if (Relation.bytes(part) > Relation.PORTABLE_NAME_BYTES) {
-                throw new Failure(
-                        ErrorCode.LIMIT_EXCEEDED,
-                        "The name %s is longer than PostgreSQL's limit of 63 bytes.".formatted(Failure.excerpt(part)),
-                        "Shorten it.");
-            }
-        }
-        return new Relation(parts);
+    public Names names(final Connection connection) {
+        return new PostgresqlNames(connection);
     }
 
     @Override

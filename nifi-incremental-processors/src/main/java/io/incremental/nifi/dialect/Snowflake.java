@@ -43,7 +43,11 @@ final class Snowflake implements Dialect {
     }
 
     @Override
-    public Relation qualify(final List<String> parts, final Connection connection) throws SQLException {
+    public Names names(final Connection connection) {
+        return parts -> qualify(parts, connection);
+    }
+
+    private static Relation qualify(final List<String> parts, final Connection connection) throws SQLException {
         final List<String> full = new ArrayList<>(parts);
         if (full.size() == 1) {
             full.addFirst(current(connection.getSchema(), "schema", parts));

@@ -7,10 +7,8 @@ import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.sql.SystemColumn;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 public final class Sources {
@@ -36,7 +34,7 @@ public final class Sources {
             return lineage.feed();
         }
         return lineage.views().stream()
-                .filter(view -> view.name().equals(source) || sameInDuckDb(warehouse, view.name(), source))
+                .filter(view -> view.name().matches(warehouse.syntax(), source))
                 .map(Lineage.View::feed)
                 .findFirst()
                 .orElse(Lineage.Feed.PLAIN);
@@ -67,30 +65,9 @@ public final class Sources {
         }
     }
 
-    private static boolean sameInDuckDb(final Warehouse warehouse, final Relation first, final Relation second) {
-        return warehouse.syntax() == Syntax.DUCKDB && first.matches(Syntax.DUCKDB, second);
-    }
-
-    /** Only the server knows which schema of its search path an unqualified name means. */
-    private static boolean sameInPostgresql(final Warehouse warehouse, final Relation first, final Relation second) {
-        return warehouse.syntax() == Syntax.POSTGRESQL
-                && first.matches(Syntax.POSTGRESQL, second)
-                && !warehouse
-                        .read(
-                                "Compare Names",
-                                "catalog/same",
-                                Map.of(
-                                        "first",
-                                        warehouse.literal(first.toString()),
-                                        "second",
-                                        warehouse.literal(second.toString())))
-                        .isEmpty();
-    }
-
     public static void requireDifferent(final Warehouse warehouse, final Relation object, final Relation source) {
-        if (object.equals(source)
-                || sameInDuckDb(warehouse, object, source)
-                || sameInPostgresql(warehouse, object, source)) {
+        if (object.matches(warehouse.syntax(), source)) {
+
             throw new Failure(
                     ErrorCode.INVALID_SETTING,
                     "%s would be its own source.".formatted(object),

@@ -1,6 +1,7 @@
 package io.incremental.nifi.plan;
 
 import io.incremental.nifi.dialect.Dialect;
+import io.incremental.nifi.dialect.Names;
 import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Run;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class Warehouse {
     private final Connection connection;
     private final Dialect dialect;
+    private final Names names;
     private final Templates templates;
     private final Run run;
     private final Journal journal;
@@ -46,6 +48,7 @@ public final class Warehouse {
             throws SQLException {
         this.connection = connection;
         this.dialect = Dialect.of(connection.getMetaData());
+        this.names = dialect.names(connection);
         this.templates = Templates.of(dialect.syntax(), overrides);
         this.run = run;
         this.journal = journal;
@@ -57,6 +60,7 @@ public final class Warehouse {
     private Warehouse(final Warehouse other, final Run run) {
         this.connection = other.connection;
         this.dialect = other.dialect;
+        this.names = other.names;
         this.templates = other.templates;
         this.run = run;
         this.journal = other.journal;
@@ -96,9 +100,27 @@ public final class Warehouse {
     }
 
     public Relation resolve(final ObjectName name) {
+        return resolve(name.parts().stream().map(part -> part.fold(syntax())).toList());
+    }
+
+    /** A name from a flow file or a stamp, which hold only its spelling. */
+    public Relation resolveStored(final List<String> parts) {
+        final Relation found = resolve(parts);
+        return found.parts().equals(parts) ? found : new Relation(parts, found.identity());
+    }
+
+    /** Every way in which a log may have spelled the object. */
+    public List<List<String>> spellings(final Relation object) {
         try {
-            return dialect.qualify(
-                    name.parts().stream().map(part -> part.fold(syntax())).toList(), connection);
+            return names.spellings(object);
+        } catch (final SQLException e) {
+            throw new StageFailure("Resolve Name", dialect, e);
+        }
+    }
+
+    private Relation resolve(final List<String> parts) {
+        try {
+            return names.resolve(parts);
         } catch (final SQLException e) {
             throw new StageFailure("Resolve Name", dialect, e);
         }
@@ -195,12 +217,12 @@ public final class Warehouse {
     /** What a user's SQL template can refer to. */
     public Variables variables(final @Nullable Relation object, final @Nullable Relation source) {
         final Ticket ticket = run.ticket();
-        final Map<String, String> names = new HashMap<>();
-        Optional.ofNullable(object).ifPresent(name -> names.put("this", name.toString()));
-        Optional.ofNullable(source).ifPresent(name -> names.put("source", name.toString()));
+        final Map<String, String> objects = new HashMap<>();
+        Optional.ofNullable(object).ifPresent(name -> objects.put("this", name.toString()));
+        Optional.ofNullable(source).ifPresent(name -> objects.put("source", name.toString()));
         return new Variables(
                 run.parameters().asMap(),
-                names,
+                objects,
                 run.job(),
                 run.id(),
                 run.phase().label(),

@@ -74,7 +74,8 @@ final class Connections {
                 final Warehouse warehouse = new Warehouse(connection, run, journal, timeout, overrides, keys);
                 loan.executor = warehouse.executor();
                 try {
-                    return new Done(planner.carryOut(warehouse, lineage).after(keys.given()), uri);
+                    final Lineage resolved = RunAttributes.lineage(settings.attributes(), warehouse::resolveStored);
+                    return new Done(planner.carryOut(warehouse, resolved).after(keys.given()), uri);
                 } finally {
                     loan.executor = null;
                     warehouse.release();

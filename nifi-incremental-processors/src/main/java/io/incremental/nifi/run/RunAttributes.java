@@ -85,9 +85,16 @@ public final class RunAttributes {
                         attribute -> attribute.getKey().substring(PARAMETER.length()), Map.Entry::getValue)));
     }
 
+    /** With its names as they are spelled, for a processor that has no connection. */
     public static Lineage lineage(final Map<String, String> attributes) {
+        return lineage(attributes, Relation::new);
+    }
+
+    public static Lineage lineage(final Map<String, String> attributes, final Json.Resolver resolver) {
         final String json = attributes.get(LINEAGE);
-        return json == null ? Lineage.NONE : Json.read(json, Lineage.class).orElseThrow(() -> damaged(LINEAGE));
+        return json == null
+                ? Lineage.NONE
+                : Json.read(json, Lineage.class, resolver).orElseThrow(() -> damaged(LINEAGE));
     }
 
     public static Map<String, String> of(final Run run) {

@@ -6,9 +6,17 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The exact name of a table or view. It prints as SQL. */
-public record Relation(List<String> parts) {
+/**
+ * The exact name of a table or view. It prints as SQL, in the spelling that logs and replay keys know it by. Two
+ * relations are equal if they are one object, however they are spelled.
+ *
+ * @param identity what the catalog resolves the name to; the same for every spelling, and fit to be stored
+ * @param companionQualifier how the schema of the objects that serve this one is spelled
+ */
+public record Relation(List<String> parts, List<String> identity, List<String> companionQualifier) {
+
     /** PostgreSQL's limit, kept everywhere so that a companion has one name on every warehouse. */
     public static final int PORTABLE_NAME_BYTES = 63;
 
@@ -16,6 +24,17 @@ public record Relation(List<String> parts) {
 
     public Relation {
         parts = List.copyOf(parts);
+        identity = List.copyOf(identity);
+        companionQualifier = List.copyOf(companionQualifier);
+    }
+
+    /** A name that the catalog gave, or that needs no resolving. */
+    public Relation(final List<String> parts) {
+        this(parts, parts);
+    }
+
+    public Relation(final List<String> parts, final List<String> identity) {
+        this(parts, identity, parts.subList(0, Math.max(0, parts.size() - 1)));
     }
 
     public String name() {
@@ -37,21 +56,29 @@ public record Relation(List<String> parts) {
             }
             stem += digest;
         }
-        return new Relation(
-                Stream.concat(qualifier().stream(), Stream.of(stem + ending)).toList());
+        return sibling(syntax, stem + ending);
     }
 
-    /** Whether the names agree in every part that both give. */
+    /** The object of that exact name, among this one's companions. */
+    public Relation sibling(final Syntax syntax, final String other) {
+        return new Relation(
+                Stream.concat(companionQualifier.stream(), Stream.of(other)).toList(),
+                Stream.concat(identity.stream().limit(identity.size() - 1L), Stream.of(syntax.canonical(other)))
+                        .toList());
+    }
+
+    /** Whether the two are one object. */
     public boolean matches(final Syntax syntax, final Relation other) {
-        return IntStream.range(0, Math.min(parts.size(), other.parts.size()))
-                .allMatch(part -> syntax.sameName(
-                        parts.reversed().get(part), other.parts.reversed().get(part)));
+        return identity.size() == other.identity.size()
+                && IntStream.range(0, identity.size())
+                        .allMatch(part -> syntax.sameName(identity.get(part), other.identity.get(part)));
     }
 
     /** Whether SQL seems to refer to this object, with as much of its qualifier as it gives. */
     public boolean isNamedIn(final String sql) {
-        final String spellings = IntStream.range(0, parts.size())
-                .mapToObj(first -> Pattern.quote(String.join(".", parts.subList(first, parts.size()))))
+        final String spellings = Stream.of(parts, identity)
+                .flatMap(name -> IntStream.range(0, name.size()).mapToObj(first -> name.subList(first, name.size())))
+                .map(name -> Pattern.quote(String.join(".", name)))
                 .collect(Collectors.joining("|"));
         return Pattern.compile("(?iU)(?<![\\w.$])(?:" + spellings + ")(?![\\w.$])")
                 .matcher(sql.replace("\"", ""))
@@ -60,6 +87,16 @@ public record Relation(List<String> parts) {
 
     public static int bytes(final String name) {
         return name.getBytes(StandardCharsets.UTF_8).length;
+    }
+
+    @Override
+    public boolean equals(final @Nullable Object other) {
+        return other instanceof Relation relation && identity.equals(relation.identity);
+    }
+
+    @Override
+    public int hashCode() {
+        return identity.hashCode();
     }
 
     @Override

@@ -18,7 +18,12 @@ public enum Syntax {
     }
 
     public boolean sameName(final String left, final String right) {
-        return this == DUCKDB ? lowerAscii(left).equals(lowerAscii(right)) : left.equals(right);
+        return canonical(left).equals(canonical(right));
+    }
+
+    /** One spelling for all exact names that the warehouse takes for the same. */
+    public String canonical(final String name) {
+        return this == DUCKDB ? lowerAscii(name) : name;
     }
 
     /** Whether a backslash escapes the next character in an ordinary string literal. */

@@ -32,4 +32,10 @@ class DuckDbAttachedDatabasesTest extends Contract {
         run(incremental("Source", "other.main.tgt"), stage());
         assertThat(target()).containsExactly("3|namesake");
     }
+
+    @Test
+    void aTableUnderTwoNamesIsStillItsOwnSource() {
+        start().through(stage("Source", "other.tgt", "Table Name", "OTHER.main.Tgt"))
+                .failed("INVALID_SETTING", "own source");
+    }
 }

@@ -166,4 +166,40 @@ class PostgresqlViewsAndIndexesTest extends Contract {
         run(incremental("Source", "stg_a"), stage("Business Key", "id"));
         assertThat(target()).containsExactly("1|b");
     }
+
+    @Test
+    void aFullReloadLeavesANamesakeInAnotherSchema() {
+        db.execute("CREATE SCHEMA archive");
+        tables("DATE", "archive.tgt");
+        insert("archive.tgt", "(9, 'kept', '2020-01-01')");
+
+        start("fullreload", "true").through(incremental("Source", "stg_a"), stage("Table Name", "archive.tgt"));
+
+        assertThat(db.rows("SELECT val FROM archive.tgt")).contains("kept");
+    }
+
+    @Test
+    void twoSpellingsOfATableShareItsCompanions() {
+        db.execute("CREATE SCHEMA own", "CREATE TABLE tgt (id INTEGER, val VARCHAR(40), ts DATE)");
+        db.setUpSessions("SET search_path = own, public");
+
+        run(incremental("Source", "stg_a", "Persistent Table", "public.tgt"), stage("Source", "own.inc"));
+        run(incremental("Source", "public.stg_a"), stage("Table Name", "public.tgt"));
+
+        assertThat(target()).containsExactly("1|a");
+        assertThat(db.rows("SELECT schemaname FROM pg_tables WHERE tablename = 'tgt__loads'"))
+                .containsExactly("own");
+    }
+
+    @Test
+    void aTableDoesNotTakeTheCompanionsOfItsNamesake() {
+        db.execute("CREATE SCHEMA own", "CREATE TABLE own.tgt (id INTEGER, val VARCHAR(40), ts DATE)");
+        db.setUpSessions("SET search_path = own, public");
+
+        run(stage("Source", "stg_a", "Table Name", "public.tgt"), stage("Source", "stg_b"));
+
+        assertThat(db.rows("SELECT schemaname FROM pg_tables WHERE tablename = 'tgt__loads' ORDER BY 1"))
+                .containsExactly("own", "public");
+        start().through(branches("Sources", "stg_a, public.stg_a")).failed("INVALID_SETTING", "twice");
+    }
 }

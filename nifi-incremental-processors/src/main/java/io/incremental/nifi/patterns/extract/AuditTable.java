@@ -75,8 +75,7 @@ final class AuditTable {
     }
 
     static Relation beside(final Syntax syntax, final Relation table) {
-        return new Relation(Stream.concat(table.qualifier().stream(), Stream.of(syntax.fold("EXTRACT_AUDIT")))
-                .toList());
+        return table.sibling(syntax, syntax.fold("EXTRACT_AUDIT"));
     }
 
     Relation name() {
@@ -157,7 +156,7 @@ final class AuditTable {
                 return;
             }
             requireOurs(found);
-            final String filter = "TARGET_TABLE = " + target() + (withRows ? "" : " AND STATUS = 'INITIALIZED'");
+            final String filter = isOfTable() + (withRows ? "" : " AND STATUS = 'INITIALIZED'");
             warehouse.write("Remove Audit Rows", "table/delete", Map.of("table", name, "filter", filter));
             if (!new Tables(warehouse).hasRows(name)) {
                 warehouse.write("Drop Audit Table", "table/drop", Map.of("table", name));
@@ -178,7 +177,10 @@ final class AuditTable {
     private Optional<Subject> last(final String filter) {
         return readable
                 ? warehouse
-                        .read("Read Audit", "audit/last", Map.of("audit", name, "target", target(), "filter", filter))
+                        .read(
+                                "Read Audit",
+                                "audit/last",
+                                Map.of("audit", name, "ofTable", isOfTable(), "filter", filter))
                         .stream()
                         .map(row -> new Subject(row.optional(0), row.text(1), null))
                         .findFirst()
@@ -217,6 +219,13 @@ final class AuditTable {
 
     private String target() {
         return warehouse.literal(String.join(".", table.parts()));
+    }
+
+    private String isOfTable() {
+        final String names = warehouse.spellings(table).stream()
+                .map(parts -> warehouse.literal(warehouse.syntax().canonical(String.join(".", parts))))
+                .collect(Collectors.joining(", "));
+        return warehouse.render("audit/of-table", Map.of("names", names, "target", target()));
     }
 
     private Columns layout() {
