@@ -4,6 +4,7 @@ import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Indexes;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.dialect.Dialect;
+import io.incremental.nifi.dialect.KeyMatch;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Stage;
@@ -14,6 +15,7 @@ import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.sql.SystemColumn;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,16 +34,19 @@ public final class History implements SideTable {
     private final HistoryQuery query;
     private final Column step;
     private final Column deleted;
+    private final String ended;
 
     History(
             final Warehouse warehouse,
             final Description table,
             final Description versionTable,
-            final HistoryQuery query) {
+            final HistoryQuery query,
+            final boolean changeLog) {
         this.warehouse = warehouse;
         this.table = table;
         this.versionTable = versionTable;
         this.query = query;
+        this.ended = Absence.endedByReading(changeLog);
         this.step = new Column(warehouse.syntax().fold("INCR_STEP"), "INTEGER", Kind.NUMBER);
         this.deleted = SystemColumn.IS_DELETED
                 .column(warehouse.syntax())
@@ -73,7 +78,7 @@ public final class History implements SideTable {
                 stepped,
                 versionKey(),
                 new Versions(warehouse.dialect(), query.key().with(List.of())),
-                new Merge.Deletes(Optional.of(deleted), true, true, Optional.empty(), Optional.empty()));
+                new Merge.Deletes(Optional.of(deleted), true, true, Optional.of(gaps()), Optional.empty()));
         return new ChangeSet(
                 warehouse,
                 versionTable.name(),
@@ -155,15 +160,44 @@ public final class History implements SideTable {
                 "Forget Versions If Emptied", "table/delete", Map.of("table", versionTable.name(), "filter", emptied)));
     }
 
+    /** A version that is back goes on as if it had never left, as a rebuild would have it, unless another followed. */
     @Override
     public List<Stage> after(final Relation changes, final Predicate<Set<Action>> occurs) {
-        return List.of();
+        if (!occurs.test(Set.of(Action.REVIVE))) {
+            return List.of();
+        }
+        final Dialect dialect = warehouse.dialect();
+        final Columns version = versionKey().without(query.key().with(List.of(step)));
+        final Map<String, Object> model = new HashMap<>();
+        model.put("table", versionTable.name());
+        model.put("changes", changes);
+        model.put("ended", ended);
+        model.put("past", Absence.codes(Absence.PAST));
+        model.put("version", version);
+        model.put("sameVersion", new KeyMatch(query.versions().columns(), KeyMatch.Mode.ANY_KEY));
+        model.put("followed", query.versions().older("b", "e"));
+        final List<Stage> stages = new ArrayList<>();
+        for (final KeyMatch match : dialect.keyMatches(query.key())) {
+            model.put("sameKey", match);
+            stages.add(warehouse.stage("Keep Past Gaps", "history/keep-gap", model));
+        }
+        for (final KeyMatch match : dialect.keyMatches(version)) {
+            model.put("match", match);
+            stages.add(warehouse.stage("Reopen Versions", "history/reopen", model));
+        }
+        return stages;
     }
 
     @Override
     public void maintainIndexes(final long changedRows) {
         new Indexes(warehouse, versionTable.name())
                 .maintain(List.of(new Indexes.Need(versionKey(), true)), changedRows);
+    }
+
+    private Merge.Remembered gaps() {
+        final String rows = "(SELECT %s, 0 AS %s, v.INCR_STEP AS INCR_ABSENCE FROM %s AS v WHERE v.INCR_STEP IN (%s))"
+                .formatted(query.key().plus(query.versions().columns()), step, versionTable.name(), ended);
+        return new Merge.Remembered(rows, "d.INCR_ABSENCE IS NOT NULL", true);
     }
 
     private Columns versionKey() {

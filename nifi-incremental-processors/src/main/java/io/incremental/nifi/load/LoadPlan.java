@@ -10,6 +10,7 @@ import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Relation;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -255,11 +256,18 @@ public final class LoadPlan {
         final boolean ordered = !versions().isEmpty() && rows.removed().isEmpty();
         final boolean removes = roles.operations().isPresent() && !rules.soft();
         final boolean remembers = ordered && (removes || tables.tombstones().exists());
+        Optional<Merge.Remembered> remembered = Optional.empty();
         if (remembers) {
             final boolean startOver = !tables.table().exists()
                     || reload().filter(Reload::isOfWholeTable).isPresent();
-            sideTables.add(new Tombstones(
-                    warehouse, tables.tombstones(), key(), versions(), Optional.of(rules.retention()), startOver));
+            // A flagged row's tombstone lasts as long as the row.
+            final Optional<Duration> retention =
+                    roles.flag().isPresent() && !removes ? Optional.empty() : Optional.of(rules.retention());
+            final Tombstones tombstones =
+                    new Tombstones(warehouse, tables.tombstones(), key(), versions(), retention, startOver);
+            sideTables.add(tombstones);
+            remembered = Optional.of(
+                    tombstones.remembered(request.table(), roles.operations().isPresent()));
         }
         merge = new Merge(
                 warehouse,
@@ -271,7 +279,7 @@ public final class LoadPlan {
                         roles.flag(),
                         rules.soft(),
                         ordered,
-                        remembers ? Optional.of(tables.tombstones().name()) : Optional.empty(),
+                        remembered,
                         rules.retain() ? Optional.of(content()) : Optional.empty()));
         changeSets.add(changeSet(merge.classify(), merge.columns()).with(merge.mask()));
     }
@@ -291,7 +299,12 @@ public final class LoadPlan {
                 request.rules().tracked().isEmpty() ? tracked.plus(lostContent) : tracked,
                 request.rules().deletes().retain() ? content().plus(lostContent) : key().with(List.of()),
                 roles.flag().isPresent());
-        final History history = new History(warehouse, tables.table(), tables.versions(), query);
+        final History history = new History(
+                warehouse,
+                tables.table(),
+                tables.versions(),
+                query,
+                roles.operations().isPresent());
         sideTables.add(history);
         changeSets.add(history.versions(batch));
         changeSets.add(history.rows(roles.flag(), roles.numbered(), reload().isPresent()));

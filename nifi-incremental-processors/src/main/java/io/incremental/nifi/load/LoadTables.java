@@ -22,7 +22,7 @@ public record LoadTables(
 
     public static LoadTables describe(
             final Warehouse warehouse, final Catalog catalog, final Relation source, final Relation table) {
-        final List<Relation> companions = companions(warehouse, table);
+        final List<Relation> companions = readByLoads(warehouse, table);
         final List<Description> found = catalog.describe(
                 Stream.concat(Stream.of(source, table), companions.stream().limit(companions.size() - 1L))
                         .toList(),
@@ -40,6 +40,16 @@ public record LoadTables(
 
     /** The tables that serve a table, and go with it. */
     public static List<Relation> companions(final Warehouse warehouse, final Relation table) {
+        return Stream.concat(readByLoads(warehouse, table).stream(), Stream.of(missingKeys(warehouse, table)))
+                .toList();
+    }
+
+    /** Where ReconcileDeletes notes the rows that wait for a newer key list. */
+    public static Relation missingKeys(final Warehouse warehouse, final Relation table) {
+        return table.companion(warehouse.syntax(), "MISSING");
+    }
+
+    private static List<Relation> readByLoads(final Warehouse warehouse, final Relation table) {
         final Syntax syntax = warehouse.syntax();
         return List.of(
                 Tombstones.nameFor(syntax, table),

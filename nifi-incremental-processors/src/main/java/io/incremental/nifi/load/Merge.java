@@ -21,15 +21,24 @@ public record Merge(Warehouse warehouse, Relation table, Batch batch, Columns ke
      * @param soft whether a delete sets the flag instead of removing the row
      * @param ordered whether versions decide between the batch and the table, where a delete wins a tie; if not, the
      *     batch wins
-     * @param tombstones the table that remembers removed keys
+     * @param tombstones the deletes that the table's own rows do not show
      * @param retained the columns that keep their last values when the row is flagged
      */
     public record Deletes(
             Optional<Column> flag,
             boolean soft,
             boolean ordered,
-            Optional<Relation> tombstones,
+            Optional<Remembered> tombstones,
             Optional<Columns> retained) {}
+
+    /**
+     * Remembered deletes, which the conditions call d.
+     *
+     * @param rows SQL that can follow JOIN, with at most one row for a key
+     * @param lapsed the condition, never NULL, under which d gives way to a row that is read again; empty if never
+     * @param gaps whether each is a gap after a version that the table holds, and not a key that it has lost
+     */
+    public record Remembered(String rows, String lapsed, boolean gaps) {}
 
     /** On a flagged row, this column holds the version of the retained values, so that a late update can be ranked. */
     public static Column lastLive(final Syntax syntax, final Column version) {
@@ -135,8 +144,9 @@ public record Merge(Warehouse warehouse, Relation table, Batch batch, Columns ke
         model.put("flag", deletes.flag().map(Column::toString).orElse(""));
         model.put("flagged", flagged());
         model.put("soft", deletes.soft());
-        model.put("tombstones", deletes.tombstones().map(Relation::toString).orElse(""));
-        model.put("afterTombstone", versions.older("d", "b"));
+        model.put("tombstones", deletes.tombstones().map(Remembered::rows).orElse(""));
+        model.put("stillDeleted", stillDeleted());
+        model.put("returns", returns());
         model.put(
                 "unknownKeyDeleted",
                 deletes.soft()
@@ -167,6 +177,34 @@ public record Merge(Warehouse warehouse, Relation table, Batch batch, Columns ke
                 .orElse("FALSE");
     }
 
+    private String stillDeleted() {
+        return deletes.tombstones()
+                .filter(remembered -> !remembered.gaps())
+                .map(remembered -> "d.INCR_DELETED_TS IS NOT NULL AND NOT " + versions.older("d", "b")
+                        + (remembered.lapsed().isEmpty() ? "" : " AND NOT " + remembered.lapsed()))
+                .orElse("");
+    }
+
+    /** When a row that a key list flagged or closed is back, though its version is no newer. */
+    private String returns() {
+        final Remembered remembered = deletes.tombstones().orElse(null);
+        if (remembered == null
+                || remembered.lapsed().isEmpty()
+                || deletes.flag().isEmpty()) {
+            return "";
+        }
+        final String read = "b.INCR_DELETED = 0 AND " + remembered.lapsed();
+        if (remembered.gaps()) {
+            return read;
+        }
+        return "%s AND %s AND NOT %s%s"
+                .formatted(
+                        read,
+                        flagged(),
+                        versions.older("d", "t"),
+                        deletes.retained().isPresent() ? " AND NOT " + versions.older("b", "t") : "");
+    }
+
     private String loses() {
         final String older = deletes.ordered() ? versions.older("b", "t") : "FALSE";
         return deletes.ordered() && deletes.flag().isPresent()
@@ -179,7 +217,8 @@ public record Merge(Warehouse warehouse, Relation table, Batch batch, Columns ke
      * newest change that is no delete, l in the batch, gives the values.
      */
     private List<String> retaining(final Columns retained) {
-        final String heldWins = "b.INCR_RANK = 1 AND t.INCR_ROW IS NOT NULL AND " + loses();
+        final String heldWins = "b.INCR_RANK = 1 AND t.INCR_ROW IS NOT NULL AND " + loses()
+                + (returns().isEmpty() ? "" : " AND NOT (%s)".formatted(returns()));
         final String deleted = "CASE WHEN %s THEN CASE WHEN %s THEN 1 ELSE 0 END ELSE b.INCR_DELETED END"
                 .formatted(heldWins, flagged());
         final Function<Column, String> heldLive = version -> "CASE WHEN %s THEN %s ELSE %s END"

@@ -56,10 +56,30 @@ public final class Tombstones implements SideTable {
         return table.companion(syntax, "DELETES");
     }
 
+    /** The column that a table's tombstones gain once key lists delete from it. It is NULL for a change log's. */
+    public static Column absence(final Syntax syntax) {
+        return new Column(syntax.fold("INCR_ABSENCE"), "INTEGER", Kind.NUMBER);
+    }
+
+    /** The tombstones for a merge into the table. Once that has been emptied, only a change log's still count. */
+    Merge.Remembered remembered(final Relation table, final boolean changeLog) {
+        final List<String> lapsed = new ArrayList<>();
+        final String emptied = "NOT EXISTS (SELECT 1 FROM %s)".formatted(table);
+        if (existing.columns().has(absence(warehouse.syntax()))) {
+            lapsed.add("COALESCE(d.INCR_ABSENCE IN (%s), FALSE)".formatted(Absence.endedByReading(changeLog)));
+            lapsed.add("(d.INCR_ABSENCE IS NOT NULL AND %s)".formatted(emptied));
+        } else if (!changeLog) {
+            lapsed.add(emptied);
+        }
+        return new Merge.Remembered(
+                existing.name().toString(), lapsed.isEmpty() ? "" : "(" + String.join(" OR ", lapsed) + ")", false);
+    }
+
     @Override
     public void define() {
-        final Columns all = columns.plus(
-                new Column(warehouse.syntax().fold("INCR_DELETED_TS"), "TIMESTAMP WITH TIME ZONE", Kind.TIMESTAMP_TZ));
+        final Columns all = columns.plus(new Column(
+                        warehouse.syntax().fold("INCR_DELETED_TS"), "TIMESTAMP WITH TIME ZONE", Kind.TIMESTAMP_TZ))
+                .plus(existing.columns().filter(key.with(List.of(absence(warehouse.syntax())))::has));
         if (!existing.exists()
                 || (all.without(existing.columns()).isEmpty()
                         && existing.columns().without(all).isEmpty())) {
@@ -81,9 +101,22 @@ public final class Tombstones implements SideTable {
 
     @Override
     public List<Stage> after(final Relation changes, final Predicate<Set<Action>> occurs) {
+        return after(changes, occurs, "");
+    }
+
+    /** The stages that remember the keys that a key list has deleted. */
+    public List<Stage> remember(final Relation changes, final Absence absence) {
+        return after(changes, actions -> true, Absence.codes(absence));
+    }
+
+    private List<Stage> after(final Relation changes, final Predicate<Set<Action>> occurs, final String absence) {
+        // A flagged row has a tombstone only if a key list flagged it.
+        final Set<Action> superseding = existing.columns().has(absence(warehouse.syntax()))
+                ? EnumSet.complementOf(EnumSet.of(Action.SKIP, Action.UNKNOWN, Action.UNSURE))
+                : SUPERSEDING;
         final List<Stage> stages = new ArrayList<>();
         final Clock clock = warehouse.dialect().clock();
-        if (occurs.test(SUPERSEDING)) {
+        if (occurs.test(superseding)) {
             for (final KeyMatch match : warehouse.dialect().keyMatches(key)) {
                 stages.add(warehouse.stage(
                         "Replace Remembered Deletes",
@@ -96,7 +129,7 @@ public final class Tombstones implements SideTable {
                                 "match",
                                 match,
                                 "actions",
-                                Action.list(SUPERSEDING))));
+                                Action.list(superseding))));
             }
         }
         if (occurs.test(REMEMBERED)) {
@@ -112,13 +145,15 @@ public final class Tombstones implements SideTable {
                             columns,
                             "key",
                             key,
+                            "absence",
+                            absence,
                             "now",
                             clock.now(),
                             "actions",
                             Action.list(REMEMBERED))));
-            retention.ifPresent(time ->
-                    stages.add(forget("INCR_DELETED_TS < " + clock.plusSeconds(clock.now(), "-" + time.toSeconds()))));
         }
+        retention.ifPresent(time ->
+                stages.add(forget("INCR_DELETED_TS < " + clock.plusSeconds(clock.now(), "-" + time.toSeconds()))));
         return stages;
     }
 

@@ -1,9 +1,11 @@
 package io.incremental.nifi.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.incremental.nifi.processors.ReconcileDeletes;
 import io.incremental.nifi.processors.RunView;
+import io.incremental.nifi.sql.Syntax;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -11,7 +13,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Deletes that the source never reports. */
-abstract class ReconcileContract extends Contract {
+abstract class ReconcileContract extends SourceContract {
     @BeforeEach
     void createSource() {
         tables("TIMESTAMP", "src");
@@ -86,6 +88,147 @@ abstract class ReconcileContract extends Contract {
         load("Keep History", "true");
         assertThat(db.rows(query)).endsWith("b|true|null").hasSize(closed.size() + 2);
         assertThat(db.rows("SELECT id FROM tgt WHERE start_time > end_time")).isEmpty();
+    }
+
+    /** Reads the whole source, and so every old row again. */
+    private Step whole(String... properties) {
+        return stage("Source", "src", "Business Key", "id", "Version Columns", "ts")
+                .with(properties);
+    }
+
+    private void listKeys() {
+        db.execute("DROP TABLE IF EXISTS listed", "CREATE TABLE listed AS SELECT id FROM src");
+    }
+
+    @Test
+    void c44AKeyThatIsNewerThanAFilledListWaitsForTheNext() {
+        load();
+        db.execute("DELETE FROM src WHERE id = 1");
+        listKeys();
+        insert("src", "(8, 'late', '2023-01-01 00:00:00'), (9, 'new', '2024-01-03 00:00:00')");
+        run(whole());
+        assertThat(run(reconcile("Source", "listed")).counts()).isEqualTo("read=2 deleted=1 skipped=2");
+        assertThat(run(reconcile("Source", "listed")).counts()).isEqualTo("read=2 skipped=2");
+        db.execute("DELETE FROM src WHERE id = 8");
+        listKeys();
+        run(reconcile("Source", "listed"));
+        assertThat(target()).containsExactly("2|b", "9|new", "null|c");
+    }
+
+    @Test
+    void c44AKeyThatIsNewerThanTheExtractedListStays() {
+        source(Origin.DUCKDB, "(1, 'a', '2024-01-01'), (2, 'b', '2024-01-01'), (3, 'c', '2024-01-01')");
+        Step rows = extract("Business Key", "id");
+        Step keys = rows.with("Keys Only", "true");
+        Step reconcile = step(ReconcileDeletes.class, "Table Name", "tgt", "Source", "tgt__keys", "Business Key", "id");
+        run(rows);
+        source.execute("DELETE FROM src WHERE id = 2");
+        run(keys);
+        add("(8, 'h', '2024-01-02'), (9, 'i', '2024-01-02')");
+        start().through(rows, reconcile).succeeded();
+        assertThat(target()).containsExactly("1|a", "3|c", "8|h", "9|i");
+
+        // Without numbers, only the earlier list shows that 8 is older than this one.
+        source.execute("DELETE FROM src WHERE id = 8");
+        run(keys);
+        add("(10, 'j', '2024-01-02')");
+        start().through(rows, reconcile).succeeded();
+        assertThat(target()).containsExactly("1|a", "3|c", "9|i", "10|j");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"hard", "soft", "retained", "soft history"})
+    void c45ARestoredRowReturnsWithItsOldVersion(String mode) {
+        String soft = String.valueOf(!mode.equals("hard"));
+        Step load = whole("Keep History", String.valueOf(mode.endsWith("history")), "Soft Delete", soft)
+                .with("Retain Last Non-Deleted Values", String.valueOf(mode.equals("retained")));
+        String live = "SELECT id, val FROM tgt WHERE TRUE" + (soft.equals("true") ? " AND NOT is_deleted" : "")
+                + (mode.endsWith("history") ? " AND is_current" : "") + " ORDER BY val";
+        start().through(load).succeeded();
+        for (String row : List.of("(2, 'b', '2024-01-02 00:00:00')", "(NULL, 'c', '2024-01-02 00:00:00')")) {
+            db.execute("DELETE FROM src WHERE val = " + row.split(",")[1]);
+            start().through(reconcile("Soft Delete", soft)).succeeded();
+            assertThat(db.rows(live)).hasSize(2);
+            insert("src", row);
+            start().through(load).succeeded();
+            assertThat(db.rows(live)).containsExactly("1|a", "2|b", "null|c");
+        }
+        assertThat(start().through(load).counts()).isEqualTo("read=3 skipped=3");
+        assertThat(target()).hasSize(3);
+    }
+
+    @Test
+    void aRowThatTheLoadsSourceKeepsReturnsOnlyWhenListedOrEmptied() {
+        run(whole());
+        db.execute("CREATE TABLE listed AS SELECT id FROM src WHERE id IS NULL");
+        Step reconcile = reconcile("Source", "listed", "Max Delete Percent", "70");
+        run(reconcile, whole());
+        assertThat(target()).containsExactly("null|c");
+        insert("listed", "(1)");
+        run(reconcile, whole());
+        assertThat(target()).containsExactly("1|a", "null|c");
+        db.execute("DELETE FROM tgt");
+        run(whole());
+        assertThat(target()).hasSize(3);
+    }
+
+    @Test
+    void aGapThatANewerVersionFollowedStaysInTheHistory() {
+        Step load = whole("Keep History", "true");
+        run(load);
+        db.execute("DELETE FROM src WHERE id = 2");
+        run(reconcile());
+        insert("src", "(2, 'b', '2024-01-02 00:00:00'), (2, 'b', '2200-01-01 00:00:00')");
+        run(load);
+        assertThat(db.rows("SELECT is_current FROM tgt WHERE id = 2 ORDER BY start_time"))
+                .containsExactly("false", "true");
+        assertThat(run(reconcile(), load).counts()).isEqualTo("read=4 skipped=4");
+    }
+
+    /** Dropping INCR_ABSENCE, and the tombstones of flagged rows, leaves the tables as the first release wrote them. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void earlierDeletesOfAListLapseAndThoseOfAChangeLogDoNot(boolean soft) {
+        db.execute("CREATE TABLE changes AS SELECT src.*, 'I' AS op FROM src");
+        insert("changes", "(1, 'a', '2024-01-01 00:00:00', 'D')");
+        Step load = whole("Source", "changes", "Operation Column", "op", "Soft Delete", String.valueOf(soft));
+        Step reconcile = reconcile("Soft Delete", String.valueOf(soft));
+        String live = "SELECT val FROM tgt" + (soft ? " WHERE NOT is_deleted" : "") + " ORDER BY 1";
+        run(load);
+        db.execute("DELETE FROM src WHERE id = 2", "DELETE FROM changes WHERE op = 'D'");
+        run(reconcile, load);
+        assertThat(db.rows(live)).containsExactly("c");
+        db.execute(soft ? "DROP TABLE tgt__deletes" : "ALTER TABLE tgt__deletes DROP COLUMN incr_absence");
+        insert("src", "(2, 'b', '2024-01-02 00:00:00')");
+        run(reconcile, load);
+        assertThat(db.rows(live)).containsExactly("b", "c");
+    }
+
+    @Test
+    void tombstonesExpireWithoutAChangeLog() {
+        load();
+        db.execute("DELETE FROM src WHERE id = 2");
+        run(reconcile());
+        db.execute("UPDATE tgt__deletes SET incr_deleted_ts = '2020-01-01 00:00:00'");
+        insert("src", "(4, 'd', '2024-01-03 00:00:00')");
+        load();
+        assertThat(db.rows("SELECT id FROM tgt__deletes")).isEmpty();
+    }
+
+    @Test
+    void aRowThatMovedIsNotReportedAsDeleted() {
+        assumeTrue(db.syntax() == Syntax.POSTGRESQL, "only there does an update move a row");
+        load();
+        db.execute("DELETE FROM src WHERE id = 2");
+        db.tap(sql -> {
+            if (sql.startsWith("DELETE FROM") && sql.contains("INCR_ROW")) {
+                db.execute("UPDATE tgt SET val = 'moved' WHERE id = 2");
+            }
+        });
+        assertThat(start().through(reconcile()).relationship()).isEqualTo("retry");
+        db.tap(sql -> {});
+        run(reconcile());
+        assertThat(target()).containsExactly("1|a", "null|c");
     }
 
     @Test

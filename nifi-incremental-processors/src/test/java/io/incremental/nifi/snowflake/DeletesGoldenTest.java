@@ -47,6 +47,27 @@ class DeletesGoldenTest extends Golden {
     }
 
     @Test
+    void returningRows() {
+        start().through(changes("Soft Delete", "true")).succeeded();
+        db.execute("CREATE TABLE listed AS SELECT id FROM src WHERE id > 1");
+        insert("src", "(5, 'e', '2024-01-12', 'I')");
+        start().through(changes("Soft Delete", "true")).succeeded();
+        Step reconcile = reconcileWithout(0, "Source", "listed", "Soft Delete", "true");
+        golden("reconcile/undated-list", start(), reconcile);
+        insert("listed", "(1)");
+        golden("reconcile/relisted", start(), reconcile);
+        golden("deletes/returned", start(), changes("Soft Delete", "true", "Retain Last Non-Deleted Values", "true"));
+    }
+
+    @Test
+    void returningVersions() {
+        Step history = stage("Source", "src", "Business Key", "id", "Version Columns", "ts", "Keep History", "true");
+        start().through(history).through(reconcileWithout(1)).succeeded();
+        insert("src", "(1, 'a', '2024-01-10', 'I')");
+        golden("history/returned", start(), history);
+    }
+
+    @Test
     void history() {
         golden("history/tracked", start(), changes("Keep History", "true", "Tracked Columns", "val"));
         golden("reconcile/history", start(), reconcileWithout(1, "Soft Delete", "true"));

@@ -40,7 +40,7 @@ public record ReconcilePlanner(ReconcileSpec spec) implements Planner {
                 && SystemColumn.SOURCE_SUFFIX.in(tables.table().columns()).isEmpty()) {
             requireAllBranches(source, table, feed);
         }
-        final Reconciliation reconciliation = new Reconciliation(warehouse, spec, tables);
+        final Reconciliation reconciliation = new Reconciliation(warehouse, catalog, spec, tables);
         if (warehouse.run().phase() == Phase.DEPLOY) {
             reconciliation.deploy();
             return Result.of(warehouse, next);

@@ -2,13 +2,13 @@ package io.incremental.nifi.patterns.reconcile;
 
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.bookkeeping.SequenceTable;
+import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.load.ChangeSet;
 import io.incremental.nifi.load.LoadTables;
-import io.incremental.nifi.load.Tombstones;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
@@ -22,6 +22,7 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntToLongFunction;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -38,8 +39,10 @@ final class Reconciliation {
     private final String scope;
     private final LoadLog log;
     private final Removal removal;
+    private final ListKind kind;
 
-    Reconciliation(final Warehouse warehouse, final ReconcileSpec spec, final LoadTables tables) {
+    Reconciliation(
+            final Warehouse warehouse, final Catalog catalog, final ReconcileSpec spec, final LoadTables tables) {
         this.warehouse = warehouse;
         this.spec = spec;
         this.tables = tables;
@@ -58,6 +61,7 @@ final class Reconciliation {
         this.log = new LoadLog(warehouse, table);
         this.removal = new Removal(warehouse, tables, key, spec.soft());
         this.scope = removal.live() + branchScope(source);
+        this.kind = spec.listsDeleted() ? ListKind.DELETED_KEYS : ListKind.ofAllKeys(warehouse, catalog, tables, key);
     }
 
     void deploy() {
@@ -69,16 +73,20 @@ final class Reconciliation {
             log.create();
         }
         final Columns versions = tables.log().exists() ? log.versions(columns) : key.with(List.of());
-        final Optional<Tombstones> tombstones = removal.tombstones(versions);
-        final ChangeSet gone = removal.changes(this::rowsToDelete, versions);
+        final Optional<AbsentKeys> absent = removal.absentKeys(versions);
+        final Optional<ListAge> age = kind.mayBeOld()
+                ? Optional.of(new ListAge(warehouse, tables, kind, key.plus(versions)))
+                : Optional.empty();
+        final ChangeSet gone = removal.changes(selected -> missingRows(selected, age), versions);
         final Runnable define = () -> {
             removal.addFlag();
-            tombstones.ifPresent(Tombstones::define);
+            absent.ifPresent(AbsentKeys::define);
+            age.ifPresent(ListAge::define);
         };
         final String loadKey =
                 warehouse.workKey("reconcile", tables.source().name().toString(), table.toString());
         final List<Stage> drops = List.of(gone.drop());
-        final Supplier<List<Load>> delete = () -> delete(gone, tombstones, loadKey, viewCheck);
+        final Supplier<List<Load>> delete = () -> delete(gone, absent, age, loadKey, viewCheck);
         if (warehouse.dialect().has(Trait.TRANSACTIONAL_DDL)) {
             return log.once(loadKey, () -> {
                 define.run();
@@ -94,9 +102,11 @@ final class Reconciliation {
 
     private List<Load> delete(
             final ChangeSet gone,
-            final Optional<Tombstones> tombstones,
+            final Optional<AbsentKeys> absent,
+            final Optional<ListAge> age,
             final String loadKey,
             final Runnable viewCheck) {
+        age.ifPresent(ListAge::dateList);
         warehouse.executor().write(gone.classify());
         final List<Row> counts = warehouse.readBack(
                 "Count Deletes",
@@ -108,11 +118,18 @@ final class Reconciliation {
                         table,
                         "scope",
                         scope,
+                        "absent",
+                        absent.filter(keys -> !spec.listsDeleted())
+                                .map(AbsentKeys::count)
+                                .orElse("0"),
                         "source",
                         tables.source().name()));
         viewCheck.run();
-        final long deleted = counts.isEmpty() ? 0 : counts.getFirst().number(0);
-        final long listed = counts.isEmpty() ? 0 : counts.getFirst().number(2);
+        final IntToLongFunction count =
+                column -> counts.isEmpty() ? 0 : counts.getFirst().number(column);
+        final long deleted = count.applyAsLong(0);
+        final long listed = count.applyAsLong(2);
+        final long spared = count.applyAsLong(3);
         if (!counts.isEmpty() && listed == 0 && !spec.listsDeleted() && new Tables(warehouse).hasRows(table)) {
             throw new Failure(
                     ErrorCode.BAD_DATA,
@@ -121,20 +138,33 @@ final class Reconciliation {
                     "Check the source. If the rows really must go, delete them yourself.");
         }
         if (deleted > 0) {
-            requireSmallShare(deleted, counts.getFirst().number(1));
+            requireSmallShare(deleted, count.applyAsLong(1));
+        }
+        age.ifPresent(list -> list.noteSpared(gone.scratch(), spared));
+        if (count.applyAsLong(4) > 0) {
+            absent.orElseThrow().relist(key, sourceKeys);
         }
         final List<Load> loads =
-                List.of(new Load(table.toString(), "", null, null, new RowCounts(listed, 0, 0, deleted, 0)));
+                List.of(new Load(table.toString(), "", null, null, new RowCounts(listed, 0, 0, deleted, spared)));
         if (deleted > 0 || warehouse.run().dryRun()) {
-            removal.stages(gone).forEach(warehouse.executor()::write);
-            tombstones.ifPresent(remembered -> {
-                remembered.after(gone.scratch(), actions -> true).forEach(warehouse.executor()::write);
-                remembered.maintainIndexes(deleted);
-            });
+            remove(gone, deleted);
+            absent.ifPresent(keys -> keys.remember(gone.scratch(), kind.absence(), deleted));
             log.record(loadKey, loads, "CAST(NULL AS TIMESTAMP WITH TIME ZONE)", key.with(List.of()));
         }
         SequenceTable.recordIfNumbered(warehouse, loadKey, loads);
         return loads;
+    }
+
+    private void remove(final ChangeSet gone, final long expected) {
+        final List<Stage> stages = removal.stages(gone, kind.absence());
+        if (warehouse.executor().write(stages.getFirst()) < expected) {
+            throw new Failure(
+                    ErrorCode.TRANSIENT,
+                    "Another writer changed rows of %s while they were being deleted, or a trigger held some back."
+                            .formatted(table),
+                    "Send the flow file again: that is safe.");
+        }
+        stages.stream().skip(1).forEach(warehouse.executor()::write);
     }
 
     private void requireSmallShare(final long deleted, final long live) {
@@ -150,7 +180,7 @@ final class Reconciliation {
         }
     }
 
-    private String rowsToDelete(final Columns selected) {
+    private String missingRows(final Columns selected, final Optional<ListAge> age) {
         return warehouse.render(
                 "reconcile/classify",
                 Map.of(
@@ -160,6 +190,10 @@ final class Reconciliation {
                         table,
                         "scope",
                         scope,
+                        "action",
+                        age.map(ListAge::action).orElse("'DELETE'"),
+                        "sequence",
+                        age.filter(ListAge::isNumbered).isPresent() ? "LOAD_SEQUENCE" : "CAST(NULL AS BIGINT)",
                         "address",
                         warehouse.dialect().rowAddress(columns).orElse("TRUE"),
                         "source",

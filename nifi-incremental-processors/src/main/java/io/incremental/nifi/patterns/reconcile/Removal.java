@@ -4,12 +4,12 @@ import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.dialect.Clock;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.load.Absence;
 import io.incremental.nifi.load.Action;
 import io.incremental.nifi.load.ChangeSet;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.Merge;
 import io.incremental.nifi.load.TableSchema;
-import io.incremental.nifi.load.Tombstones;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Ticket;
@@ -67,11 +67,11 @@ final class Removal {
         }
     }
 
-    Optional<Tombstones> tombstones(final Columns versions) {
-        return soft || history || versions.isEmpty()
+    /** Without versions the later load always wins, so there is nothing to remember. */
+    Optional<AbsentKeys> absentKeys(final Columns versions) {
+        return versions.isEmpty() && !history
                 ? Optional.empty()
-                : Optional.of(new Tombstones(
-                        warehouse, tables.tombstones(), rememberedKey(versions), versions, Optional.empty(), false));
+                : Optional.of(new AbsentKeys(warehouse, tables, rememberedKey(versions), versions, history));
     }
 
     /** The rows to delete. History copies a row into its deletion entry; otherwise keys and versions are enough. */
@@ -91,7 +91,8 @@ final class Removal {
                 false);
     }
 
-    List<Stage> stages(final ChangeSet gone) {
+    /** The first of them writes each row of the table that goes. */
+    List<Stage> stages(final ChangeSet gone, final Absence absence) {
         if (!soft && !history) {
             return gone.apply(write -> write == Action.Write.DELETE);
         }
@@ -117,7 +118,7 @@ final class Removal {
                 tables.versions().name(),
                 gone,
                 ", INCR_STEP, INCR_IS_DELETED, INCR_AT",
-                ", 1, TRUE, " + endTime()));
+                ", %s, TRUE, %s".formatted(Absence.codes(absence), endTime())));
         if (soft) {
             stages.add(insert(
                     "Insert Deletion Entries",

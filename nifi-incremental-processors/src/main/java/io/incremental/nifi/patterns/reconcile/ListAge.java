@@ -1,0 +1,125 @@
+package io.incremental.nifi.patterns.reconcile;
+
+import io.incremental.nifi.bookkeeping.LoadLog;
+import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.load.LoadTables;
+import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Kind;
+import io.incremental.nifi.sql.Relation;
+import io.incremental.nifi.sql.SystemColumn;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Spares the rows that may have been loaded after the key list was taken. They are noted in the table's MISSING
+ * companion, so that a later list deletes them even if no load number tells them from newer rows. That table also has a
+ * row for each undated list, with its checksum.
+ */
+final class ListAge {
+    private final Warehouse warehouse;
+    private final LoadTables tables;
+    private final boolean undated;
+    private final Relation missing;
+    private final String name;
+    private final LoadLog log;
+    private final Columns version;
+
+    /** @param version the key and the version columns */
+    ListAge(final Warehouse warehouse, final LoadTables tables, final ListKind kind, final Columns version) {
+        this.warehouse = warehouse;
+        this.tables = tables;
+        this.undated = kind == ListKind.UNDATED;
+        this.missing = LoadTables.missingKeys(warehouse, tables.table().name());
+        this.log = new LoadLog(warehouse, tables.table().name());
+        this.version = version;
+        final List<String> branches = warehouse.run().parameters().selection().suffixes();
+        this.name = warehouse.literal(tables.source().name() + (branches.isEmpty() ? "" : " " + branches));
+    }
+
+    void define() {
+        final List<Column> columns = List.of(
+                column("LIST_NAME", "VARCHAR"),
+                column("IS_LIST", "BOOLEAN"),
+                column("HASH_VALUE", "DECIMAL(38,0)"),
+                column("SEEN_TS", "TIMESTAMP WITH TIME ZONE"),
+                column("TAKEN_TS", "TIMESTAMP WITH TIME ZONE"));
+        new Tables(warehouse).create("Create Side Table", missing, version.with(columns));
+    }
+
+    /** Runs before the rows are classified. */
+    void dateList() {
+        if (!undated) {
+            return;
+        }
+        final Columns listed = tables.source().columns().filter(column -> column.kind() != Kind.OPAQUE);
+        final Map<String, Object> model = model();
+        model.put(
+                "checksum",
+                "SELECT SUM(%s) AS HASH_VALUE FROM %s AS t"
+                        .formatted(hash(listed), tables.source().name()));
+        if (warehouse.write("Date Key List", "reconcile/date-list", model) == 0) {
+            warehouse.write("Note Key List", "reconcile/add-list", model);
+        }
+    }
+
+    /** The action, as SQL, for a row t that the list lacks. */
+    String action() {
+        final Map<String, Object> model = model();
+        model.put("hash", hash(version));
+        model.put("numbered", isNumbered());
+        model.put(
+                "taken",
+                undated
+                        ? "(SELECT MAX(TAKEN_TS) FROM %s WHERE LIST_NAME = %s)".formatted(missing, name)
+                        : new LoadLog(warehouse, tables.source().name()).completeUntil(""));
+        return warehouse.render("reconcile/action", model);
+    }
+
+    /** Whether the rows' LOAD_SEQUENCE is their own load's, and not that of a table upstream. */
+    boolean isNumbered() {
+        return SystemColumn.LOAD_SEQUENCE
+                .in(tables.table().columns().without(version))
+                .isPresent();
+    }
+
+    void noteSpared(final Relation changes, final long count) {
+        final String spared =
+                "SELECT %s AS HASH_VALUE FROM %s AS t WHERE INCR_ACTION = 'SKIP'".formatted(hash(version), changes);
+        final String filter = "%s AND NOT EXISTS (SELECT 1 FROM (%s) AS s WHERE s.HASH_VALUE = m.HASH_VALUE)"
+                .formatted(rows(), spared);
+        warehouse.write("Forget Missing Keys", "table/delete", Map.of("table", missing + " AS m", "filter", filter));
+        if (count == 0) {
+            return;
+        }
+        final Map<String, Object> model = model();
+        model.put("spared", spared);
+        warehouse.write("Note Missing Keys", "reconcile/add-missing", model);
+        warehouse
+                .journal()
+                .inform("%d rows that %s lacks may be newer than that list, so they stay until the next list.%s"
+                        .formatted(
+                                count,
+                                tables.source().name(),
+                                undated ? " If it is always current, set Source to a view of it." : ""));
+    }
+
+    private Map<String, Object> model() {
+        return new HashMap<>(
+                Map.of("missing", missing, "name", name, "rows", rows(), "log", log.name(), "now", log.turnStart()));
+    }
+
+    private String rows() {
+        return "LIST_NAME = %s AND NOT IS_LIST".formatted(name);
+    }
+
+    private String hash(final Columns columns) {
+        return warehouse.render("reconcile/hash", Map.of("columns", columns.of("t")));
+    }
+
+    private Column column(final String column, final String type) {
+        return new Column(warehouse.syntax().fold(column), type, Kind.ORDERED);
+    }
+}
