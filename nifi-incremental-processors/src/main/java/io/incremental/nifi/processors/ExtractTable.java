@@ -123,10 +123,7 @@ public final class ExtractTable extends SqlProcessor {
 
     @Override
     protected Collection<ValidationResult> customValidate(final ValidationContext context) {
-        if (isOn(context, PRIMARY_KEY)) {
-            return List.of();
-        }
-        final boolean keyed = Properties.isSet(context, LoadProperties.BUSINESS_KEY);
+        final boolean keyed = isOn(context, PRIMARY_KEY) || Properties.isSet(context, LoadProperties.BUSINESS_KEY);
         if (!keyed && isOn(context, KEYS_ONLY)) {
             return List.of(
                     Properties.invalid(KEYS_ONLY, "there is no key to extract. Set Business Key or Use Primary Key."));
@@ -135,7 +132,7 @@ public final class ExtractTable extends SqlProcessor {
             return List.of(Properties.invalid(
                     WATERMARK, "each run would add every row again. Set it, or Business Key, or Use Primary Key."));
         }
-        return LoadProperties.validate(context);
+        return LoadProperties.validate(context, keyed);
     }
 
     @Override

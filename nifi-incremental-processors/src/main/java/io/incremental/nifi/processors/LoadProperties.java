@@ -118,8 +118,13 @@ final class LoadProperties {
     }
 
     static List<ValidationResult> validate(final ValidationContext context) {
+        return validate(context, Properties.isSet(context, BUSINESS_KEY));
+    }
+
+    /** For a processor that may find its key elsewhere than in Business Key. */
+    static List<ValidationResult> validate(final ValidationContext context, final boolean keyed) {
         final Stream<ValidationResult> needKey = Stream.of(VERSION_COLUMNS, OPERATION_COLUMN, SOFT_DELETE, KEEP_HISTORY)
-                .filter(property -> inUse(context, property) && !Properties.isSet(context, BUSINESS_KEY))
+                .filter(property -> inUse(context, property) && !keyed)
                 .map(property -> Properties.invalid(property, "it applies to the rows of a key. Set Business Key."));
         final Stream<ValidationResult> needOperation = Stream.of(INSERT_VALUE, UPDATE_VALUE, DELETE_VALUE)
                 .filter(property -> inUse(context, property) && !Properties.isSet(context, OPERATION_COLUMN))

@@ -334,6 +334,10 @@ public abstract class ExtractContract extends SourceContract {
         assertThat(audit("status")).containsExactly("FAILED", "FAILED", "FAILED");
         extract("Audit Table", "tgt").send(start()).failed("INVALID_SETTING");
         assertThat(extract("Watermark Column", "").problems()).contains("every row again");
+        assertThat(extract("Use Primary Key", "true", "Delete Value", "X").problems())
+                .contains("Set Operation Column");
+        assertThat(extract("Use Primary Key", "true", "Soft Delete", "true").problems())
+                .isEmpty();
     }
 
     @Test
