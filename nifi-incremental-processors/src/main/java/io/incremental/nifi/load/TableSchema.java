@@ -1,11 +1,15 @@
 package io.incremental.nifi.load;
 
+import io.incremental.nifi.bulk.Family;
+import io.incremental.nifi.bulk.ValueType;
 import io.incremental.nifi.capture.CapturedTable;
+import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Kind;
@@ -26,6 +30,7 @@ public final class TableSchema {
     private final List<Column> loaded = new ArrayList<>();
     private final List<Column> added = new ArrayList<>();
     private final List<Column> widened = new ArrayList<>();
+    private final List<Column> rounded = new ArrayList<>();
 
     /** Fails here, before anything is written, if the policy or the types forbid the load. */
     TableSchema(
@@ -63,6 +68,7 @@ public final class TableSchema {
 
     /** As text, 10 comes before 9, so newer rows would count as older. */
     void requireSameOrder(final Columns ordering) {
+        requireUnrounded(ordering);
         for (final Column held : loaded().filter(ordering::has).list()) {
             final Column own = incoming.named(held.name()).orElseThrow();
             if (held.kind() == Kind.TEXT && (own.kind().isNumeric() || own.kind() == Kind.TIMESTAMP_TZ)) {
@@ -71,6 +77,19 @@ public final class TableSchema {
                         "The version or watermark %s is %s in %s and text in %s, where it would sort differently."
                                 .formatted(held, own.type(), source, table.name()),
                         "Give the table's column the source's type.");
+            }
+        }
+    }
+
+    /** Rounded keys would merge rows, and rounded versions would tie. Schema Drift cannot allow that. */
+    void requireUnrounded(final Columns identifying) {
+        for (final Column held : rounded) {
+            if (identifying.has(held)) {
+                throw new Failure(
+                        ErrorCode.COLUMN_MISMATCH,
+                        "The key, version or watermark %s is %s in %s, which may round the values of %s."
+                                .formatted(held, held.type(), table.name(), source),
+                        "Give the table's column the source's type, or cast the column in a RunView.");
             }
         }
     }
@@ -124,6 +143,9 @@ public final class TableSchema {
     }
 
     void alter() {
+        if (!widened.isEmpty()) {
+            requireTypesAsPlanned();
+        }
         for (final Column column : added) {
             if (system.has(column) && column.equals(SystemColumn.IS_DELETED.column(warehouse.syntax()))) {
                 addFlag(warehouse, table.name());
@@ -182,6 +204,9 @@ public final class TableSchema {
         } else if (policy == DriftPolicy.IGNORE) {
             warehouse.journal().inform(change + ". Its values are converted to the table's type.");
             loaded.add(held);
+            if (mayRound(held, column)) {
+                rounded.add(held);
+            }
         } else if (type == null) {
             throw new Failure(
                     ErrorCode.COLUMN_MISMATCH,
@@ -194,6 +219,37 @@ public final class TableSchema {
                     new Column(held.name(), type, warehouse.dialect().kindOf(type));
             widened.add(wider);
             loaded.add(wider);
+        }
+    }
+
+    /** A whole number that is too large for an exact column fails instead. */
+    private boolean mayRound(final Column held, final Column column) {
+        if (held.kind() == Kind.NUMBER && column.kind() == Kind.NUMBER) {
+            return decimals(column) > decimals(held);
+        }
+        return (held.kind().isNumeric() && column.kind().isNumeric())
+                || (held.kind().isTemporal() && column.kind().isTemporal());
+    }
+
+    private int decimals(final Column column) {
+        return ValueType.parse(warehouse.syntax(), column.type())
+                .filter(type -> type.family() != Family.DECIMAL || type.size() > 0)
+                .map(ValueType::scale)
+                .orElse(Integer.MAX_VALUE);
+    }
+
+    /** The plan is older than the table's turn. A type that was wider then may be the narrower one now. */
+    private void requireTypesAsPlanned() {
+        final Columns now =
+                new Catalog(warehouse, Lineage.NONE).describe(table.name()).columns();
+        for (final Column column : widened) {
+            final Column held = now.named(column.name()).orElse(column);
+            if (!table.columns().list().contains(held) && !held.type().equalsIgnoreCase(column.type())) {
+                throw new Failure(
+                        ErrorCode.TRANSIENT,
+                        "Another load has just changed the column %s of %s.".formatted(column, table.name()),
+                        "Send the flow file again.");
+            }
         }
     }
 

@@ -10,10 +10,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Finds the type that holds every value of two types, where the warehouse can change a column to it. */
-final class Widening {
+public final class Widening {
     private static final Pattern TYPE = Pattern.compile("([^(]*)(?:\\((\\d+)(?:, ?(-?\\d+))?\\))?(.*)");
     private static final int UNLIMITED = Integer.MAX_VALUE;
     private static final int MAX_DECIMAL_DIGITS = 38;
+    /** A double tells apart all decimals of so many digits, and prints each as it was. */
+    private static final int DOUBLE_DIGITS = 15;
+
     private static final int MICROSECONDS = 6;
     private static final int NANOSECONDS = 9;
 
@@ -64,17 +67,21 @@ final class Widening {
                     .findFirst();
         }
 
+        boolean padded() {
+            return name.equals("CHARACTER") || name.equals("BPCHAR");
+        }
+
         int integerDigits() {
             return whole().map(type -> type.digits).orElse(size == UNLIMITED ? UNLIMITED : size - scale);
         }
     }
 
-    Widening(final Syntax syntax) {
+    public Widening(final Syntax syntax) {
         this.syntax = syntax;
     }
 
     /** The held type itself if it is wide enough, and empty if no safe change makes it so. */
-    Optional<String> toHold(final Column held, final Column incoming) {
+    public Optional<String> toHold(final Column held, final Column incoming) {
         // DuckDB gives a bare NULL a type of its own.
         if (held.type().equalsIgnoreCase(incoming.type()) || incoming.type().equals("\"NULL\"")) {
             return Optional.of(held.type());
@@ -128,7 +135,11 @@ final class Widening {
     }
 
     private Optional<String> floating(final Column held, final Column incoming) {
-        if (!incoming.kind().isNumeric()) {
+        final Parts need = Parts.of(incoming);
+        final boolean fits = incoming.kind() == Kind.FLOAT
+                || (incoming.kind() == Kind.NUMBER
+                        && need.integerDigits() <= DOUBLE_DIGITS - Math.max(need.scale(), 0));
+        if (!fits) {
             return Optional.empty();
         }
         final boolean single =
@@ -139,13 +150,22 @@ final class Widening {
     private Optional<String> text(final Column held, final Column incoming) {
         final Parts have = Parts.of(held);
         final Parts need = Parts.of(incoming);
+        // Snowflake may print a FLOAT with only ten digits.
+        if (incoming.kind() == Kind.FLOAT && syntax == Syntax.SNOWFLAKE) {
+            return Optional.empty();
+        }
+        // A column that pads with spaces cannot tell 'a' from 'a '.
+        if (have.padded() && incoming.kind() == Kind.TEXT && !need.padded()) {
+            return Optional.of(have.size() > need.size() ? varying(have.size()) : incoming.type());
+        }
         if (incoming.kind() != Kind.TEXT || have.size() >= need.size()) {
             return Optional.of(held.type());
         }
-        return Optional.of(
-                need.name().equals("CHARACTER") && !have.name().equals(need.name())
-                        ? "character varying(" + need.size() + ")"
-                        : incoming.type());
+        return Optional.of(need.padded() && !have.padded() ? varying(need.size()) : incoming.type());
+    }
+
+    private static String varying(final int length) {
+        return length == UNLIMITED ? "text" : "character varying(" + length + ")";
     }
 
     /** A change between zoned and zone-less time would depend on the session's zone, so there is none. */
@@ -177,7 +197,10 @@ final class Widening {
         }
         final Parts have = Parts.of(held);
         final Parts need = Parts.of(incoming);
-        if (!have.name().equals(need.name()) || have.scale() != need.scale()) {
+        // A cast between bit strings of fixed length adds or drops bits.
+        if (!have.name().equals(need.name())
+                || have.scale() != need.scale()
+                || have.name().matches("BIT(\\[])*")) {
             return Optional.empty();
         }
         if (have.size() >= need.size()) {

@@ -10,12 +10,13 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
+import java.time.zone.ZoneOffsetTransition;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Values of a watermark column as people type them, turned into text that reads the same in every session. */
 public final class Bounds {
@@ -24,6 +25,22 @@ public final class Bounds {
             "(\\d{4})[-/.](\\d{1,2})[-/.](\\d{1,2})(?:[T ]+(\\d{1,2}:\\d{2}(?::\\d{2}(?:\\.\\d{1,9})?)?))?"
                     + " *(Z|UTC|[+-]\\d{2}(?::?\\d{2})?)?");
     private static final DateTimeFormatter WALL_CLOCK = DateTimeFormatter.ISO_LOCAL_DATE_TIME;
+
+    private record Typed(LocalDateTime local, @Nullable ZoneId offset) {
+        /** A zone-less column can hold a time that the zone's clocks skip. */
+        LocalDateTime onTheClockOf(final String zone) {
+            return offset == null ? local : LocalDateTime.ofInstant(instant(zone), ZoneId.of(zone));
+        }
+
+        /** The first instant at which the clocks show this time or a later one. */
+        Instant instant(final String zone) {
+            final ZoneId clocks = offset == null ? ZoneId.of(zone) : offset;
+            final ZoneOffsetTransition change = clocks.getRules().getTransition(local);
+            return change != null && change.isGap()
+                    ? change.getInstant()
+                    : local.atZone(clocks).toInstant();
+        }
+    }
 
     private Bounds() {}
 
@@ -37,12 +54,14 @@ public final class Bounds {
         final Optional<String> value = switch (column.kind()) {
             case NUMBER, FLOAT -> Optional.of(text).filter(Bounds::isNumber);
             case DATE ->
-                time(text, zone)
+                time(text)
+                        .map(time -> time.onTheClockOf(zone))
                         .filter(time -> time.toLocalTime().equals(LocalTime.MIDNIGHT))
                         .map(time -> time.toLocalDate().toString());
             case TIMESTAMP ->
-                time(text, zone).map(time -> WALL_CLOCK.format(time).replace('T', ' '));
-            case TIMESTAMP_TZ -> time(text, zone).map(time -> utc(time.toInstant()));
+                time(text)
+                        .map(time -> WALL_CLOCK.format(time.onTheClockOf(zone)).replace('T', ' '));
+            case TIMESTAMP_TZ -> instant(text, zone);
             case TEXT -> Optional.of(typed);
             case ORDERED, OPAQUE -> Optional.of(text);
         };
@@ -65,14 +84,14 @@ public final class Bounds {
 
     /** The instant of a temporal value, as text for a zoned literal. */
     public static Optional<String> instant(final String text, final String zone) {
-        return time(text, zone).map(time -> utc(time.toInstant()));
+        return time(text).map(time -> utc(time.instant(zone)));
     }
 
     private static String utc(final Instant instant) {
         return WALL_CLOCK.format(instant.atOffset(ZoneOffset.UTC)).replace('T', ' ') + "+00:00";
     }
 
-    private static Optional<ZonedDateTime> time(final String text, final String zone) {
+    private static Optional<Typed> time(final String text) {
         final Matcher parts = TIME.matcher(text.toUpperCase(Locale.ROOT));
         if (!parts.matches()) {
             return Optional.empty();
@@ -86,10 +105,7 @@ public final class Bounds {
                             parts.group(4) == null
                                     ? LocalTime.MIDNIGHT
                                     : LocalTime.parse(parts.group(4).replaceFirst("^\\d:", "0$0")));
-            return Optional.of(
-                    parts.group(5) == null
-                            ? local.atZone(ZoneId.of(zone))
-                            : local.atZone(ZoneId.of(parts.group(5))).withZoneSameInstant(ZoneId.of(zone)));
+            return Optional.of(new Typed(local, parts.group(5) == null ? null : ZoneId.of(parts.group(5))));
         } catch (final DateTimeException e) {
             return Optional.empty();
         }

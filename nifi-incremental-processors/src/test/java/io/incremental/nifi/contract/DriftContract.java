@@ -84,6 +84,46 @@ abstract class DriftContract extends Contract {
                 .containsExactly("1", "3");
     }
 
+    @ParameterizedTest
+    @CsvSource({"Add And Widen", "Fail", "Ignore"})
+    void aKeyIsNeverRoundedIntoAFloat(String drift) {
+        db.execute("CREATE TABLE tgt (id DOUBLE PRECISION, val INTEGER)");
+        replaceSource("id BIGINT, val INTEGER", "(9007199254740992, 1), (9007199254740993, 2)");
+        load("Business Key", "id", "Schema Drift", drift).failed("COLUMN_MISMATCH", "\"id\"");
+        assertThat(target()).isEmpty();
+    }
+
+    @Test
+    void aFloatTakesOnlyDecimalsThatItCanTellApart() {
+        db.execute("CREATE TABLE tgt (id INTEGER, val DOUBLE PRECISION)");
+        replaceSource("id INTEGER, val DECIMAL(20,2)", "(1, 123456789012345678.91)");
+        load().failed("COLUMN_MISMATCH", "cannot be widened");
+        replaceSource("id INTEGER, val DECIMAL(15,2)", "(1, 1234567.89)");
+        load().succeeded();
+        assertThat(target()).containsExactly("1|1234567.89");
+    }
+
+    @Test
+    void paddedTextDoesNotMergeKeys() {
+        db.execute("CREATE TABLE tgt (id INTEGER, val CHAR(5))");
+        replaceSource("id INTEGER, val VARCHAR(3)", "(1, 'a'), (2, 'a ')");
+        load("Business Key", "val").succeeded();
+        assertThat(target()).containsExactly("1|a", "2|a ");
+    }
+
+    @Test
+    void aClockTimeThatDaylightSavingSkipsIsABoundAsTyped() {
+        tables("TIMESTAMP", "src");
+        insert("src", "(1, 'a', '2024-03-10 02:15:00'), (2, 'b', '2024-03-10 02:45:00')");
+        start("from", "2024-03-10 02:30")
+                .through(
+                        incremental(
+                                "Source", "src", "Strategy", "Parameter", "Watermark Time Zone", "America/New_York"),
+                        stage())
+                .succeeded();
+        assertThat(target()).containsExactly("2|b");
+    }
+
     @Test
     void aColumnThatVanishesIsKept() {
         replaceSource("id INTEGER, val VARCHAR(5)", "(1, 'a')");
