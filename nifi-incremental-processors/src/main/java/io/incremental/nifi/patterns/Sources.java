@@ -50,7 +50,8 @@ public final class Sources {
                 List.of(),
                 lineage.feed().distinct() || read.stream().anyMatch(Lineage.Feed::distinct),
                 lineage.feed().windowed() || read.stream().anyMatch(Lineage.Feed::windowed),
-                read.stream().anyMatch(Lineage.Feed::partial));
+                read.stream().anyMatch(Lineage.Feed::partial),
+                read.size() == 1 ? read.getFirst().labels() : List.of());
     }
 
     /** Rows of some branches must say so, or they would be taken to speak for all. */

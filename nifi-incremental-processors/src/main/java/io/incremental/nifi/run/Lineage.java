@@ -33,12 +33,31 @@ public record Lineage(
      * @param distinct whether UNION made one row of equal rows from several branches
      * @param windowed whether the rows passed through the last window
      * @param partial whether the run left out some of the branches
+     * @param labels what each label stands for, also those that the run left out; none if that is unknown
      */
-    public record Feed(List<String> branches, boolean distinct, boolean windowed, boolean partial) {
-        public static final Feed PLAIN = new Feed(List.of(), false, false, false);
+    public record Feed(List<String> branches, boolean distinct, boolean windowed, boolean partial, List<Label> labels) {
+        public static final Feed PLAIN = new Feed(List.of(), false, false, false, List.of());
+
+        public Feed {
+            labels = List.copyOf(Objects.requireNonNullElse(labels, List.of()));
+        }
 
         public Feed throughWindow() {
-            return new Feed(branches, distinct, true, partial);
+            return new Feed(branches, distinct, true, partial, labels);
+        }
+    }
+
+    /**
+     * The source whose rows have a value of SOURCE_SUFFIX.
+     *
+     * @param suffix empty for the only source of a view that labels nothing
+     * @param path the source, after the run views with branches of their own through which it is read
+     * @param selected whether this run reads it
+     */
+    public record Label(String suffix, List<Relation> path, boolean selected) {
+        /** The label of a source's own branch, once the source is a branch itself. */
+        public static String nest(final String outer, final String inner) {
+            return inner.isEmpty() || inner.equals(outer) ? outer : outer.isEmpty() ? inner : outer + "/" + inner;
         }
     }
 

@@ -55,6 +55,14 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    class Branches extends BranchContract {
+        @Override
+        protected TestWarehouse open() {
+            return ContractSuite.this.open();
+        }
+    }
+
+    @Nested
     class RunViews extends ViewContract {
         @Override
         protected TestWarehouse open() {

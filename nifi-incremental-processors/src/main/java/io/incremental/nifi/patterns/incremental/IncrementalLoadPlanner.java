@@ -1,5 +1,6 @@
 package io.incremental.nifi.patterns.incremental;
 
+import io.incremental.nifi.bookkeeping.BranchTable;
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
@@ -16,6 +17,7 @@ import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
 import java.util.List;
+import java.util.function.Supplier;
 
 public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planner {
     @Override
@@ -31,12 +33,18 @@ public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planne
         final Relation table = warehouse.resolve(spec.table());
         Sources.requireDifferent(warehouse, view, source);
         Sources.requireDifferent(warehouse, table, source);
-        final List<Description> found = catalog.describe(
+        final Supplier<List<Description>> describe = () -> catalog.describe(
                 List.of(source, table, BatchLedger.nameFor(warehouse.syntax(), table)),
                 new LoadLog(warehouse, table).name(),
-                view);
+                view,
+                BranchTable.nameFor(warehouse.syntax(), table));
+        final List<Description> before = describe.get();
         final Lineage.Feed feed = Sources.feed(warehouse, lineage, source);
-        Sources.requireLabelled(found.getFirst(), feed);
+        Sources.requireLabelled(before.getFirst(), feed);
+        final boolean relabelled = new Relabelling(warehouse, lineage, spec, before.getFirst(), table, before.getLast())
+                .carryOut(view, feed);
+        final List<Description> found = (relabelled ? describe.get() : before).subList(0, before.size() - 1);
+
         final WindowQuery.Planned planned = new WindowQuery(warehouse, spec, found, feed).plan();
         final Window window = planned.window();
         // Marks stay out of the digest: a view with another run's marks still holds every row that the table needs.

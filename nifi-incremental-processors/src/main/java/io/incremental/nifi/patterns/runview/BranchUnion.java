@@ -19,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The SELECT over a run view's sources. Each row is labelled with its branch, so that each branch has its own mark. */
 public final class BranchUnion {
@@ -49,10 +50,24 @@ public final class BranchUnion {
         return labelled() ? data.plus(suffixColumn) : data;
     }
 
-    Lineage.Feed feed(final Lineage.Feed upstream) {
+    /** The feeds are those of the sources. */
+    Lineage.Feed feed(final List<Lineage.Feed> feeds) {
+        final Lineage.Feed upstream = feeds.stream()
+                .filter(feed -> !feed.branches().isEmpty() || feed.distinct() || feed.windowed() || feed.partial())
+                .findFirst()
+                .orElse(Lineage.Feed.PLAIN);
         if (!labelled()) {
-            return upstream;
+            final Description only = sources.getFirst();
+            return new Lineage.Feed(
+                    upstream.branches(),
+                    upstream.distinct(),
+                    upstream.windowed(),
+                    upstream.partial(),
+                    only.columns().has(suffixColumn)
+                            ? feeds.getFirst().labels()
+                            : List.of(new Lineage.Label("", List.of(only.name()), true)));
         }
+
         final boolean nested =
                 sources.stream().anyMatch(source -> source.columns().has(suffixColumn));
         return new Lineage.Feed(
@@ -61,7 +76,23 @@ public final class BranchUnion {
                         : suffixes.stream().filter(this::selected).sorted().toList(),
                 distinct() || upstream.distinct(),
                 upstream.windowed(),
-                upstream.partial() || !suffixes.stream().allMatch(this::selected));
+                upstream.partial() || !suffixes.stream().allMatch(this::selected),
+                IntStream.range(0, sources.size())
+                        .boxed()
+                        .flatMap(index -> labels(sources.get(index), suffixes.get(index), feeds.get(index)))
+                        .toList());
+    }
+
+    private Stream<Lineage.Label> labels(final Description source, final String suffix, final Lineage.Feed feed) {
+        if (!source.columns().has(suffixColumn) || feed.labels().isEmpty()) {
+            return Stream.of(new Lineage.Label(suffix, List.of(source.name()), selected(suffix)));
+        }
+        return feed.labels().stream()
+                .map(inner -> new Lineage.Label(
+                        Lineage.Label.nest(suffix, inner.suffix()),
+                        Stream.concat(Stream.of(source.name()), inner.path().stream())
+                                .toList(),
+                        selected(suffix) && inner.selected()));
     }
 
     String select(final boolean empty) {
@@ -179,7 +210,7 @@ public final class BranchUnion {
                                     source, suffix, reserved ? "has a meaning of its own" : "another source has too"),
                     "Change Suffix Length, or rename the source.");
         }
-        // Only the later source gets the long label, so that adding one never relabels rows that are loaded.
+        // Only the later source gets the long label, so that adding one at the end relabels no rows.
         return suffixes.contains(name) ? String.join(".", source.parts()).toUpperCase(Locale.ROOT) : name;
     }
 

@@ -81,16 +81,15 @@ public record RunViewPlanner(RunViewSpec spec) implements Planner {
         final String select = union.select(deploying(warehouse));
         final Lineage.View made =
                 new Views(warehouse, catalog).replace(found.getLast(), select, Digest.of(select), null);
-        final Lineage.Feed upstream = sources.stream()
+        final List<Lineage.Feed> feeds = sources.stream()
                 .map(source -> Sources.feed(warehouse, lineage, source))
-                .filter(feed -> !feed.equals(Lineage.Feed.PLAIN))
-                .findFirst()
-                .orElse(Lineage.Feed.PLAIN);
+                .toList();
+
         return result(
                 warehouse,
                 lineage,
                 made,
-                union.feed(upstream),
+                union.feed(feeds),
                 () -> union.columns().list());
     }
 
