@@ -22,7 +22,9 @@ public enum Action {
     /** A row with an operation code that no setting names. */
     UNKNOWN(Write.NONE, Write.NONE),
     /** A keyless row that may be a changed copy of one that the table holds. */
-    UNSURE(Write.NONE, Write.NONE);
+    UNSURE(Write.NONE, Write.NONE),
+    /** A row from behind the mark that the table lacks, and that is not late. */
+    WITHHOLD(Write.NONE, Write.NONE);
 
     public enum Write {
         INSERT,

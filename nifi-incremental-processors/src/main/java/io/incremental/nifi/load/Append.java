@@ -64,7 +64,8 @@ public final class Append {
         model.put("watermark", watermark);
         // The same literals bound both sides, whichever run's marks the view has by now.
         model.put("inWindow", filter.of(window));
-        final String held = filter.widened(window, heldInWindow(window, filter, feed));
+        final String held =
+                filter.widened(window, heldInWindow(window, filter, feed), window.branched() && !feed.distinct());
         model.put(
                 "heldInWindow",
                 slice.equals(Slice.WHOLE)
@@ -90,7 +91,7 @@ public final class Append {
     /**
      * The columns that come from the incremental view. A query may have added others, which can change between runs.
      */
-    private static Columns identity(final Window window, final Columns compared) {
+    static Columns identity(final Window window, final Columns compared) {
         return window.columns().isEmpty()
                 ? compared
                 : compared.filter(column -> window.columns().stream()

@@ -5,6 +5,7 @@ import io.incremental.nifi.bulk.RowSource;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.dialect.Clock;
 import io.incremental.nifi.dialect.Trait;
+import io.incremental.nifi.late.WarehouseRanges;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
@@ -29,6 +30,7 @@ final class Intake {
     private final Supply supply;
     private @Nullable RowSource certain;
     private @Nullable String readAt;
+    private String certainRows = "TRUE";
 
     Intake(final Warehouse warehouse, final LoadRequest request, final LoadPlan plan, final Supply supply) {
         this.warehouse = warehouse;
@@ -76,8 +78,11 @@ final class Intake {
         } else if (plain && (keyless || supply.isUniqueBy(plan.key())) && isEmpty()) {
             certain = supply.rows();
         } else {
-            final Optional<Supply.Split> split =
-                    plain && keyless ? highestHeld().flatMap(supply::splitAt) : Optional.empty();
+            final Optional<String> highest = plain && keyless ? highestHeld() : Optional.empty();
+            final Optional<Supply.Split> split = highest.flatMap(supply::splitAt);
+            highest.ifPresent(value -> certainRows = WarehouseRanges.sql(
+                            warehouse.dialect(), plan.batch().watermark().orElseThrow())
+                    .after(value));
             certain = split.map(Supply.Split::past).orElse(null);
             stage(split.map(Supply.Split::upTo).orElseGet(supply::rows));
         }
@@ -90,6 +95,11 @@ final class Intake {
         return certain == null
                 ? 0
                 : new BulkWriter(warehouse, request.table(), plan.batch().columns(), sequence).write(certain);
+    }
+
+    /** The condition for those rows, in the table. */
+    String certainRows() {
+        return certainRows;
     }
 
     /** Those rows have the table's highest watermarks, so its index finds what there is to report of them. */

@@ -7,6 +7,7 @@ import io.incremental.nifi.catalog.Views;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.SystemColumn;
 
@@ -28,6 +29,29 @@ record LoadChecks(Warehouse warehouse, Catalog catalog, LoadRequest request, Loa
                             .formatted(request.source(), table.name()),
                     "Run all branches once with fullreload, or add and fill SOURCE_SUFFIX in the table"
                             + " and its batches.");
+        }
+    }
+
+    /**
+     * A window holds what its own table needs, so any other table would miss rows. Only a work table that Pre-SQL empties
+     * is meant to hold just the window.
+     */
+    void requireOwnWindow(final boolean afterHooks) {
+        final Window window = request.window();
+        if (window == null || window.table().matches(warehouse.syntax(), request.table())) {
+            return;
+        }
+        final boolean hooked = !request.hooks().equals(LoadHooks.NONE);
+        if (afterHooks
+                ? new Tables(warehouse)
+                        .anyRowOnceWritten("Look For Rows", request.table().toString(), "TRUE")
+                : !hooked && warehouse.run().phase() == Phase.RUN) {
+            throw new Failure(
+                    ErrorCode.INVALID_SETTING,
+                    "%s holds the rows that %s needs, so %s would miss some."
+                            .formatted(window.view(), window.table(), request.table()),
+                    "Set IncrementalLoad's Persistent Table to %s, or give that table an IncrementalLoad of its own. If it is a work table, empty it in Pre-SQL."
+                            .formatted(request.table()));
         }
     }
 

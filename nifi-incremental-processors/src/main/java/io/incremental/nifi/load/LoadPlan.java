@@ -52,6 +52,7 @@ public final class LoadPlan {
                 roles.system(),
                 request.rules().drift());
         schema.requireSameOrder(roles.versions().plus(roles.watermark()));
+        schema.requireUnrounded(roles.key());
         slice = nextSlice();
         batch = readBatch();
         if (request.rules().history()) {
@@ -132,6 +133,22 @@ public final class LoadPlan {
             new Indexes(warehouse, request.table()).maintain(needs, changedRows);
         }
         sideTables.forEach(table -> table.maintainIndexes(changedRows));
+    }
+
+    /** The columns by which a row is recognised: the key, or else those that the table and the window began with. */
+    Columns identity() {
+        final Window window = request.window();
+        final Columns first = batch.columns().without(schema.late());
+        final Columns own = window == null ? first : Append.identity(window, first);
+        return key().isEmpty() ? own.plus(own.with(batch.watermark().stream().toList())) : key();
+    }
+
+    /** The side table that knows keys which the table may not show. */
+    Optional<Relation> keyMemory() {
+        return request.rules().history()
+                ? Optional.of(tables.versions().name())
+                : merge().flatMap(keyed -> keyed.deletes().tombstones())
+                        .map(remembered -> tables.tombstones().name());
     }
 
     SourceRows rows() {

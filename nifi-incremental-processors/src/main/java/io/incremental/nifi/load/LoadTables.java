@@ -1,8 +1,12 @@
 package io.incremental.nifi.load;
 
+import io.incremental.nifi.bookkeeping.BranchTable;
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
+import io.incremental.nifi.late.Departures;
+import io.incremental.nifi.late.LoadedRows;
+import io.incremental.nifi.late.RangeLedger;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
@@ -18,29 +22,48 @@ public record LoadTables(
         Description tombstones,
         Description versions,
         Description batches,
-        Description log) {
+        Description log,
+        Description ranges,
+        Description loaded) {
+
+    /** So many of the companions are described with their columns. */
+    private static final int READ_COMPANIONS = 3;
 
     public static LoadTables describe(
             final Warehouse warehouse, final Catalog catalog, final Relation source, final Relation table) {
         final List<Relation> companions = readByLoads(warehouse, table);
         final List<Description> found = catalog.describe(
-                Stream.concat(Stream.of(source, table), companions.stream().limit(companions.size() - 1L))
+                Stream.concat(Stream.of(source, table), companions.stream().limit(READ_COMPANIONS))
                         .toList(),
-                companions.getLast());
+                companions.stream().skip(READ_COMPANIONS).toArray(Relation[]::new));
         found.get(1).requireNot(Description.State.VIEW, "Table Name");
-        return new LoadTables(found.get(0), found.get(1), found.get(2), found.get(3), found.get(4), found.get(5));
+        return new LoadTables(
+                found.get(0),
+                found.get(1),
+                found.get(2),
+                found.get(3),
+                found.get(4),
+                found.get(5),
+                found.get(6),
+                found.get(7));
+    }
+
+    public Departures departures(final Warehouse warehouse) {
+        return new Departures(warehouse, table, ranges, loaded);
     }
 
     /** For a source that the load itself will create. */
     LoadTables withSource(final Columns columns) {
         final Description planned =
                 new Description(source.name(), Description.State.PLANNED, columns, Optional.empty());
-        return new LoadTables(planned, table, tombstones, versions, batches, log);
+        return new LoadTables(planned, table, tombstones, versions, batches, log, ranges, loaded);
     }
 
     /** The tables that serve a table, and go with it. */
     public static List<Relation> companions(final Warehouse warehouse, final Relation table) {
-        return Stream.concat(readByLoads(warehouse, table).stream(), Stream.of(missingKeys(warehouse, table)))
+        return Stream.concat(
+                        readByLoads(warehouse, table).stream(),
+                        Stream.of(missingKeys(warehouse, table), BranchTable.nameFor(warehouse.syntax(), table)))
                 .toList();
     }
 
@@ -55,6 +78,8 @@ public record LoadTables(
                 Tombstones.nameFor(syntax, table),
                 History.nameFor(syntax, table),
                 BatchLedger.nameFor(syntax, table),
-                new LoadLog(warehouse, table).name());
+                new LoadLog(warehouse, table).name(),
+                RangeLedger.nameFor(syntax, table),
+                LoadedRows.nameFor(syntax, table));
     }
 }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -29,8 +30,8 @@ record Reload(Warehouse warehouse, LoadRequest request, Window.Range range, Batc
                         || warehouse.run().parameters().selection().suffixes().isEmpty());
     }
 
-    /** Returns the number of rows removed from each branch. */
-    Map<String, Long> clear(final Optional<Relation> ledger) {
+    /** Returns the number of rows removed from each branch. The listener gets their condition before they go. */
+    Map<String, Long> clear(final Optional<Relation> ledger, final Consumer<String> clearing) {
         final LoadRules rules = request.rules();
         final boolean removesRows = !rules.history() && (isFull() || rules.key().isEmpty());
         final Map<String, Long> removed = new TreeMap<>();
@@ -39,6 +40,7 @@ record Reload(Warehouse warehouse, LoadRequest request, Window.Range range, Batc
             ledger.ifPresent(
                     name -> warehouse.write("Forget Batches", "table/delete", Map.of("table", name, "filter", filter)));
             if (removesRows) {
+                clearing.accept(filter);
                 removed.put(
                         suffix,
                         warehouse.write(

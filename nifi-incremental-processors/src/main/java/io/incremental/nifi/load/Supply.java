@@ -1,6 +1,7 @@
 package io.incremental.nifi.load;
 
 import io.incremental.nifi.bulk.RowSource;
+import io.incremental.nifi.late.RangeSource;
 import io.incremental.nifi.sql.Columns;
 import java.util.Optional;
 
@@ -18,6 +19,11 @@ public interface Supply {
     /** Whether no two rows can have the same key. */
     default boolean isUniqueBy(final Columns key) {
         return false;
+    }
+
+    /** Present if the rows come through a window. */
+    default Optional<RangeSource> ranges() {
+        return Optional.empty();
     }
 
     /** Empty unless the source orders the watermark exactly as the warehouse does. */

@@ -35,6 +35,7 @@ public final class TableLoad {
     private final LoadPlan plan;
     private final LoadChecks checks;
     private final Optional<Intake> intake;
+    private final Optional<LateRows> late;
 
     public TableLoad(final Warehouse warehouse, final Catalog catalog, final LoadRequest given) {
         this(warehouse, catalog, given, null);
@@ -85,8 +86,15 @@ public final class TableLoad {
                         given.hooks());
         this.plan = new LoadPlan(warehouse, request, tables, rows);
         this.checks = new LoadChecks(warehouse, catalog, request, plan);
+        checks.requireOwnWindow(false);
         checks.requireKnownBatches(tables.table());
         this.intake = Optional.ofNullable(supply).map(supplied -> new Intake(warehouse, request, plan, supplied));
+        this.late = LateRows.of(
+                warehouse,
+                tables,
+                plan,
+                request.window(),
+                Optional.ofNullable(supply).flatMap(Supply::ranges));
     }
 
     /** Where rows from outside the warehouse wait to be compared with the table. */
@@ -122,10 +130,16 @@ public final class TableLoad {
         final List<Stage> drops =
                 plan.changeSets().stream().map(ChangeSet::drop).toList();
         if (warehouse.dialect().has(Trait.TRANSACTIONAL_DDL)) {
-            return log.once(key(), () -> withTables(() -> warehouse.thenDrop(drops, this::write)));
+            return log.once(
+                    key(),
+                    () -> withTables(() -> {
+                        late.ifPresent(LateRows::sumUp);
+                        return warehouse.thenDrop(drops, this::write);
+                    }));
         }
         return withTables(() -> withoutWriting()
                 .orElseGet(() -> warehouse.thenDrop(drops, () -> {
+                    late.ifPresent(LateRows::sumUp);
                     intake.ifPresent(Intake::stageAhead);
                     plan.changeSets().forEach(changes -> changes.prepare().ifPresent(warehouse.executor()::write));
                     return log.once(key(), this::write);
@@ -135,6 +149,7 @@ public final class TableLoad {
     private List<Load> withTables(final Supplier<List<Load>> work) {
         final Supplier<List<Load>> defined = () -> {
             plan.defineTables();
+            late.ifPresent(LateRows::defineTables);
             return work.get();
         };
         return intake.map(rows -> rows.withStage(defined)).orElseGet(defined);
@@ -158,7 +173,8 @@ public final class TableLoad {
         if (warehouse.run().dryRun()
                 || !tables.table().exists()
                 || hasHooks()
-                || plan.reload().isPresent()) {
+                || plan.reload().isPresent()
+                || !late.map(LateRows::isIdle).orElse(true)) {
             return Optional.empty();
         }
         // What a side table remembers no longer counts once the table has been emptied.
@@ -171,6 +187,7 @@ public final class TableLoad {
                 return Optional.empty();
             }
             checks.require(tally);
+            late.ifPresent(LateRows::storeIdle);
             final List<Load> loads = loads(tally, tally, Map.of());
             SequenceTable.recordIfNumbered(warehouse, key(), loads);
             return Optional.of(loads);
@@ -184,15 +201,23 @@ public final class TableLoad {
             warehouse.write("Favour Indexes", "index/favour", Map.of());
         }
         request.hooks().before();
+        checks.requireOwnWindow(true);
         intake.ifPresent(Intake::stageUncertain);
-        final Map<String, Long> removed =
-                plan.reload().map(reload -> reload.clear(plan.ledger())).orElse(Map.of());
+        final Map<String, Long> removed = plan.reload()
+                .map(reload -> reload.clear(plan.ledger(), rows -> late.ifPresent(found -> found.clearing(rows))))
+                .orElse(Map.of());
+        if (late.isEmpty() || plan.reload().isPresent() || late.get().mayBeEmpty()) {
+            LateRows.forgetIfEmptied(warehouse, tables);
+        }
+        late.ifPresent(LateRows::rememberHeld);
         plan.before().forEach(executor::write);
         final ChangeSet first = plan.changeSets().getFirst();
         executor.write(first.classify());
+        late.ifPresent(rows -> rows.withhold(first));
         final Tally read = tally(first, true);
         checks.require(read);
         first.apply(read);
+        late.ifPresent(rows -> rows.remember(first, read));
         plan.after(actions -> dryRun || read.count(actions::contains) > 0).forEach(executor::write);
 
         Tally written = read;
@@ -204,6 +229,10 @@ public final class TableLoad {
         }
         final long certain = intake.map(Intake::writeCertain).orElse(0L);
         plan.maintainIndexes(Load.total(loads(read, written, removed)).changed() + certain);
+        if (certain > 0) {
+            late.ifPresent(rows -> rows.rememberWritten(intake.orElseThrow().certainRows()));
+        }
+        late.ifPresent(LateRows::store);
         final Tally added = intake.map(rows -> rows.tally(certain)).orElse(Tally.NONE);
         checks.warnOfFutureRows(added);
         final List<Load> loads = loads(read.plus(added), written.plus(added), removed);

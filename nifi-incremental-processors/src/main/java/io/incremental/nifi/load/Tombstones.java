@@ -112,7 +112,7 @@ public final class Tombstones implements SideTable {
     private List<Stage> after(final Relation changes, final Predicate<Set<Action>> occurs, final String absence) {
         // A flagged row has a tombstone only if a key list flagged it.
         final Set<Action> superseding = existing.columns().has(absence(warehouse.syntax()))
-                ? EnumSet.complementOf(EnumSet.of(Action.SKIP, Action.UNKNOWN, Action.UNSURE))
+                ? EnumSet.complementOf(EnumSet.of(Action.SKIP, Action.UNKNOWN, Action.UNSURE, Action.WITHHOLD))
                 : SUPERSEDING;
         final List<Stage> stages = new ArrayList<>();
         final Clock clock = warehouse.dialect().clock();

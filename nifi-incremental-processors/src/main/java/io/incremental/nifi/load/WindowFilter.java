@@ -1,13 +1,11 @@
 package io.incremental.nifi.load;
 
 import io.incremental.nifi.dialect.Dialect;
+import io.incremental.nifi.late.WarehouseRanges;
 import io.incremental.nifi.run.Window;
-import io.incremental.nifi.sql.Bounds;
 import io.incremental.nifi.sql.Column;
-import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.sql.SystemColumn;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -16,38 +14,47 @@ import java.util.stream.Stream;
 /** The condition that a row lies in its branch's window. Starts are literals, because a subquery defeats pruning. */
 public record WindowFilter(Dialect dialect, Column watermark, Map<String, String> starts, boolean strict) {
     public static String literal(final Dialect dialect, final Column column, final String text) {
-        return column.kind() == Kind.NUMBER && Bounds.isNumber(text) ? text : dialect.literal(column, text);
+        return WarehouseRanges.sql(dialect, column).literal().apply(text);
     }
 
     public static String isBranch(final Syntax syntax, final String suffix) {
-        final Column column = SystemColumn.SOURCE_SUFFIX.column(syntax);
-        return suffix.isEmpty() ? column + " IS NULL" : column + " = " + syntax.literal(suffix);
+        return WarehouseRanges.isBranch(syntax, suffix);
     }
 
     /** For every row that a window's view holds. */
     public String of(final Window window) {
-        return widened(window, window.branched() ? byBranch() : plain());
+        return widened(window, window.branched() ? byBranch() : plain(), window.branched());
     }
 
     /** A condition on marks, with the window's ranges: one from parameters replaces it, and a reload adds to it. */
-    String widened(final Window window, final String byMarks) {
+    String widened(final Window window, final String byMarks, final boolean byBranch) {
         final Window.Range range = window.strategy().range();
         final Window.Range reload = window.reload();
-        final String own = range == null ? byMarks : "(%s) OR %s IS NULL".formatted(within(range), watermark);
+        final String own = range == null
+                ? byMarks + past(window, byBranch)
+                : "(%s) OR %s IS NULL".formatted(within(range), watermark);
         return reload == null ? own : "%s\n    OR (%s)".formatted(own, within(reload));
     }
 
     String within(final Window.Range range) {
-        final String from = range.from();
-        final String to = range.to();
-        final List<String> bounds = new ArrayList<>();
-        if (from != null) {
-            bounds.add(watermark + " >= " + literal(dialect, watermark, from));
-        }
-        if (to != null) {
-            bounds.add(watermark + " < " + literal(dialect, watermark, to));
-        }
-        return bounds.isEmpty() ? "TRUE" : String.join(" AND ", bounds);
+        return range.equals(Window.Range.EVERYTHING)
+                ? "TRUE"
+                : WarehouseRanges.sql(dialect, watermark).within(range);
+    }
+
+    /** For the rows in some ranges of a branch. */
+    String within(final List<Window.Range> ranges, final String suffix, final boolean byBranch) {
+        final String inRanges = WarehouseRanges.sql(dialect, watermark).withinAny(ranges);
+        return byBranch ? "(%s AND %s)".formatted(isBranch(dialect.syntax(), suffix), inRanges) : inRanges;
+    }
+
+    /** The alternatives for what the window holds from behind the marks. */
+    private String past(final Window window, final boolean byBranch) {
+        return Stream.ofNullable(window.past())
+                .flatMap(past -> past.branches().stream())
+                .filter(branch -> !branch.ranges().isEmpty())
+                .map(branch -> "\n    OR " + within(branch.ranges(), branch.suffix(), byBranch))
+                .collect(Collectors.joining());
     }
 
     /** For rows without branches. */

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param starts where the window starts for each branch that has a mark; the empty name stands for no branch
  * @param columns the exact names of the view's columns
  * @param reload the range to load again, besides the window
+ * @param past what the window holds from behind the marks; null unless it starts at marks
  */
 public record Window(
         Relation view,
@@ -26,7 +27,8 @@ public record Window(
         List<String> columns,
         Strategy strategy,
         @Nullable Range reload,
-        Slicing slicing) {
+        Slicing slicing,
+        @Nullable Past past) {
 
     /** From is inside and to is outside. A missing end is open, so two missing ends mean everything. */
     public record Range(@Nullable String from, @Nullable String to) {
@@ -64,24 +66,13 @@ public record Window(
         Objects.requireNonNull(slicing);
     }
 
-    /** A window that starts at the marks. */
-    public Window(
-            final Relation view,
-            final Relation table,
-            final String watermark,
-            final String zone,
-            final boolean branched,
-            final Map<String, String> starts,
-            final List<String> columns) {
-        this(view, table, watermark, zone, branched, starts, columns, Strategy.MARKS, null, Slicing.NONE);
-    }
-
     /** What still holds for the view once its run is over. */
     public Window unbounded() {
-        return new Window(view, table, watermark, zone, branched, Map.of(), List.of(), strategy, null, Slicing.NONE);
+        return new Window(
+                view, table, watermark, zone, branched, Map.of(), List.of(), strategy, null, Slicing.NONE, null);
     }
 
     public Window with(final Slicing progress) {
-        return new Window(view, table, watermark, zone, branched, starts, columns, strategy, reload, progress);
+        return new Window(view, table, watermark, zone, branched, starts, columns, strategy, reload, progress, past);
     }
 }

@@ -12,10 +12,12 @@ import java.sql.SQLException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** MariaDB and MySQL. */
-record MariaDbVendor(boolean ownDriver) implements Vendor {
+record MariaDbVendor(boolean ownDriver, boolean windowFunctions) implements Vendor {
 
     @Override
     public String quote(final String name) {
@@ -94,6 +96,16 @@ record MariaDbVendor(boolean ownDriver) implements Vendor {
         return column.family().hasDate()
                 ? Syntax.DUCKDB.literal(text.replace(Times.UTC, ""))
                 : "_utf8mb4 X'" + HexFormat.of().formatHex(text.getBytes(StandardCharsets.UTF_8)) + "'";
+    }
+
+    /** Each value is hashed apart, because text of several character sets cannot be joined. */
+    @Override
+    public Optional<String> hash(final List<SourceColumn> columns) {
+        final String values = columns.stream()
+                .map(column -> "COALESCE(CRC32(%s), -1)".formatted(select(column, column.sql())))
+                .collect(Collectors.joining(", "));
+        return Optional.of("CAST(CONV(LEFT(MD5(CONCAT_WS(',', %s)), 15), 16, 10) AS UNSIGNED)".formatted(values))
+                .filter(hash -> windowFunctions);
     }
 
     /** MySQL's driver streams only with this size. */

@@ -3,6 +3,8 @@ package io.incremental.nifi.source;
 import io.incremental.nifi.bulk.Family;
 import io.incremental.nifi.bulk.ValueType;
 import io.incremental.nifi.plan.Row;
+import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Syntax;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -68,8 +70,21 @@ record PostgresqlVendor() implements Vendor {
     }
 
     @Override
+    public Column hashed(final SourceColumn column) {
+        final boolean plain = column.builtIn()
+                && column.type() != null
+                && column.family() != Family.JSON
+                && !column.typeName().equals("money")
+                && !AS_TEXT.contains(column.typeName().replaceAll("\\(\\d+\\)", ""));
+        return plain ? Vendor.super.hashed(column) : new Column(column.name(), column.typeName(), Kind.OPAQUE);
+    }
+
+    /** Each statement must see what was committed before it, or a transaction could end unnoticed between two. */
+    @Override
     public List<String> setUp() {
-        return List.of("SET LOCAL TimeZone = 'UTC'; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = 'hex';"
-                + " SET LOCAL IntervalStyle = 'iso_8601'");
+        return List.of(
+                "SET TRANSACTION ISOLATION LEVEL READ COMMITTED",
+                "SET LOCAL TimeZone = 'UTC'; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = 'hex';"
+                        + " SET LOCAL IntervalStyle = 'iso_8601'");
     }
 }

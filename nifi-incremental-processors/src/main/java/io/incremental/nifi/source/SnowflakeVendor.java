@@ -3,12 +3,14 @@ package io.incremental.nifi.source;
 import io.incremental.nifi.bulk.Family;
 import io.incremental.nifi.bulk.ValueType;
 import io.incremental.nifi.bulk.Values;
+import io.incremental.nifi.dialect.Ranges;
 import io.incremental.nifi.dialect.SnowflakeTimes;
 import io.incremental.nifi.sql.Syntax;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -62,6 +64,11 @@ record SnowflakeVendor() implements Vendor {
                 ? "CAST(%s AS %s)"
                         .formatted(literal, ValueType.of(column.family()).spelling(Syntax.SNOWFLAKE))
                 : literal;
+    }
+
+    @Override
+    public Optional<Ranges> warehouseKind() {
+        return Optional.of(new Ranges(Syntax.SNOWFLAKE));
     }
 
     @Override

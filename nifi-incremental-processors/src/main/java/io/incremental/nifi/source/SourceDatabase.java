@@ -6,6 +6,7 @@ import io.incremental.nifi.bulk.Unfit;
 import io.incremental.nifi.bulk.ValueType;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.late.RangeSource;
 import io.incremental.nifi.plan.Addresses;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Stage;
@@ -176,6 +177,18 @@ public final class SourceDatabase implements AutoCloseable {
                 : new SourceRows(warehouse, session, table, columns, filter, this::narrows, truncateTimes);
     }
 
+    /** The table's rows by ranges of the watermark. A zone-less one is a time in the zone. */
+    public RangeSource ranges(
+            final SourceTable table,
+            final List<SourceColumn> columns,
+            final SourceColumn watermark,
+            final String zone) {
+        final SourceWatermark marks = new SourceWatermark(this, session, table, watermark, zone);
+        return vendor.hash(columns).isPresent()
+                ? new SourceRanges(warehouse, marks, columns)
+                : new FetchedRanges(warehouse, marks, columns);
+    }
+
     @Override
     public void close() {
         session.close();
@@ -219,7 +232,7 @@ public final class SourceDatabase implements AutoCloseable {
         return key;
     }
 
-    private List<Row> rows(final String stage, final String template, final Map<String, ?> model) {
+    List<Row> rows(final String stage, final String template, final Map<String, ?> model) {
         final List<Row> rows = new ArrayList<>();
         session.query(warehouse.stage(stage, template, model), (results, watch) -> {
             rows.addAll(Row.allOf(results));
@@ -240,7 +253,7 @@ public final class SourceDatabase implements AutoCloseable {
         }
     }
 
-    private static Failure unreachable(final SQLException cause) {
+    static Failure unreachable(final SQLException cause) {
         return new Failure(
                 ErrorCode.TRANSIENT,
                 "The source's connection does not work: %s.".formatted(cause.getMessage()),

@@ -11,6 +11,8 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /** A source's connection for one run. It only reads, in one transaction, and leaves the session as it found it. */
@@ -74,6 +76,35 @@ final class SourceSession implements AutoCloseable {
             spoilt = false;
             return rows;
         });
+    }
+
+    /** Runs reads that also see what is not committed yet, if the database allows those. */
+    <T> Optional<T> uncommitted(final Supplier<T> reads) {
+        try {
+            if (vendor.warehouseKind().isPresent()
+                    || !connection
+                            .getMetaData()
+                            .supportsTransactionIsolationLevel(Connection.TRANSACTION_READ_UNCOMMITTED)) {
+                return Optional.empty();
+            }
+            final int usual = connection.getTransactionIsolation();
+            isolate(Connection.TRANSACTION_READ_UNCOMMITTED);
+            final T result = reads.get();
+            isolate(usual);
+            spoilt = false;
+            return Optional.of(result);
+        } catch (final SQLException e) {
+            throw SourceDatabase.unreachable(e);
+        }
+    }
+
+    /** The session is spoilt until it has its usual level again. */
+    private void isolate(final int level) throws SQLException {
+        spoilt = true;
+        if (begun) {
+            connection.rollback();
+        }
+        connection.setTransactionIsolation(level);
     }
 
     /** A connection that may be in the middle of a result must not serve anyone else. */

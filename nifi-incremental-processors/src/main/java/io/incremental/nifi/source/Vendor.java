@@ -1,6 +1,10 @@
 package io.incremental.nifi.source;
 
+import io.incremental.nifi.bulk.Family;
 import io.incremental.nifi.bulk.ValueType;
+import io.incremental.nifi.dialect.Ranges;
+import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Syntax;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
@@ -23,7 +27,8 @@ sealed interface Vendor
             case "PostgreSQL" -> new PostgresqlVendor();
             case "DuckDB" -> new DuckDbVendor();
             case "MariaDB", "MySQL" ->
-                new MariaDbVendor(metadata.getDriverName().contains("MariaDB"));
+                new MariaDbVendor(
+                        metadata.getDriverName().contains("MariaDB"), metadata.getDatabaseMajorVersion() >= 8);
             case "Microsoft SQL Server" -> new SqlServerVendor();
             case "Snowflake" -> new SnowflakeVendor();
             default -> new StandardVendor(metadata.getIdentifierQuoteString().strip());
@@ -65,6 +70,26 @@ sealed interface Vendor
     /** Whether a primary key is sure to be unique. Many analytic databases only record it. */
     default boolean enforcesKeys() {
         return true;
+    }
+
+    /** SQL for a number that stands for the values. Without it, rows are fetched in order to be summed up. */
+    default Optional<String> hash(final List<SourceColumn> columns) {
+        return warehouseKind()
+                .map(ranges ->
+                        ranges.checksum(columns.stream().map(this::hashed).toList()));
+    }
+
+    /** Present for a database that is a warehouse too. */
+    default Optional<Ranges> warehouseKind() {
+        return twin().map(Ranges::new);
+    }
+
+    /** The column as that warehouse's catalog would describe it. */
+    default Column hashed(final SourceColumn column) {
+        return new Column(
+                column.name(),
+                column.typeName(),
+                column.family() == Family.REAL || column.family() == Family.DOUBLE ? Kind.FLOAT : Kind.ORDERED);
     }
 
     default int fetchSize() {

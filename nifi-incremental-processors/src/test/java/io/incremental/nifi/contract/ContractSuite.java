@@ -15,6 +15,22 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    class LateRows extends LateRowsContract {
+        @Override
+        protected TestWarehouse open() {
+            return ContractSuite.this.open();
+        }
+    }
+
+    @Nested
+    class Feeds extends FeedContract {
+        @Override
+        protected TestWarehouse open() {
+            return ContractSuite.this.open();
+        }
+    }
+
+    @Nested
     class Merges extends MergeContract {
         @Override
         protected TestWarehouse open() {

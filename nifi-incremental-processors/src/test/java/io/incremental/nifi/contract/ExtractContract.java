@@ -84,7 +84,10 @@ public abstract class ExtractContract extends SourceContract {
         pull();
         assertThat(pull().counts()).isEqualTo("read=%d skipped=%d".formatted(rows, rows));
         assertThat(db.rows("SELECT COUNT(*), COUNT(DISTINCT id) FROM tgt")).containsExactly(rows + "|" + rows);
-        assertThat(db.objects()).containsExactlyInAnyOrder("extract_audit", "tgt", "tgt__loads");
+        assertThat(db.objects())
+                .containsExactlyInAnyOrder("extract_audit", "tgt", "tgt__loads", "tgt__ranges", "tgt__loaded");
+        assertThat(db.rows("SELECT (SELECT COUNT(*) FROM tgt__ranges), (SELECT COUNT(*) FROM tgt__loaded)"))
+                .containsExactly("2|0");
         assertThat(db.rows("SELECT COUNT(*) FROM tgt__loads WHERE run_id IS NOT NULL"))
                 .containsExactly("2");
     }
@@ -196,11 +199,13 @@ public abstract class ExtractContract extends SourceContract {
     }
 
     @Test
-    void catchesLateRowsByLookbackOrReload() {
+    void aLookbackOrAReloadReadsOldRowsAgain() {
         source(Origin.DUCKDB, row(1, "a", NOON));
         pull();
         add(row(2, "late", ELEVEN) + "," + row(3, "later", TEN));
-        assertThat(pull("Lookback", "1 hour").counts()).isEqualTo("read=2 inserted=1 skipped=1");
+        assertThat(pull().counts()).isEqualTo("read=3 inserted=2 skipped=1");
+        assertThat(pull("Lookback", "1 hour").counts()).isEqualTo("read=2 skipped=2");
+        db.execute("DELETE FROM tgt WHERE id = 3");
         start("reloadfrom", "2024-01-01 09:00", "reloadto", "2024-01-01 10:30")
                 .through(extract())
                 .succeeded();
@@ -341,22 +346,27 @@ public abstract class ExtractContract extends SourceContract {
     }
 
     @Test
-    void refusesASecondSourceForOneMark() {
+    void aSecondSourceHasItsOwnMark() {
         source(Origin.DUCKDB, row(1, "a", NOON));
         source.execute("CREATE TABLE other AS SELECT 2 AS id, 'b' AS val, TIMESTAMP " + TEN + " AS ts");
         pull();
-        extract("Source", "other").send(start()).failed("INVALID_SETTING", "own table");
+        pull("Source", "other");
+        source.execute("INSERT INTO other VALUES " + row(3, "c", ELEVEN));
+        pull("Source", "other");
+        pull();
+        assertThat(target()).containsExactly("1|a", "2|b", "3|c");
     }
 
     @Test
-    void refusesTheSameTableOfAnotherDatabase() throws SQLException {
+    void theSameTableOfAnotherDatabaseHasItsOwnMark() throws SQLException {
         source(Origin.POSTGRESQL, row(1, "europe", NOON));
         Passage run = start();
         run.through(extract()).succeeded();
         try (Database first = source) {
             source(Origin.POSTGRESQL, row(2, "america", TEN));
-            run.through(extract()).failed("INVALID_SETTING", "own table", "SOURCE_DATABASE");
-            assertThat(target()).isEqualTo(first.rows("SELECT id, val FROM src"));
+            run.through(extract()).succeeded();
+            assertThat(target())
+                    .containsExactly(first.rows("SELECT id, val FROM src").getFirst(), "2|america");
         }
     }
 

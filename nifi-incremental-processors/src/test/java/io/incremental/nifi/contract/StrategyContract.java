@@ -189,9 +189,9 @@ abstract class StrategyContract extends Contract {
         insert("src", "(1, 'a', 1), (2, 'a', 2), (3, 'a', 3), (4, 'a', 4)");
         Step[] steps = {incremental("Source", "src"), stage("Business Key", key)};
         run(steps);
-        db.execute("UPDATE src SET val = 'b' WHERE id < 4", "INSERT INTO src VALUES (5, 'a', 5), (6, 'a', 6)");
+        db.execute("UPDATE tgt SET val = 'b' WHERE id < 4", "INSERT INTO src VALUES (5, 'a', 5), (6, 'a', 6)");
         start("reloadfrom", "2", "reloadto", "3").through(steps).succeeded();
-        assertThat(target()).containsExactly("1|a", "2|b", "3|a", "4|a", "5|a", "6|a");
+        assertThat(target()).containsExactly("1|b", "2|a", "3|b", "4|a", "5|a", "6|a");
     }
 
     @ParameterizedTest

@@ -48,6 +48,7 @@ public abstract class Golden extends Contract {
                 .replace(statements.stream()
                         .map(sql -> sql.replaceFirst("file://.*/incremental-rows-\\d+/", "file:///tmp/") + ";\n")
                         .collect(Collectors.joining("\n"))));
+        text = text.replaceAll("(?<=At\":)\\d{10}", "1893456000");
         // A source's address has a port that varies, and an extract's load key is a digest of it.
         if (text.contains("jdbc:postgresql:")) {
             text = text.replaceAll("jdbc:postgresql:[^']*", "jdbc:postgresql://source/db")

@@ -5,6 +5,7 @@ import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.late.RangeLedger;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.TableLoad;
 import io.incremental.nifi.patterns.Planner;
@@ -44,12 +45,14 @@ public record ExtractPlanner(ExtractSpec spec, Supplier<Connection> sourcePool) 
             return Result.of(warehouse, next);
         }
         final Catalog catalog = new Catalog(warehouse, lineage);
-        final List<Description> found =
-                catalog.describe(List.of(table, audit.name()), new LoadLog(warehouse, table).name());
+        final List<Description> found = catalog.describe(
+                List.of(table, audit.name()),
+                new LoadLog(warehouse, table).name(),
+                RangeLedger.nameFor(warehouse.syntax(), table));
         audit.prepare(found.get(1));
         try (SourceDatabase source = new SourceDatabase(warehouse, sourcePool.get())) {
-            final Extraction extraction = new Extraction(
-                    warehouse, spec, source, found.getFirst(), found.getLast().exists(), audit);
+            final Extraction extraction =
+                    new Extraction(warehouse, spec, source, found.getFirst(), found.get(2), found.get(3), audit);
             final TableLoad load = extraction.load(catalog);
             final Lineage after = warehouse.run().dryRun()
                     ? next.with(new Lineage.Planned(table, load.columns().list()))

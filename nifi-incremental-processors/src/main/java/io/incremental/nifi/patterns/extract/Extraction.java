@@ -6,6 +6,8 @@ import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.late.PastCheck;
+import io.incremental.nifi.late.RangeSource;
 import io.incremental.nifi.load.DriftPolicy;
 import io.incremental.nifi.load.LoadHooks;
 import io.incremental.nifi.load.LoadRequest;
@@ -24,11 +26,13 @@ import io.incremental.nifi.source.SourceDatabase;
 import io.incremental.nifi.source.SourceTable;
 import io.incremental.nifi.sql.Bounds;
 import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Relation;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +52,7 @@ final class Extraction implements LoadHooks {
     private final @Nullable SourceColumn watermark;
     private final @Nullable String mark;
     private final Window.@Nullable Range reload;
+    private final Optional<PastCheck.Result> past;
     private final SourceWindow rows;
 
     Extraction(
@@ -55,7 +60,8 @@ final class Extraction implements LoadHooks {
             final ExtractSpec spec,
             final SourceDatabase source,
             final Description held,
-            final boolean logged,
+            final Description log,
+            final Description ledger,
             final AuditTable audit) {
         this.warehouse = warehouse;
         this.spec = spec;
@@ -84,14 +90,54 @@ final class Extraction implements LoadHooks {
         audit.about(subject());
 
         final Column column = watermark == null ? null : selection.inWarehouse(watermark, WATERMARK_COLUMN);
-        mark = column == null ? null : readMark(column, held, logged);
+        mark = column == null ? null : readMark(column, held, log.exists());
         reload = column == null || !held.exists()
                 ? null
                 : new RangeParameters(warehouse.run().parameters())
                         .reload(column, spec.zone())
                         .orElse(null);
+        final Optional<RangeSource> ranges = Optional.ofNullable(watermark)
+                .filter(any -> warehouse.run().phase() == Phase.RUN)
+                .map(marked -> source.ranges(origin, selection.source(), marked, spec.zone()));
+        past = ranges.map(summed -> checkPast(summed, log, ledger));
         rows = new SourceWindow(
-                source, selection, watermark, column == null ? null : start(column), spec.truncateTimes());
+                source,
+                selection,
+                watermark,
+                column == null ? null : start(column),
+                past.stream()
+                        .flatMap(result -> result.past().branches().stream())
+                        .flatMap(branch -> branch.ranges().stream())
+                        .toList(),
+                ranges,
+                spec.truncateTimes());
+    }
+
+    private PastCheck.Result checkPast(final RangeSource ranges, final Description log, final Description ledger) {
+        final SourceColumn marked = Objects.requireNonNull(watermark);
+        if (mark != null && !ledger.exists()) {
+            audit.requireOnlySource(subject());
+        }
+        final PastCheck.Feed feed = new PastCheck.Feed(
+                Digest.of(database, selection.table().sql()),
+                table,
+                ledger,
+                log,
+                selection.inWarehouse(marked, WATERMARK_COLUMN),
+                List.of(),
+                false,
+                true);
+        final Map<String, String> marks = Optional.ofNullable(mark)
+                .filter(any -> !Window.Range.EVERYTHING.equals(reload))
+                .flatMap(text -> SourceWindow.inSourceForm(marked, text))
+                .map(text -> Map.of("", text))
+                .orElse(Map.of());
+        return new PastCheck(warehouse, ranges, feed).run(List.of(""), marks);
+    }
+
+    /** Where this source's window starts: at the table's mark, unless another source has moved that. */
+    private @Nullable String ownMark() {
+        return past.map(result -> result.starts().get("")).orElse(null);
     }
 
     AuditTable.Subject subject() {
@@ -129,8 +175,6 @@ final class Extraction implements LoadHooks {
             warehouse.write("Remove Old Keys", "table/delete", Map.of("table", table, "filter", "TRUE"));
         } else if (mark != null && !new Tables(warehouse).hasRows(table)) {
             throw new Busy("a new look at " + table + ", which was emptied after its mark was read");
-        } else if (watermark != null) {
-            audit.requireOnlySource(subject());
         }
     }
 
@@ -145,7 +189,8 @@ final class Extraction implements LoadHooks {
             return null;
         }
         final Column column = selection.inWarehouse(watermark, WATERMARK_COLUMN);
-        final Map<String, String> starts = mark == null || column.kind() == Kind.TEXT ? Map.of() : Map.of("", mark);
+        final String start = ownMark();
+        final Map<String, String> starts = start == null || column.kind() == Kind.TEXT ? Map.of() : Map.of("", start);
         return new Window(
                 stage,
                 table,
@@ -156,24 +201,26 @@ final class Extraction implements LoadHooks {
                 List.of(),
                 Window.Strategy.MARKS,
                 reload,
-                Window.Slicing.NONE);
+                Window.Slicing.NONE,
+                past.map(PastCheck.Result::past).orElse(null));
     }
 
     /** Where reading starts: at the mark, or earlier for a reload. */
     private @Nullable String start(final Column column) {
-        if (reload == null || mark == null) {
-            return mark;
+        final String own = ownMark();
+        if (reload == null || own == null) {
+            return own;
         }
         final String from = reload.from();
         if (from == null || column.kind() == Kind.TEXT) {
             return null;
         }
         final Optional<String> left = comparable(column, from);
-        final Optional<String> right = comparable(column, mark);
+        final Optional<String> right = comparable(column, own);
         if (left.isEmpty() || right.isEmpty()) {
             return null;
         }
-        return Bounds.isAfter(column, left.get(), right.get()) ? mark : from;
+        return Bounds.isAfter(column, left.get(), right.get()) ? own : from;
     }
 
     /** A mark has the session's offset, and a parameter another. */

@@ -5,6 +5,8 @@ import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Views;
+import io.incremental.nifi.dialect.Trait;
+import io.incremental.nifi.late.RangeLedger;
 import io.incremental.nifi.load.BatchLedger;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
@@ -18,6 +20,8 @@ import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planner {
     @Override
@@ -36,9 +40,11 @@ public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planne
         final Supplier<List<Description>> describe = () -> catalog.describe(
                 List.of(source, table, BatchLedger.nameFor(warehouse.syntax(), table)),
                 new LoadLog(warehouse, table).name(),
+                RangeLedger.nameFor(warehouse.syntax(), table),
                 view,
                 BranchTable.nameFor(warehouse.syntax(), table));
         final List<Description> before = describe.get();
+
         final Lineage.Feed feed = Sources.feed(warehouse, lineage, source);
         Sources.requireLabelled(before.getFirst(), feed);
         final boolean relabelled = new Relabelling(warehouse, lineage, spec, before.getFirst(), table, before.getLast())
@@ -53,7 +59,7 @@ public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planne
                 warehouse.run().phase().label(),
                 Json.write(window.unbounded()),
                 String.valueOf(window.reload()),
-                String.valueOf(spec.watermark()));
+                String.valueOf(spec.watermark()) + rereads(warehouse, window));
         final Lineage next = lineage.producing(
                         views.replace(found.getLast(), planned.select(), digest, window), feed.throughWindow())
                 .with(window);
@@ -63,5 +69,18 @@ public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planne
                         ? next.with(new Lineage.Planned(
                                 view, found.getFirst().columns().list()))
                         : next);
+    }
+
+    /**
+     * A load sums its view's old ranges up, and then reads them. Where no transaction keeps the view as it is in between,
+     * only a view with the same ranges will do.
+     */
+    private static String rereads(final Warehouse warehouse, final Window window) {
+        return Stream.ofNullable(window.past())
+                .filter(past -> !warehouse.dialect().has(Trait.TRANSACTIONAL_DDL))
+                .flatMap(past -> past.branches().stream())
+                .flatMap(branch -> branch.rereads().stream())
+                .map(reread -> reread.range().toString())
+                .collect(Collectors.joining());
     }
 }

@@ -3,6 +3,7 @@ package io.incremental.nifi.patterns.incremental;
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.dialect.Clock;
 import io.incremental.nifi.dialect.Dialect;
+import io.incremental.nifi.dialect.Ranges;
 import io.incremental.nifi.load.WindowFilter;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Warehouse;
@@ -97,7 +98,12 @@ public final class Marks {
                 log == null ? clock.now() : "COALESCE(%s, %s)".formatted(log.completeUntil(suffix), clock.now());
         return new Probe(
                 warehouse.literal(suffix),
-                (branched ? WindowFilter.isBranch(warehouse.syntax(), suffix) : "TRUE") + bound,
+                (branched ? WindowFilter.isBranch(warehouse.syntax(), suffix) : "TRUE")
+                        + bound
+                        + new Ranges(warehouse.syntax())
+                                .isFinite(watermark, watermark.toString())
+                                .map(" AND "::concat)
+                                .orElse(""),
                 watermark.kind().isTemporal() ? clock.asValueOf(watermark, loaded, zone) : "");
     }
 

@@ -5,6 +5,8 @@ import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.late.PastCheck;
+import io.incremental.nifi.late.WarehouseRanges;
 import io.incremental.nifi.load.AntiJoin;
 import io.incremental.nifi.load.BatchLedger;
 import io.incremental.nifi.load.WindowFilter;
@@ -15,11 +17,14 @@ import io.incremental.nifi.run.RowCounts;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.SystemColumn;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,13 +39,14 @@ final class WindowQuery {
     private final Description table;
     private final Description ledger;
     private final @Nullable LoadLog log;
+    private final List<Description> found;
     private final Lineage.Feed feed;
     private final RangeParameters parameters;
     private final boolean loading;
 
     record Planned(String select, Window window) {}
 
-    /** The descriptions are of the source, the table, its batch ledger, its log and the view. */
+    /** The descriptions are of the source, the table, its batch ledger, its log, its ranges and the view. */
     WindowQuery(
             final Warehouse warehouse,
             final IncrementalLoadSpec spec,
@@ -53,7 +59,8 @@ final class WindowQuery {
         this.table = found.get(1);
         this.ledger = found.get(2);
         this.log = found.get(3).exists() ? new LoadLog(warehouse, table.name()) : null;
-        this.view = found.get(4).name();
+        this.view = found.getLast().name();
+        this.found = found;
         this.feed = feed;
         this.parameters = new RangeParameters(warehouse.run().parameters());
         this.loading = warehouse.run().phase() == Phase.RUN;
@@ -92,7 +99,8 @@ final class WindowQuery {
                 names(columns),
                 new Window.Strategy(null, null, names(key), false),
                 full ? Window.Range.EVERYTHING : null,
-                Window.Slicing.NONE);
+                Window.Slicing.NONE,
+                null);
         return new Planned(
                 loading && table.exists() && !full
                         ? AntiJoin.select(warehouse, source.toString(), columns, liveKeys(key), key)
@@ -132,6 +140,10 @@ final class WindowQuery {
         if (range != null) {
             warnOfGap(range, new WindowFilter(warehouse.dialect(), typed, marks, true));
         }
+        final Optional<PastCheck.Result> past =
+                loading && spec.strategy() == Strategy.HIGH_WATER_MARK && !settings.strict()
+                        ? checkPast(watermark, settings.zone(), marks)
+                        : Optional.empty();
         final boolean renamed = !warehouse.syntax().sameName(held.name(), watermark.name());
         final Window window = new Window(
                 view,
@@ -139,13 +151,14 @@ final class WindowQuery {
                 held.name(),
                 settings.zone(),
                 branched(),
-                range == null ? marks : Map.of(),
+                range == null ? past.map(PastCheck.Result::starts).orElse(marks) : Map.of(),
                 names(columns).stream()
                         .map(name -> name.equals(watermark.name()) ? held.name() : name)
                         .toList(),
                 new Window.Strategy(renamed ? watermark.name() : null, range, List.of(), batches),
                 reload,
-                new Window.Slicing(settings.sliceRows(), null, RowCounts.ZERO));
+                new Window.Slicing(settings.sliceRows(), null, RowCounts.ZERO),
+                past.map(PastCheck.Result::past).orElse(null));
         if (batches) {
             return new Planned(reload == null && !renamed ? newBatches(watermark) : filtered("TRUE"), window);
         }
@@ -178,6 +191,49 @@ final class WindowQuery {
                 ? new Marks(warehouse, settings.lookback(), settings.zone(), table.name(), held, labelled, log)
                         .starts(branched() ? feed.branches() : List.of(""))
                 : Map.of();
+    }
+
+    /** A dry run cannot check a source that it has only planned. */
+    private Optional<PastCheck.Result> checkPast(
+            final Column watermark, final String zone, final Map<String, String> marks) {
+        if (!found.getFirst().exists()) {
+            return Optional.empty();
+        }
+        final PastCheck.Feed own = new PastCheck.Feed(
+                Digest.of(
+                        warehouse.run().job(), String.join(".", view.identity()), String.join(".", source.identity())),
+                table.name(),
+                found.get(4),
+                found.get(3),
+                watermark,
+                columns.list(),
+                feed.partial() && feed.branches().isEmpty(),
+                found.getLast().exists());
+        final WarehouseRanges ranges =
+                new WarehouseRanges(warehouse, source.toString(), columns.list(), watermark, zone);
+        return Optional.of(new PastCheck(warehouse, ranges, own).run(branches(marks.keySet()), marks));
+    }
+
+    /** A query hides which branches it passes on, so the source is asked for those that have no mark. */
+    private List<String> branches(final Set<String> marked) {
+        if (!branched() || !feed.branches().isEmpty()) {
+            return branched() ? feed.branches() : List.of("");
+        }
+        final Column suffix = SystemColumn.SOURCE_SUFFIX.column(warehouse.syntax());
+        final String others = Stream.concat(Stream.of(""), marked.stream())
+                .distinct()
+                .map(warehouse::literal)
+                .collect(Collectors.joining(", "));
+        final String rows = "%s WHERE %2$s NOT IN (%3$s) OR %2$s IS NULL".formatted(source, suffix, others);
+        return Stream.concat(
+                        marked.stream(),
+                        warehouse
+                                .read("Read Branches", "mark/distinct", Map.of("table", rows, "suffix", suffix))
+                                .stream()
+                                .map(row -> row.text(0)))
+                .distinct()
+                .sorted()
+                .toList();
     }
 
     private String newBatches(final Column batchId) {

@@ -104,19 +104,12 @@ public record PersistentStagePlanner(PersistentStageSpec spec) implements Planne
         final Syntax syntax = warehouse.syntax();
         final List<Window> windows = lineage.windows().reversed();
         final boolean fed = Sources.feed(warehouse, lineage, source).windowed();
-        final Window window = Stream.of(
+        return Stream.of(
                         windows.stream().filter(candidate -> candidate.view().matches(syntax, source)),
                         windows.stream().filter(candidate -> candidate.table().matches(syntax, table)),
                         windows.stream().filter(candidate -> fed))
                 .flatMap(Function.identity())
                 .findFirst()
                 .orElse(null);
-        if (window != null && !window.table().matches(syntax, table)) {
-            warehouse
-                    .journal()
-                    .warn("%s takes its marks from %s, not from %s. Check IncrementalLoad's Persistent Table."
-                            .formatted(window.view(), window.table(), table));
-        }
-        return window;
     }
 }

@@ -65,8 +65,9 @@ final class AbsentKeys {
         if (tombstones.isPresent() && !key.without(remembered).isEmpty()) {
             return;
         }
+        long relisted = 0;
         for (final KeyMatch match : warehouse.dialect().keyMatches(key)) {
-            warehouse.write(
+            relisted += warehouse.write(
                     "Release Listed Keys",
                     "reconcile/relist",
                     Map.of(
@@ -77,6 +78,14 @@ final class AbsentKeys {
                             "source", tables.source().name(),
                             "sourceKeys", sourceKeys,
                             "match", match));
+        }
+        if (relisted > 0) {
+            final Columns known = remembered.plus(versions);
+            tables.departures(warehouse)
+                    .returning(
+                            "(SELECT %s FROM %s WHERE %s = %s)"
+                                    .formatted(known, store, code, Absence.codes(Absence.RELISTED)),
+                            known);
         }
     }
 

@@ -156,6 +156,9 @@ final class Reconciliation {
     }
 
     private void remove(final ChangeSet gone, final long expected) {
+        tables.departures(warehouse)
+                .leaving("(SELECT t.* FROM %s AS t INNER JOIN %s AS s ON s.INCR_ACTION = 'DELETE' AND %s)"
+                        .formatted(table, gone.scratch(), gone.sameRow()));
         final List<Stage> stages = removal.stages(gone, kind.absence());
         if (warehouse.executor().write(stages.getFirst()) < expected) {
             throw new Failure(

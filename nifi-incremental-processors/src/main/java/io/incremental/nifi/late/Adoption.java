@@ -1,0 +1,129 @@
+package io.incremental.nifi.late;
+
+import io.incremental.nifi.bookkeeping.LoadLog;
+import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.run.Past;
+import io.incremental.nifi.run.Window;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the state from which a feed goes on. A table that was loaded before its ranges were recorded goes on at its
+ * mark. Nothing tells whether the older rows that it lacks were erased on purpose, so they stay out.
+ */
+final class Adoption {
+    private final Warehouse warehouse;
+    private final RangeSource source;
+    private final PastCheck.Feed feed;
+    private final List<RangeLedger.Entry> own;
+    private final RangeLedger ledger;
+    private boolean created;
+    private @Nullable Boolean continues;
+
+    Adoption(
+            final Warehouse warehouse,
+            final RangeSource source,
+            final PastCheck.Feed feed,
+            final List<RangeLedger.Entry> stored) {
+        this.warehouse = warehouse;
+        this.source = source;
+        this.feed = feed;
+        this.own = stored.stream()
+                .filter(entry -> entry.feed().equals(feed.name()))
+                .toList();
+        this.ledger = new RangeLedger(warehouse, feed.table());
+        this.created = feed.ledger().exists();
+    }
+
+    /** Whether the feed's branches that have a mark and no state are adopted. Otherwise they are read whole. */
+    boolean continues() {
+        return Boolean.TRUE.equals(continues)
+                || own.stream().anyMatch(entry -> entry.state().adopted());
+    }
+
+    /** An entry with no frontier stands for a branch that is read whole. */
+    RangeLedger.Entry entry(final String suffix, final Optional<String> mark) {
+        final Optional<RangeLedger.Entry> stored =
+                own.stream().filter(entry -> entry.suffix().equals(suffix)).findFirst();
+        if (mark.isPresent()
+                && stored.filter(entry -> entry.state().follows(feed.watermark()))
+                        .isPresent()) {
+            return stored.get();
+        }
+        if (mark.isPresent() && continues == null) {
+            continues = !feed.ledger().exists() && !loadedByOthers();
+        }
+        final String revision = stored.map(entry -> entry.state().revision()).orElse("");
+        return mark.isPresent() && (stored.isPresent() || continues())
+                ? adopt(suffix, revision, mark.get())
+                : entry(suffix, revision, List.of(), List.of());
+    }
+
+    /** Another job's rows say nothing about this feed's. */
+    private boolean loadedByOthers() {
+        final Tables tables = new Tables(warehouse);
+        final String log = feed.log().name().toString();
+        return feed.log().exists()
+                && tables.anyRow("Look For Loads", log, "ROWS_INSERTED > 0")
+                && !(feed.ranBefore() && tables.anyRow("Look For Loads", log, "WINDOW_END IS NOT NULL"));
+    }
+
+    private RangeLedger.Entry adopt(final String suffix, final String revision, final String mark) {
+        final Watermarks order = new Watermarks(feed.watermark().kind());
+        final Window.Range old = new Window.Range(null, order.shortlyBefore(mark));
+        final List<Past.Hold> holds = new ArrayList<>();
+        source.openTransactions()
+                .filter(open -> !open.names().isEmpty())
+                .ifPresent(open -> holds.add(new Past.Hold(0, open.names())));
+        final List<RecordedRange> ranges = RecordedRange.after(0, source.cut(suffix, old), old, 0, true);
+        BranchCheck.uncommitted(source, suffix, ranges, RecordedRange::checksum).ifPresent(holds::add);
+        final RangeLedger.Entry adopted = entry(suffix, revision, ranges, holds);
+        if (warehouse.run().dryRun()) {
+            return entry(suffix, revision, ranges, List.of());
+        }
+
+        final LoadLog log = new LoadLog(warehouse, feed.table());
+        if (!feed.log().exists()) {
+            log.create();
+        }
+        warehouse.define(feed.ledger().name(), () -> {
+            if (!created) {
+                ledger.create();
+            }
+            log.takeTurn(() -> {
+                ledger.write(adopted, true);
+                return adopted;
+            });
+        });
+        created = true;
+        return ledger.read(feed.name()).stream()
+                .filter(entry ->
+                        entry.feed().equals(feed.name()) && entry.suffix().equals(suffix))
+                .findFirst()
+                .orElse(adopted);
+    }
+
+    private RangeLedger.Entry entry(
+            final String suffix, final String revision, final List<RecordedRange> ranges, final List<Past.Hold> holds) {
+        final long rows =
+                ranges.stream().mapToLong(range -> range.checksum().rows()).sum();
+        final FeedState state = new FeedState(
+                revision,
+                feed.watermark(),
+                feed.watermark().name(),
+                continues(),
+                ranges.isEmpty() ? null : ranges.getLast().high(),
+                ranges.isEmpty() ? 0 : ranges.getLast().nextSlot(),
+                null,
+                holds,
+                source.countsCheaply() ? rows : 0,
+                List.of(),
+                Instant.now().getEpochSecond());
+        return new RangeLedger.Entry(
+                feed.name(), suffix, state, new Watermarks(feed.watermark().kind()).recentSlot(ranges), 0, ranges);
+    }
+}

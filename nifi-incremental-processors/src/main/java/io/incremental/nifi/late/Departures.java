@@ -1,0 +1,58 @@
+package io.incremental.nifi.late;
+
+import io.incremental.nifi.catalog.Description;
+import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.sql.Columns;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Lets rows that the bundle itself removes from a table come back, as they were, once the source has them again. */
+public record Departures(Warehouse warehouse, Description table, Description ledger, Description loaded) {
+
+    /** Call it before the rows go. They are a query in parentheses, with the table's columns. */
+    public void leaving(final String rows) {
+        final List<RangeLedger.Entry> entries = entries();
+        entries.stream()
+                .map(entry -> entry.state().identity())
+                .distinct()
+                .map(names -> table.columns()
+                        .with(names.stream()
+                                .flatMap(name -> table.columns().named(name).stream())
+                                .toList()))
+                .filter(identity -> loaded.exists() && !identity.isEmpty())
+                .forEach(identity -> new LoadedRows(warehouse, table.name(), identity).forget(rows + " AS leaving"));
+        entries.forEach(entry -> readAgain(entry, rows + " AS leaving", table.columns()));
+    }
+
+    /** For rows that a load may have read in vain. Without their watermarks, every range is read again in its turn. */
+    public void returning(final String rows, final Columns columns) {
+        entries().forEach(entry -> readAgain(entry, rows + " AS returned", columns));
+    }
+
+    private List<RangeLedger.Entry> entries() {
+        return ledger.exists() && !warehouse.run().dryRun()
+                ? new RangeLedger(warehouse, table.name()).read("")
+                : List.of();
+    }
+
+    private void readAgain(final RangeLedger.Entry entry, final String rows, final Columns columns) {
+        final RangeLedger ranges = new RangeLedger(warehouse, table.name());
+        final Optional<RangeSource> source = columns.named(entry.state().heldWatermark())
+                .map(watermark -> new WarehouseRanges(warehouse, rows, columns.list(), watermark, "UTC"));
+        ranges.forEachPage(entry, page -> {
+            final Optional<RangeSource.Finding> found = source.map(some -> some.check(List.of(RangeSource.Probe.light(
+                            entry.suffix(),
+                            page.stream().map(RecordedRange::range).toList())))
+                    .getFirst());
+            final List<RecordedRange> spoilt = IntStream.range(0, page.size())
+                    .filter(index ->
+                            found.map(finding -> finding.at(index).rows() > 0).orElse(true))
+                    .mapToObj(index -> page.get(index).spoilt())
+                    .toList();
+            if (!spoilt.isEmpty()) {
+                ranges.write(entry.with(entry.state(), spoilt), false);
+            }
+        });
+    }
+}

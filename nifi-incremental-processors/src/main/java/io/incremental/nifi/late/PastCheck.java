@@ -1,0 +1,135 @@
+package io.incremental.nifi.late;
+
+import io.incremental.nifi.catalog.Description;
+import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.run.Past;
+import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Relation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Compares a source's past with what one feed of a table has read of it. */
+public final class PastCheck {
+    private final Warehouse warehouse;
+    private final RangeSource source;
+    private final Feed feed;
+    private final RangeLedger ledger;
+    private final Watermarks order;
+
+    /**
+     * What loads a table.
+     *
+     * @param name tells it from the table's other feeds
+     * @param ledger the table's ledger of ranges
+     * @param log the table's log
+     * @param watermark the source's column
+     * @param columns the columns of the window's view
+     * @param partial whether the source may be leaving some branches out
+     * @param ranBefore whether the feed may have loaded the table before it had a ledger
+     */
+    public record Feed(
+            String name,
+            Relation table,
+            Description ledger,
+            Description log,
+            Column watermark,
+            List<Column> columns,
+            boolean partial,
+            boolean ranBefore) {}
+
+    /** Where each branch's window starts for this feed, and what it holds from before. */
+    public record Result(Map<String, String> starts, Past past) {}
+
+    public PastCheck(final Warehouse warehouse, final RangeSource source, final Feed feed) {
+        this.warehouse = warehouse;
+        this.source = source;
+        this.feed = feed;
+        this.ledger = new RangeLedger(warehouse, feed.table());
+        this.order = new Watermarks(feed.watermark().kind());
+    }
+
+    /** The marks are the table's, in the source's form. A branch that has none is read whole. */
+    public Result run(final List<String> suffixes, final Map<String, String> marks) {
+        final List<RangeLedger.Entry> stored = feed.ledger().exists() ? ledger.read(feed.name()) : List.of();
+        final Adoption adoption = new Adoption(warehouse, source, feed, stored);
+        final List<RangeLedger.Entry> entries = suffixes.stream()
+                .map(suffix -> adoption.entry(suffix, Optional.ofNullable(marks.get(suffix))))
+                .toList();
+        final List<BranchCheck> checks = entries.stream()
+                .map(entry -> new BranchCheck(ledger, source, entry, feed.partial()))
+                .toList();
+        check(checks);
+
+        final Map<String, String> starts = new TreeMap<>();
+        final List<Past.Branch> branches = new ArrayList<>();
+        for (int index = 0; index < entries.size(); index++) {
+            final RangeLedger.Entry entry = entries.get(index);
+            final String mark = marks.get(entry.suffix());
+            final String frontier = entry.state().frontier();
+            final List<String> unread = new ArrayList<>();
+            if (mark != null && frontier != null) {
+                starts.put(entry.suffix(), mark);
+                Stream.concat(
+                                Stream.of(frontier),
+                                Stream.ofNullable(entry.state().resume()))
+                        .forEach(from -> startBy(from, entry.suffix(), starts, unread));
+            }
+            branches.add(checks.get(index).result(mark, frontier == null, unread));
+        }
+        branches.forEach(this::report);
+        final boolean shared = stored.stream().anyMatch(entry -> !entry.feed().equals(feed.name()));
+        return new Result(
+                starts,
+                new Past(feed.name(), feed.watermark(), feed.columns(), shared, adoption.continues(), branches));
+    }
+
+    private void check(final List<BranchCheck> checks) {
+        if (checks.isEmpty()) {
+            return;
+        }
+        final Optional<OpenTransactions> before =
+                checks.stream().anyMatch(BranchCheck::waits) ? source.openTransactions() : Optional.empty();
+        final List<RangeSource.Finding> findings =
+                source.check(checks.stream().map(check -> check.probe(before)).toList());
+        IntStream.range(0, checks.size()).forEach(index -> checks.get(index).compare(findings.get(index)));
+        if (checks.stream().anyMatch(BranchCheck::grows)) {
+            source.openTransactions().ifPresent(open -> checks.forEach(check -> check.await(open)));
+        }
+    }
+
+    /** Another feed may have taken the table's mark past the rows that this one has read. */
+    private void startBy(
+            final String from, final String suffix, final Map<String, String> starts, final List<String> unread) {
+        final String start = starts.getOrDefault(suffix, from);
+        if (order.isAtLeast(from, start)) {
+            return;
+        }
+        if (order.isAtLeast(start, from)) {
+            starts.put(suffix, from);
+        } else {
+            unread.add(from);
+        }
+    }
+
+    private void report(final Past.Branch branch) {
+        final List<Past.Reread> changed =
+                branch.rereads().stream().filter(reread -> !reread.passive()).toList();
+        if (!changed.isEmpty()) {
+            final String from = changed.getFirst().range().from();
+            warehouse
+                    .journal()
+                    .inform("The source has changed behind the mark%s. It is read again in %d %s, from %s to %s."
+                            .formatted(
+                                    branch.suffix().isEmpty() ? "" : " of branch " + branch.suffix(),
+                                    changed.size(),
+                                    changed.size() == 1 ? "range" : "ranges",
+                                    from == null ? "its start" : from,
+                                    changed.getLast().range().to()));
+        }
+    }
+}

@@ -1,0 +1,234 @@
+package io.incremental.nifi.late;
+
+import io.incremental.nifi.catalog.Indexes;
+import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.error.ErrorCode;
+import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.plan.Row;
+import io.incremental.nifi.plan.Stage;
+import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.run.Json;
+import io.incremental.nifi.run.Window;
+import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Kind;
+import io.incremental.nifi.sql.Relation;
+import io.incremental.nifi.sql.Syntax;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The ranges that each feed of a table has read, and a row with the state of each feed and branch. */
+public final class RangeLedger {
+    /** Bounds the size of a statement that checks them. */
+    static final int RANGES_PER_PAGE = 2_000;
+
+    private static final long STATE_SLOT = -1;
+    private static final long SWEEP_SLOTS = 16 * RecordedRange.SLOT_STEP;
+    private static final int ROWS_PER_INSERT = 500;
+
+    private final Warehouse warehouse;
+    private final Relation name;
+
+    /**
+     * A feed's branch.
+     *
+     * @param recent the slot from which every run checks the ranges
+     * @param sweep the slot from which the next run checks some older ones
+     * @param ranges those that were asked for, in order
+     */
+    record Entry(String feed, String suffix, FeedState state, long recent, long sweep, List<RecordedRange> ranges) {
+        Entry with(final FeedState newState, final List<RecordedRange> newRanges) {
+            return new Entry(feed, suffix, newState, recent, sweep, newRanges);
+        }
+
+        List<RecordedRange> recentRanges() {
+            return ranges.stream().filter(range -> range.slot() >= recent).toList();
+        }
+
+        List<RecordedRange> sweepRanges() {
+            return ranges.stream().filter(range -> range.slot() < recent).toList();
+        }
+
+        /** Where the sweep goes on if it has found no range. */
+        long afterSweep() {
+            return sweep + SWEEP_SLOTS;
+        }
+    }
+
+    /** A row's values, as SQL. */
+    public record Line(long slot, long nextSlot, String recent, String sweep, String detail) {}
+
+    public RangeLedger(final Warehouse warehouse, final Relation table) {
+        this.warehouse = warehouse;
+        this.name = nameFor(warehouse.syntax(), table);
+    }
+
+    public static Relation nameFor(final Syntax syntax, final Relation table) {
+        return table.companion(syntax, "RANGES");
+    }
+
+    /** Once the table is empty, each feed has everything to load again. */
+    public void forgetIfEmptied(final Relation table) {
+        delete("Forget Ranges If Emptied", "NOT EXISTS (SELECT 1 FROM %s)".formatted(table));
+    }
+
+    void create() {
+        final Columns slot = columns("BIGINT", "SLOT");
+        new Tables(warehouse)
+                .create(
+                        "Create Side Table",
+                        name,
+                        columns("VARCHAR", "FEED", "SOURCE_SUFFIX")
+                                .plus(columns("BIGINT", "SLOT", "NEXT_SLOT", "RECENT_SLOT", "SWEEP_SLOT"))
+                                .plus(columns("VARCHAR", "DETAIL")));
+        new Indexes(warehouse, name).maintain(List.of(new Indexes.Need(slot, false)), 0);
+    }
+
+    /** Every feed's branches. Those of the given feed come with their recent ranges, and the next ones to sweep. */
+    List<Entry> read(final String feed) {
+        final Map<String, ?> model = Map.of("ledger", name, "feed", warehouse.literal(feed), "slots", SWEEP_SLOTS);
+        final List<Row> rows = warehouse.read("Read Ranges", "range/read", model);
+        return rows.stream()
+                .filter(row -> row.number(2) == STATE_SLOT)
+                .map(state -> new Entry(
+                        state.text(0),
+                        state.text(1),
+                        parse(state.text(5), FeedState.class),
+                        state.number(3),
+                        state.number(4),
+                        rows.stream()
+                                .filter(row -> row.number(2) != STATE_SLOT
+                                        && row.text(0).equals(state.text(0))
+                                        && row.text(1).equals(state.text(1)))
+                                .map(row -> parse(row.text(5), RecordedRange.class))
+                                .toList()))
+                .toList();
+    }
+
+    void forEachPage(final Entry branch, final Consumer<List<RecordedRange>> action) {
+        List<RecordedRange> page = readFrom(branch, 0);
+        while (!page.isEmpty()) {
+            action.accept(page);
+            page = page.size() < RANGES_PER_PAGE
+                    ? List.of()
+                    : readFrom(branch, page.getLast().nextSlot());
+        }
+    }
+
+    /** A page of ranges in order, from the one that holds the slot. */
+    List<RecordedRange> readFrom(final Entry branch, final long slot) {
+        final Map<String, ?> model = Map.of(
+                "ledger",
+                name,
+                "branch",
+                isBranch(branch.feed(), branch.suffix()),
+                "slot",
+                slot,
+                "limit",
+                RANGES_PER_PAGE);
+        return warehouse.read("Read Ranges", "range/read-from", model).stream()
+                .map(row -> parse(row.text(0), RecordedRange.class))
+                .toList();
+    }
+
+    /** Stores the state, and the entry's ranges in place of those whose slots they take. */
+    void write(final Entry branch, final boolean restart) {
+        final RangeSql slots = new RangeSql("SLOT", UnaryOperator.identity());
+        final List<Window.Range> taken = Stream.concat(
+                        Stream.of(new Window.Range(null, "0")),
+                        branch.ranges().stream()
+                                .map(range -> new Window.Range(
+                                        String.valueOf(range.slot()), String.valueOf(range.nextSlot()))))
+                .toList();
+        delete(
+                "Replace Ranges",
+                isBranch(branch.feed(), branch.suffix()) + (restart ? "" : " AND " + slots.withinAny(taken)));
+
+        final List<Line> lines = new ArrayList<>();
+        lines.add(new Line(
+                STATE_SLOT, 0, String.valueOf(branch.recent()), String.valueOf(branch.sweep()), json(branch.state())));
+        branch.ranges()
+                .forEach(range -> lines.add(new Line(range.slot(), range.nextSlot(), "NULL", "NULL", json(range))));
+        insert(branch, lines);
+    }
+
+    void moveSweep(final String feed, final String suffix, final long slot) {
+        warehouse.write(
+                "Move Sweep",
+                "table/update",
+                Map.of(
+                        "table",
+                        name,
+                        "assignments",
+                        "SWEEP_SLOT = " + slot,
+                        "filter",
+                        "SLOT = %d AND %s".formatted(STATE_SLOT, isBranch(feed, suffix))));
+    }
+
+    void forget(final List<Entry> branches) {
+        if (!branches.isEmpty()) {
+            delete(
+                    "Forget Feeds",
+                    branches.stream()
+                            .map(branch -> isBranch(branch.feed(), branch.suffix()))
+                            .collect(Collectors.joining(" OR ")));
+        }
+    }
+
+    /** A first load has thousands of ranges, so the report shows only the first statement. */
+    private void insert(final Entry branch, final List<Line> lines) {
+        final IntFunction<Stage> from = first -> warehouse.stage(
+                "Record Ranges",
+                "range/insert",
+                Map.of(
+                        "ledger", name,
+                        "feed", warehouse.literal(branch.feed()),
+                        "suffix", warehouse.literal(branch.suffix()),
+                        "lines", lines.subList(first, Math.min(lines.size(), first + ROWS_PER_INSERT))));
+        warehouse.executor().write(from.apply(0), (connection, watch) -> {
+            for (int first = 0; first < lines.size(); first += ROWS_PER_INSERT) {
+                try (Statement statement = watch.statement(connection)) {
+                    warehouse.executor().execute(statement, from.apply(first), watch);
+                }
+            }
+            return lines.size();
+        });
+    }
+
+    private void delete(final String stage, final String filter) {
+        warehouse.write(stage, "table/delete", Map.of("table", name, "filter", filter));
+    }
+
+    private String isBranch(final String feed, final String suffix) {
+        return "FEED = %s AND SOURCE_SUFFIX = %s".formatted(warehouse.literal(feed), warehouse.literal(suffix));
+    }
+
+    private String json(final Object value) {
+        return warehouse.literal(Json.write(value));
+    }
+
+    private <T> T parse(final String json, final Class<T> type) {
+        return Json.read(json, type)
+                .orElseThrow(() -> new Failure(
+                        ErrorCode.BAD_DATA,
+                        "%s holds a row that this bundle did not write.".formatted(name),
+                        "Empty that table. The next run then compares the whole source."));
+    }
+
+    private Columns columns(final String type, final String... names) {
+        final Syntax syntax = warehouse.syntax();
+        return new Columns(
+                syntax,
+                Arrays.stream(names)
+                        .map(column -> new Column(syntax.fold(column), type, Kind.ORDERED))
+                        .toList());
+    }
+}

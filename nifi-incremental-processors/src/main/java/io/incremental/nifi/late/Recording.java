@@ -1,0 +1,214 @@
+package io.incremental.nifi.late;
+
+import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.run.Past;
+import io.incremental.nifi.run.Window;
+import io.incremental.nifi.sql.Relation;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stores what a load has read of its source's ranges. They are summed up before the load reads them, so a row that
+ * arrives in between makes its range differ again, and none is counted without being read.
+ */
+public final class Recording {
+    private static final Duration IDLE_FEED = Duration.ofDays(90);
+
+    private final Warehouse warehouse;
+    private final RangeSource source;
+    private final Past past;
+    private final RangeLedger ledger;
+    private final Map<String, Survey> surveys = new HashMap<>();
+
+    private record Survey(List<RecordedRange> reread, List<RangeSource.Piece> fresh, List<Past.Hold> holds) {}
+
+    /**
+     * The load that is stored.
+     *
+     * @param watermark the watermark's name in the table
+     * @param identity the columns by which the table's rows are remembered
+     * @param sliceEnd where the load stops, if more slices follow
+     * @param cleared whether a reload has removed rows
+     */
+    public record Loaded(
+            String watermark,
+            List<String> identity,
+            @Nullable String sliceEnd,
+            boolean cleared) {}
+
+    public Recording(final Warehouse warehouse, final Relation table, final RangeSource source, final Past past) {
+        this.warehouse = warehouse;
+        this.source = source;
+        this.past = past;
+        this.ledger = new RangeLedger(warehouse, table);
+    }
+
+    public void createLedger() {
+        ledger.create();
+    }
+
+    public boolean isIdle() {
+        return past.branches().stream().noneMatch(Past.Branch::changed);
+    }
+
+    public void sumUp() {
+        for (final Past.Branch branch : past.branches()) {
+            final List<RecordedRange> reread = branch.rereads().stream()
+                    .flatMap(span -> RecordedRange.of(source.cut(branch.suffix(), span.range()), span, false).stream())
+                    .toList();
+            final List<RangeSource.Piece> fresh =
+                    branch.newest() == null ? List.of() : source.cut(branch.suffix(), fresh(branch));
+            // These slots count from the frontier, which is read under the table's lock.
+            final List<Past.Hold> holds = branch.newest() == null
+                    ? List.of()
+                    : BranchCheck.uncommitted(
+                                    source,
+                                    branch.suffix(),
+                                    RecordedRange.after(0, fresh, fresh(branch), 0, false),
+                                    RecordedRange::checksum)
+                            .stream()
+                            .toList();
+            surveys.put(branch.suffix(), new Survey(reread, fresh, holds));
+        }
+    }
+
+    /** All that an idle run has to store. */
+    public void moveSweeps() {
+        past.branches().forEach(this::moveSweep);
+    }
+
+    /** Call it in the load's transaction. A state that another run has changed meanwhile is left to the next check. */
+    public void store(final Loaded load) {
+        final List<RangeLedger.Entry> stored = ledger.read(past.feed());
+        ledger.forget(stored.stream().filter(entry -> isOutdated(entry, load)).toList());
+        for (final Past.Branch branch : past.branches()) {
+            final Optional<RangeLedger.Entry> entry = stored.stream()
+                    .filter(found ->
+                            found.feed().equals(past.feed()) && found.suffix().equals(branch.suffix()))
+                    .findFirst();
+            final String revision = entry.map(found -> found.state().revision()).orElse("");
+            final Survey survey = surveys.get(branch.suffix());
+            if (survey == null) {
+                entry.filter(found -> revision.equals(revision(branch))).ifPresent(found -> resume(found, load));
+            } else if (!branch.changed() && load.sliceEnd() == null) {
+                moveSweep(branch);
+            } else if (branch.restart() || (entry.isPresent() && revision.equals(branch.revision()))) {
+                store(branch, entry.filter(found -> !branch.restart()), survey, load);
+            }
+        }
+    }
+
+    private void store(
+            final Past.Branch branch,
+            final Optional<RangeLedger.Entry> stored,
+            final Survey survey,
+            final Loaded load) {
+        final NavigableMap<Long, RecordedRange> written = new TreeMap<>();
+        survey.reread().forEach(range -> written.put(range.slot(), range));
+        final NavigableMap<Long, RecordedRange> recent = new TreeMap<>();
+        stored.ifPresent(entry -> entry.recentRanges().forEach(range -> recent.put(range.slot(), range)));
+        branch.rereads()
+                .forEach(span -> recent.subMap(span.slot(), span.nextSlot()).clear());
+        final long recentSlot = stored.map(RangeLedger.Entry::recent).orElse(0L);
+        survey.reread().stream()
+                .filter(range -> range.nextSlot() > recentSlot)
+                .forEach(range -> recent.put(range.slot(), range));
+
+        final long end = stored.map(entry -> entry.state().nextSlot()).orElse(0L);
+        for (final RecordedRange range : grown(branch, end, survey.fresh(), recent)) {
+            written.put(range.slot(), range);
+            recent.put(range.slot(), range);
+        }
+        final long freshRows = survey.fresh().stream()
+                .mapToLong(piece -> piece.checksum().rows())
+                .sum();
+        final FeedState state = new FeedState(
+                revision(branch),
+                past.watermark(),
+                load.watermark(),
+                past.adopted(),
+                branch.newest() == null ? branch.frontier() : branch.newest(),
+                recent.isEmpty() ? end : recent.lastEntry().getValue().nextSlot(),
+                load.sliceEnd(),
+                Stream.concat(
+                                branch.holds().stream(),
+                                survey.holds().stream().map(hold -> new Past.Hold(end + hold.slot(), List.of())))
+                        .toList(),
+                source.countsCheaply() ? branch.pastRows() + freshRows : 0,
+                load.identity(),
+                Instant.now().getEpochSecond());
+        ledger.write(
+                new RangeLedger.Entry(
+                        past.feed(),
+                        branch.suffix(),
+                        state,
+                        new Watermarks(past.watermark().kind()).recentSlot(List.copyOf(recent.values())),
+                        Objects.requireNonNullElse(
+                                branch.sweep(),
+                                stored.map(RangeLedger.Entry::sweep).orElse(0L)),
+                        List.copyOf(written.values())),
+                branch.restart());
+    }
+
+    /** Another feed starts over if its rows have left the table, or it has brought none for months. */
+    private boolean isOutdated(final RangeLedger.Entry entry, final Loaded load) {
+        return !entry.feed().equals(past.feed())
+                && (entry.state().storedAt() < Instant.now().minus(IDLE_FEED).getEpochSecond()
+                        || past.branches().stream()
+                                .anyMatch(branch -> branch.suffix().equals(entry.suffix())
+                                        && (branch.mark() == null || load.cleared())));
+    }
+
+    /** The ranges past the frontier. The first joins the last one before it while that is small. */
+    private List<RecordedRange> grown(
+            final Past.Branch branch,
+            final long end,
+            final List<RangeSource.Piece> pieces,
+            final NavigableMap<Long, RecordedRange> before) {
+        if (branch.newest() == null) {
+            return List.of();
+        }
+        final long now = branch.restart() || past.watermark().kind().isTemporal()
+                ? 0
+                : Instant.now().getEpochSecond();
+        final List<RecordedRange> ranges = new ArrayList<>(RecordedRange.after(end, pieces, fresh(branch), now, false));
+        final RecordedRange last = before.isEmpty() ? null : before.lastEntry().getValue();
+        if (last != null && !last.adopted() && last.checksum().rows() < source.rangeRows()) {
+            ranges.set(0, last.followedBy(ranges.getFirst()));
+        }
+        return ranges;
+    }
+
+    private void resume(final RangeLedger.Entry entry, final Loaded load) {
+        ledger.write(entry.with(entry.state().resumingAt(load.sliceEnd()), List.of()), false);
+    }
+
+    private void moveSweep(final Past.Branch branch) {
+        final Long slot = branch.sweep();
+        if (slot != null) {
+            ledger.moveSweep(past.feed(), branch.suffix(), slot);
+        }
+    }
+
+    private String revision(final Past.Branch branch) {
+        return warehouse.run().id() + "/" + Long.toString(count(branch.revision()) + 1);
+    }
+
+    private static long count(final String revision) {
+        return revision.isEmpty() ? 0 : Long.parseLong(revision.substring(revision.lastIndexOf('/') + 1));
+    }
+
+    private static Window.Range fresh(final Past.Branch branch) {
+        return new Window.Range(branch.frontier(), branch.newest());
+    }
+}

@@ -1,0 +1,5 @@
+/** Finds the rows that arrive behind a mark, by comparing ranges of a source with what they held before. */
+@NullMarked
+package io.incremental.nifi.late;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,66 @@
+package io.incremental.nifi.run;
+
+import io.incremental.nifi.sql.Column;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a check of the rows behind the marks has found. The load that reads those rows stores it.
+ *
+ * @param feed the job, view and source that load the table; each feed has its own marks
+ * @param watermark the source's watermark column
+ * @param columns the columns of the window's view
+ * @param shared whether the table has other feeds
+ * @param adopted whether the feed continues rows that were loaded before their ranges were recorded
+ */
+public record Past(
+        String feed, Column watermark, List<Column> columns, boolean shared, boolean adopted, List<Branch> branches) {
+
+    /**
+     * One branch's findings.
+     *
+     * @param mark the table's mark; rows before it are late, or were erased
+     * @param revision the stored state that was checked
+     * @param restart whether the whole branch is read, and its ranges are recorded anew
+     * @param frontier where the recorded ranges end
+     * @param newest where they will end after the load; null if they stay as they are
+     * @param unread further values from which the feed has not read everything
+     * @param rereads the ranges that are read again
+     * @param pastRows the rows before the frontier, where the source counts those cheaply
+     * @param sweep the slot at which the next run's check of old ranges starts; null if it stays
+     * @param changed whether there is more to store than that slot
+     */
+    public record Branch(
+            String suffix,
+            @Nullable String mark,
+            String revision,
+            boolean restart,
+            @Nullable String frontier,
+            @Nullable String newest,
+            List<String> unread,
+            List<Reread> rereads,
+            List<Hold> holds,
+            long pastRows,
+            @Nullable Long sweep,
+            boolean changed) {
+
+        /** What the window holds besides the rows from its start. */
+        public List<Window.Range> ranges() {
+            return Stream.concat(
+                            rereads.stream().map(Reread::range),
+                            unread.stream().map(from -> new Window.Range(from, null)))
+                    .toList();
+        }
+    }
+
+    /**
+     * Neighbouring ranges that are read again.
+     *
+     * @param passive whether the rows that the table lacks were missing before the ranges were recorded
+     */
+    public record Reread(long slot, long nextSlot, Window.Range range, long recordedAt, boolean passive) {}
+
+    /** Once one of these open transactions has ended, the ranges from the slot on are checked. With none, at once. */
+    public record Hold(long slot, List<String> transactions) {}
+}

@@ -1,0 +1,118 @@
+package io.incremental.nifi.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.incremental.nifi.processors.ReconcileDeletes;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Rows that arrive behind the mark, with nothing set. */
+abstract class LateRowsContract extends Contract {
+    private Passage load(String key) {
+        return start().through(incremental("Source", "src"), stage("Business Key", key))
+                .succeeded();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "id"})
+    void c39BackDatedRowsArriveAndErasedOnesStayOut(String key) {
+        tables("TIMESTAMP", "src");
+        insert(
+                "src",
+                "(1, 'erased', '2024-01-01 09:58:00'), (2, 'purged', '2024-01-01 09:00:00'), (3, 'c', '2024-01-01 10:00:00')");
+        load(key);
+        db.execute("DELETE FROM tgt WHERE id = 1", "DELETE FROM src WHERE id = 2");
+        insert("src", "(4, 'tie', '2024-01-01 09:58:00'), (5, 'old', '2023-01-01 00:00:00')");
+
+        assertThat(load(key).notes())
+                .anyMatch(note -> note.contains("has changed behind the mark"))
+                .anyMatch(note -> note.startsWith("2 rows from behind the mark were new"))
+                .anyMatch(note -> note.startsWith("1 rows from behind the mark stay out"));
+        assertThat(load(key).counts()).isEqualTo("read=1 skipped=1");
+        assertThat(target()).containsExactly("2|purged", "3|c", "4|tie", "5|old");
+
+        start("reloadfrom", "2024-01-01 09:30")
+                .through(incremental("Source", "src"), stage("Business Key", key))
+                .succeeded();
+        assertThat(target()).containsExactly("1|erased", "2|purged", "3|c", "4|tie", "5|old");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"'', 1|a 2|b 2|b 3|c", "id, 1|changed 2|b 3|c"})
+    void anOldRowThatChangesInPlaceIsNeverDoubled(String key, String expected) {
+        tables("INTEGER", "src");
+        insert("src", "(1, 'a', 1), (2, 'b', 2), (3, 'c', 3)");
+        load(key);
+        db.execute("UPDATE src SET val = 'changed' WHERE id = 1", "INSERT INTO src VALUES (2, 'b', 2)");
+        load(key);
+        assertThat(target()).containsExactly(expected.split(" "));
+    }
+
+    @Test
+    void aLateVersionJoinsAHistoryAndAnErasedKeyStaysOut() {
+        tables("INTEGER", "src");
+        Step[] steps = {incremental("Source", "src"), stage("Business Key", "id", "Keep History", "true")};
+        insert("src", "(1, 'a', 10), (1, 'c', 30), (2, 'erased', 10), (2, 'erased too', 15)");
+        run(steps);
+        db.execute("DELETE FROM tgt WHERE id = 2", "DELETE FROM tgt__versions WHERE id = 2");
+        insert("src", "(1, 'b', 20)");
+        run(steps);
+        assertThat(db.rows("SELECT val, end_time FROM tgt ORDER BY start_time"))
+                .containsExactly("a|20", "b|30", "c|null");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"'', false", "id, false", "id, true"})
+    void c45ARestoredRowReturnsFromBehindTheMark(String key, String soft) {
+        tables("INTEGER", "src");
+        insert("src", "(1, 'a', 10), (2, 'b', 20), (3, 'c', 30)");
+        Step reconcile = step(ReconcileDeletes.class, "Table Name", "tgt", "Source", "src", "Business Key", "id")
+                .with("Soft Delete", soft, "Max Delete Percent", "50");
+        load(key);
+        db.execute("DELETE FROM src WHERE id = 1");
+        assertThat(start().through(reconcile).succeeded().counts()).contains("deleted=1");
+        insert("src", "(1, 'a', 10)");
+        load(key).through(reconcile).succeeded();
+        assertThat(db.rows("SELECT id FROM tgt" + (soft.equals("true") ? " WHERE NOT is_deleted" : "")))
+                .containsExactlyInAnyOrder("1", "2", "3");
+    }
+
+    @Test
+    void c65ASpecialValueIsNoMark() {
+        tables("DOUBLE PRECISION", "src");
+        insert("src", "(1, 'a', 1), (2, 'nan', 'NaN'), (3, 'inf', 'inf')");
+        load("");
+        insert("src", "(4, 'b', 2)");
+        assertThat(load("").notes()).noneMatch(note -> note.contains("behind the mark"));
+        assertThat(target()).containsExactly("1|a", "2|nan", "3|inf", "4|b");
+    }
+
+    @Test
+    void aZonelessRowSomeHoursAheadWestOfUtcHidesNothing() {
+        tables("TIMESTAMP", "src");
+        LocalDateTime now =
+                LocalDateTime.now(ZoneOffset.ofHours(-8)).withNano(0).withSecond(1);
+        insert("src", "(1, 'a', '%s'), (2, 'ahead', '%s')".formatted(now, now.plusHours(5)));
+        load("");
+        insert("src", "(3, 'c', '%s')".formatted(now.plusMinutes(1)));
+        load("");
+        assertThat(target()).containsExactly("1|a", "2|ahead", "3|c");
+    }
+
+    @Test
+    void aTableFromBeforeItsRangesWereRecordedKeepsItsGaps() {
+        tables("DATE", "src");
+        insert("src", "(1, 'erased', '2024-01-01'), (2, 'b', '2024-01-05'), (3, 'c', '2024-02-01')");
+        load("id");
+        db.execute("DROP TABLE tgt__ranges", "DROP TABLE tgt__loaded", "DELETE FROM tgt WHERE id = 1");
+        insert("src", "(4, 'recent', '2024-01-31')");
+        assertThat(load("id").bulletins()).anyMatch(bulletin -> bulletin.contains("already lacked 1 old rows"));
+        insert("src", "(5, 'late', '2024-01-02')");
+        load("id");
+        assertThat(target()).containsExactly("2|b", "3|c", "4|recent", "5|late");
+    }
+}
