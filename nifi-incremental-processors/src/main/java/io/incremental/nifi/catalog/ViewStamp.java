@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param digest equal for two definitions when either can serve the other's run
  * @param ticket where to ask whether the run is still open
  * @param window present on an incremental view
+ * @param definition ties the query to what the warehouse made of it, where an unchanged view is kept
  */
 public record ViewStamp(
         String madeBy,
@@ -21,16 +22,22 @@ public record ViewStamp(
         String digest,
         String runId,
         @Nullable Ticket ticket,
-        @Nullable Window window) {
+        @Nullable Window window,
+        @Nullable String definition) {
     static final String MAKER = "nifi-incremental";
 
     static ViewStamp of(final Run run, final String digest, final @Nullable Window window) {
-        return new ViewStamp(MAKER, 1, digest, run.id(), run.ticket(), window == null ? null : window.unbounded());
+        return new ViewStamp(
+                MAKER, 1, digest, run.id(), run.ticket(), window == null ? null : window.unbounded(), null);
+    }
+
+    ViewStamp defining(final String made) {
+        return new ViewStamp(madeBy, formatVersion, digest, runId, ticket, window, made);
     }
 
     /** For an object that belongs to no run, such as a dynamic table. */
     public static ViewStamp ofDefinition(final String digest) {
-        return new ViewStamp(MAKER, 1, digest, "", null, null);
+        return new ViewStamp(MAKER, 1, digest, "", null, null, null);
     }
 
     static Optional<ViewStamp> parse(final Warehouse warehouse, final String comment) {

@@ -39,9 +39,25 @@ public final class Views {
 
     public Lineage.View replace(
             final Description view, final String query, final String digest, final @Nullable Window window) {
-        final String comment = comment(digest, window);
-        claim(view, digest, () -> define(view, query, comment));
+        final ViewStamp stamp = ViewStamp.of(warehouse.run(), digest, window);
+        claim(view, digest, () -> {
+            if (warehouse.dialect().has(Trait.BOUND_VIEWS) && !warehouse.run().dryRun()) {
+                defineIfChanged(view, query, stamp);
+            } else {
+                define(view, query, comment(stamp));
+            }
+        });
         return new Lineage.View(view.name(), digest);
+    }
+
+    /** Replacing a view needs all its readers gone, and stamping it does not. */
+    private void defineIfChanged(final Description view, final String query, final ViewStamp stamp) {
+        final ViewDefinitions definitions = new ViewDefinitions(warehouse);
+        final String definition = definitions.unchanged(view, query).orElseGet(() -> {
+            create(view, query, comment(stamp));
+            return definitions.of(view.name(), query);
+        });
+        stamp(view.name(), comment(stamp.defining(definition)));
     }
 
     void define(final Description view, final String query, final String comment) {
@@ -60,14 +76,14 @@ public final class Views {
                 .isPresent();
         if (!replayed) {
             claim(view, digest, () -> {
-                stages.forEach(warehouse::write);
+                stages.forEach(warehouse::defineView);
                 if (!warehouse.run().dryRun() && catalog.lookUp(view.name()).state() != Description.State.VIEW) {
                     throw new Failure(
                             ErrorCode.MISSING_OBJECT,
                             "Override Create SQL left no view named %s.".formatted(view.name()),
                             "Create the view as $this. If only the Deploy phase creates it, deploy the job first.");
                 }
-                stamp(view.name(), comment(digest, null));
+                stamp(view.name(), comment(ViewStamp.of(warehouse.run(), digest, null)));
             });
         }
         return new Lineage.View(view.name(), digest);
@@ -258,7 +274,7 @@ public final class Views {
         warehouse.write("Stamp View", "view/comment", Map.of("view", name, "comment", comment));
     }
 
-    private String comment(final String digest, final @Nullable Window window) {
-        return warehouse.literal(Json.write(ViewStamp.of(warehouse.run(), digest, window)));
+    private String comment(final ViewStamp stamp) {
+        return warehouse.literal(Json.write(stamp));
     }
 }

@@ -59,6 +59,11 @@ public sealed interface Dialect permits Postgresql, DuckDb, Snowflake {
 
     Fault classify(SQLException exception);
 
+    /** Whether later readers of an object would queue behind the statement while it waits for the present ones. */
+    default boolean queuesReaders(final String sql) {
+        return false;
+    }
+
     /** An expression that finds a row again within a transaction, if the warehouse has one. */
     Optional<String> rowAddress(Columns columns);
 

@@ -23,6 +23,9 @@ final class Postgresql implements Dialect {
     /** Lost connections, conflicts, exhausted resources, lock time-outs and shutdowns. */
     private static final Pattern TRANSIENT_STATES = Pattern.compile("08...|40...|53...|55P03|57P0.|25P03");
 
+    private static final Pattern EXCLUSIVE_DDL =
+            Pattern.compile("(?s)\\s*(?:CREATE OR REPLACE VIEW|ALTER|DROP|TRUNCATE|DO)\\s(?![^\"]*\"pg_temp\"\\.).*");
+
     @Override
     public Syntax syntax() {
         return Syntax.POSTGRESQL;
@@ -87,6 +90,11 @@ final class Postgresql implements Dialect {
             case "42P16" -> Fault.VIEW_SHAPE;
             default -> TRANSIENT_STATES.matcher(state).matches() ? Fault.TRANSIENT : Fault.OTHER;
         };
+    }
+
+    @Override
+    public boolean queuesReaders(final String sql) {
+        return EXCLUSIVE_DDL.matcher(sql).matches();
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.incremental.nifi.plan;
 
 import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.dialect.Fault;
+import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.run.Run;
 import io.incremental.nifi.run.StageOutcome;
 import io.incremental.nifi.sql.Column;
@@ -59,7 +60,21 @@ public final class Executor {
 
     /** Runs a stage that writes, and returns the number of rows that it changed. */
     public long write(final Stage stage) {
-        return run.dryRun() ? plan(stage) : send(stage, timeout, null);
+        return write(stage, timeout, dialect.queuesReaders(stage.sql()));
+    }
+
+    /** Runs a stage of the user's, which waits for its locks unless it defines one of the run's views. */
+    long write(final Stage stage, final boolean definesView) {
+        return write(stage, timeout, definesView && dialect.has(Trait.BOUND_VIEWS));
+    }
+
+    private long write(final Stage stage, final Duration limit, final boolean queuesReaders) {
+        if (run.dryRun()) {
+            return plan(stage);
+        }
+        return queuesReaders
+                ? ReaderQueue.briefly(connection, dialect, stage, () -> send(stage, limit, null))
+                : send(stage, limit, null);
     }
 
     /** Runs a stage that writes by other means than one statement, such as a bulk load. */
@@ -85,7 +100,7 @@ public final class Executor {
     /** Runs a stage that waits for another writer's lock. */
     public long lock(final Stage stage, final String holder) {
         try {
-            return run.dryRun() ? plan(stage) : send(stage, LOCK_WAIT, null);
+            return write(stage, LOCK_WAIT, dialect.queuesReaders(stage.sql()));
         } catch (final StageFailure e) {
             if (e.fault() == Fault.TIMEOUT) {
                 throw new Busy(holder);

@@ -159,10 +159,19 @@ public final class Warehouse {
 
     /** Runs a stage of the user's. A session that it may have changed must serve nobody else. */
     public void write(final UserStage stage) {
+        write(stage, false);
+    }
+
+    /** The same for a stage that defines one of the run's views, and must not hold up its readers. */
+    public void defineView(final UserStage stage) {
+        write(stage, true);
+    }
+
+    private void write(final UserStage stage, final boolean definesView) {
         if (stage.outlastsItsRun() && !run.dryRun()) {
             transactions.spoilSession();
         }
-        executor.write(new Stage(stage.name(), stage.sql()));
+        executor.write(new Stage(stage.name(), stage.sql()), definesView);
     }
 
     /** Call it before the connection goes back to its pool. */

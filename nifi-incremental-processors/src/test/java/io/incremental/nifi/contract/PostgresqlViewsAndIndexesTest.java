@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.incremental.nifi.processors.ForEach;
 import io.incremental.nifi.processors.RunSql;
 import io.incremental.nifi.processors.RunView;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -201,5 +204,49 @@ class PostgresqlViewsAndIndexesTest extends Contract {
         assertThat(db.rows("SELECT schemaname FROM pg_tables WHERE tablename = 'tgt__loads' ORDER BY 1"))
                 .containsExactly("own", "public");
         start().through(branches("Sources", "stg_a, public.stg_a")).failed("INVALID_SETTING", "twice");
+    }
+
+    @Test
+    void c75ARunDoesNotHoldUpTheReadersOfItsViews() throws SQLException {
+        Step star = step(RunView.class, "View Name", "star", "Query", "SELECT * FROM stg_a");
+        Step[] steps = {star, branches(), incremental(), stage("Business Key", "id")};
+        run(steps);
+        run(steps);
+        // A statement that queued behind the reader would end here, and go to retry.
+        db.setUpSessions("SET statement_timeout = '5s'");
+        Passage next;
+        try (Connection reader = db.warehouse().connect();
+                Statement statement = reader.createStatement()) {
+            reader.setAutoCommit(false);
+            statement.execute("SELECT * FROM star, rv, inc, tgt");
+            insert("stg_a", "(3, 'c', '2024-01-11')");
+            run(steps);
+            assertThat(target()).containsExactly("1|a", "2|b", "3|c");
+
+            next = start().through(branches()).succeeded();
+            assertThat(next.through(incremental()).bulletins())
+                    .singleElement()
+                    .asString()
+                    .contains("waits for", "inc");
+            Step wider = step(RunView.class, "View Name", "wider", "Query", "SELECT *, 1 AS extra FROM stg_b");
+            assertThat(start().through(wider, stage("Business Key", "id")).relationship())
+                    .isEqualTo("waiting");
+        }
+        next.through(incremental(), stage("Business Key", "id")).succeeded();
+    }
+
+    @Test
+    void anUnchangedQueryFollowsItsTable() {
+        Step[] views = {
+            step(RunView.class, "View Name", "star", "Query", "SELECT * FROM stg_b"),
+            step(RunView.class, "View Name", "rv", "Sources", "stg_a")
+        };
+        start().through(views).succeeded();
+        db.execute("ALTER TABLE stg_a RENAME TO old", "CREATE TABLE stg_a AS SELECT * FROM stg_b");
+        db.execute("ALTER TABLE stg_b ADD extra INTEGER DEFAULT 7");
+
+        start().through(views).succeeded();
+
+        assertThat(db.rows("SELECT rv.val, star.extra FROM rv, star")).containsExactly("b|7");
     }
 }

@@ -31,4 +31,15 @@ class RunViewGoldenTest extends Golden {
                 start(),
                 view.with("Override Create SQL", "CREATE OR REPLACE VIEW $this COPY GRANTS AS SELECT id FROM stg_a"));
     }
+
+    @Test
+    void aChangeOfSources() {
+        tables("DATE", "new_b");
+        insert("stg_a", "(1, 'a', '2024-01-10')");
+        insert("stg_b", "(2, 'b', '2024-01-05')");
+        insert("new_b", "(3, 'c', '2024-01-01')");
+        start().through(branches(), incremental(), stage()).succeeded();
+
+        golden("incremental-load/other-source", start().through(branches("Sources", "stg_a, new_b")), incremental());
+    }
 }

@@ -37,7 +37,7 @@ public record RunViewPlanner(RunViewSpec spec) implements Planner {
         if (warehouse.run().phase() == Phase.UNDEPLOY) {
             warehouse.define(view, () -> {
                 if (override != null) {
-                    stages(warehouse, override, variables).forEach(warehouse::write);
+                    stages(warehouse, override, variables).forEach(warehouse::defineView);
                 }
                 views.drop(view);
             });
