@@ -170,9 +170,9 @@ public record BulkWriter(
                 if (e.getCause() instanceof SQLException cause) {
                     throw cause;
                 }
-                throw e.getCause() instanceof IOException cause ? noRoom(cause) : e;
+                throw e.getCause() instanceof IOException cause ? TemporaryFolder.noRoom(cause) : e;
             } catch (final IOException e) {
-                throw noRoom(e);
+                throw TemporaryFolder.noRoom(e);
             }
         });
     }
@@ -200,13 +200,5 @@ public record BulkWriter(
         try (Statement statement = watch.statement(connection)) {
             warehouse.executor().execute(statement, new Stage(STAGE, sql), watch);
         }
-    }
-
-    private static Failure noRoom(final IOException cause) {
-        return new Failure(
-                ErrorCode.TRANSIENT,
-                "Rows could not be written to a temporary file: %s.".formatted(cause),
-                "Make room in NiFi's java.io.tmpdir, then send the flow file again.",
-                cause);
     }
 }

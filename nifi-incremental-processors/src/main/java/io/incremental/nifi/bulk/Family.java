@@ -22,6 +22,10 @@ public enum Family {
         return this == SMALLINT || this == INTEGER || this == BIGINT || this == DECIMAL;
     }
 
+    public boolean isNumber() {
+        return isExactNumber() || this == REAL || this == DOUBLE;
+    }
+
     public boolean hasDate() {
         return this == DATE || this == TIMESTAMP || this == TIMESTAMP_TZ;
     }

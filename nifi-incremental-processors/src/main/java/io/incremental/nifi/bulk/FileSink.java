@@ -14,7 +14,7 @@ final class FileSink implements Sink {
     private final long fileBytes;
     private final boolean compressed;
     private final Handover handover;
-    private final Path folder;
+    private final TemporaryFolder folder;
     private @Nullable OutputStream out;
     private int files;
     private long size;
@@ -29,7 +29,7 @@ final class FileSink implements Sink {
         this.fileBytes = fileBytes;
         this.compressed = compressed;
         this.handover = handover;
-        this.folder = Files.createTempDirectory("incremental-rows-");
+        this.folder = TemporaryFolder.create();
     }
 
     @Override
@@ -60,13 +60,10 @@ final class FileSink implements Sink {
 
     @Override
     public void close() throws IOException {
-        try {
+        try (folder) {
             if (out != null) {
                 out.close();
             }
-        } finally {
-            Files.deleteIfExists(file());
-            Files.delete(folder);
         }
     }
 

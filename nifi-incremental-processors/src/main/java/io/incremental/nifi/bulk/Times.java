@@ -10,6 +10,7 @@ import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.temporal.ChronoField;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -22,6 +23,8 @@ public final class Times {
     private static final Pattern TIME = Pattern.compile(CLOCK);
     private static final Pattern MOMENT = Pattern.compile("(?<year>\\d{4,6})[-/.](?<month>\\d\\d?)[-/.](?<day>\\d\\d?)"
             + "(?:[ T]" + CLOCK + " ?(?<offset>Z|UTC|[+-]\\d\\d(?::?\\d\\d){0,2})?)?");
+    private static final Pattern ISO = Pattern.compile(
+            "\\d\\d:\\d\\d:[\\d.]+" + "|(?<date>(?!0000)\\d{4}-\\d\\d-\\d\\d)(?<time>[ T][\\d:.]+(?<zone>.+)?)?");
     private static final Pattern FINER_THAN_MICROSECONDS = Pattern.compile("(?<=\\.\\d{6})\\d+");
     private static final DateTimeFormatter CLOCK_FORMAT = new DateTimeFormatterBuilder()
             .appendPattern("HH:mm:ss")
@@ -61,6 +64,25 @@ public final class Times {
             }
         }
         return false;
+    }
+
+    /** The family of a date or time in ISO form, if every warehouse can hold it. */
+    public static Optional<Family> familyOf(final String text) {
+        final Matcher parts = ISO.matcher(text);
+        if (!parts.matches()) {
+            return Optional.empty();
+        }
+        final Family family = parts.group("date") == null
+                ? Family.TIME
+                : parts.group("time") == null
+                        ? Family.DATE
+                        : parts.group("zone") == null ? Family.TIMESTAMP : Family.TIMESTAMP_TZ;
+        try {
+            fit(text, ValueType.of(family));
+            return Optional.of(family);
+        } catch (final Unfit e) {
+            return Optional.empty();
+        }
     }
 
     /** Only forms that start with the year are read: 01/02/2024 has two meanings. */

@@ -16,6 +16,8 @@ import java.util.regex.Pattern;
 public record ValueType(Family family, int size, int scale) {
     private static final int MAX_DIGITS = 38;
     private static final int FALLBACK_SCALE = 18;
+    private static final int LONG_DIGITS = 18;
+    private static final int SPARE_SCALE = 9;
     private static final int MAX_LENGTH = 10_485_760;
     private static final int MICROSECONDS = 6;
     private static final int NANOSECONDS = 9;
@@ -29,6 +31,16 @@ public record ValueType(Family family, int size, int scale) {
         return scale < 0 && precision > 0
                 ? new ValueType(Family.DECIMAL, precision - scale, 0)
                 : new ValueType(Family.DECIMAL, precision <= 0 ? 0 : Math.max(precision, scale), Math.max(scale, 0));
+    }
+
+    /** A decimal for these digits before and after the point, and for those that later values are likely to have. */
+    public static ValueType withRoomFor(final int digits, final int scale, final Syntax syntax) {
+        return switch (syntax) {
+            case POSTGRESQL -> decimal(0, 0);
+            case DUCKDB -> decimal(Math.max(LONG_DIGITS, digits + scale), scale);
+            // Snowflake cannot add decimals later.
+            case SNOWFLAKE -> decimal(MAX_DIGITS, Math.min(MAX_DIGITS - digits, Math.max(scale, SPARE_SCALE)));
+        };
     }
 
     public static ValueType text(final int length) {

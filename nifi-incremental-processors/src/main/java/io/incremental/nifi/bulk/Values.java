@@ -10,8 +10,10 @@ import org.jspecify.annotations.Nullable;
 /** Turns text into the form in which values travel, refusing what a warehouse would silently round or guess. */
 public final class Values {
     private static final int MAX_NUMBER_LENGTH = 1000;
+    private static final int FLOAT_DIGITS = 6;
+    private static final int DOUBLE_DIGITS = 15;
     private static final Pattern FLOATING =
-            Pattern.compile("(?i)[+-]?(?:(?:\\d+\\.?\\d*|\\.\\d+)(?:e[+-]?\\d+)?|inf|infinity|nan)");
+            Pattern.compile("(?i)[+-]?(?:(?:\\d+\\.?\\d*|\\.\\d+)(?:e[+-]?\\d{1,3})?|inf|infinity|nan)");
 
     private Values() {}
 
@@ -20,16 +22,14 @@ public final class Values {
         if (type.family() == Family.TEXT) {
             return text;
         }
-        final String value = text.indexOf('\u00a0') < 0
-                ? text.strip()
-                : text.replace('\u00a0', ' ').strip();
+        final String value = plain(text);
         if (value.isEmpty()) {
             return null;
         }
         return switch (type.family()) {
             case BOOLEAN -> flag(value);
-            case SMALLINT, INTEGER, BIGINT, DECIMAL -> number(plainMinus(value), type);
-            case REAL, DOUBLE -> floating(plainMinus(value));
+            case SMALLINT, INTEGER, BIGINT, DECIMAL -> number(value, type);
+            case REAL, DOUBLE -> floating(value, type.family() == Family.REAL);
             case DATE, TIME, TIMESTAMP, TIMESTAMP_TZ -> Times.fit(value, type);
             case BINARY -> {
                 if (!value.startsWith("\\x")) {
@@ -46,8 +46,28 @@ public final class Values {
         return "\\x" + HexFormat.of().formatHex(bytes);
     }
 
-    private static String plainMinus(final String value) {
-        return value.replace('\u2212', '-');
+    /** Without the spaces around it, and with a keyboard's minus sign. */
+    public static String plain(final String text) {
+        return text.replace('\u00a0', ' ').replace('\u2212', '-').strip();
+    }
+
+    public static boolean hasLeadingZero(final String number) {
+        final int first = number.startsWith("-") || number.startsWith("+") ? 1 : 0;
+        return number.startsWith("0", first)
+                && number.length() > first + 1
+                && Character.isDigit(number.charAt(first + 1));
+    }
+
+    /** Whether a float of single or double precision prints as the same number. */
+    public static boolean survivesAsFloat(final String number, final boolean single) {
+        if (number.length() <= (single ? FLOAT_DIGITS : DOUBLE_DIGITS)
+                && number.indexOf('e') < 0
+                && number.indexOf('E') < 0) {
+            return true;
+        }
+        final String printed =
+                single ? Float.toString(Float.parseFloat(number)) : Double.toString(Double.parseDouble(number));
+        return !printed.endsWith("Infinity") && new BigDecimal(printed).compareTo(new BigDecimal(number)) == 0;
     }
 
     private static String flag(final String value) {
@@ -58,9 +78,24 @@ public final class Values {
         };
     }
 
-    private static String floating(final String value) {
-        if (!FLOATING.matcher(value).matches()) {
+    private static String floating(final String value, final boolean single) {
+        if (value.length() > MAX_NUMBER_LENGTH || !FLOATING.matcher(value).matches()) {
             throw notANumber();
+        }
+        if (Character.isLetter(value.charAt(value.length() - 1)) || survivesAsFloat(value, single)) {
+            return value;
+        }
+        // Some programs print more of a float's digits than it takes to tell it from the next.
+        final double nearest = single ? Float.parseFloat(value) : Double.parseDouble(value);
+        final BigDecimal written = new BigDecimal(value);
+        if (Double.isInfinite(nearest)
+                || new BigDecimal(nearest)
+                                .subtract(written)
+                                .abs()
+                                .multiply(BigDecimal.TWO)
+                                .compareTo(written.ulp())
+                        > 0) {
+            throw new Unfit("has more digits than a floating-point number keeps");
         }
         return value;
     }

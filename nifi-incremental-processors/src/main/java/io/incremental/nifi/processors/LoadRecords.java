@@ -2,35 +2,42 @@ package io.incremental.nifi.processors;
 
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.files.Content;
+import io.incremental.nifi.files.Records;
 import io.incremental.nifi.patterns.Planner;
+import io.incremental.nifi.patterns.records.Input;
 import io.incremental.nifi.patterns.records.RecordsPlanner;
 import io.incremental.nifi.patterns.records.RecordsSpec;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.Run;
 import io.incremental.nifi.run.RunAttributes;
+import java.nio.charset.Charset;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.PropertyValue;
 import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.flowfile.attributes.CoreAttributes;
+import org.apache.nifi.flowfile.attributes.FragmentAttributes;
 import org.apache.nifi.serialization.RecordReaderFactory;
 
-@Tags({"incremental", "record", "bulk", "load", "csv", "json", "merge", "snowflake", "postgresql", "duckdb"})
-@CapabilityDescription(
-        "Loads a flow file's records into a table as one batch, exactly once, by the warehouse's bulk path."
-                + " Fields find their columns whatever their order, letter case or surrounding spaces. On"
-                + " success the run's"
-                + " report replaces the content; on failure the records stay.")
+@Tags({"incremental", "record", "bulk", "load", "csv", "json", "parquet", "merge", "snowflake", "postgresql", "duckdb"})
+@CapabilityDescription("Loads a flow file's records into a table as one batch, by the warehouse's bulk path. It reads"
+        + " CSV, TSV, JSON and Parquet itself, without changing a value, and other formats through a Record Reader. A"
+        + " file that the table has loaded is skipped. On success the run's report replaces the content; on failure"
+        + " the records stay.")
 @UseCase(description = "Load the CSV files that arrive in a folder", configuration = """
-        Connect GetFile to LoadRecords. Set "Record Reader" to a CSVReader whose "Schema Access Strategy" is \
-        "Use String Fields From Header", and "Table Name" to a table with the types that you want.
+        Connect GetFile to LoadRecords, and set "Table Name". Leave "Record Reader" empty.
         Set "Business Key" to merge instead of append.
         """)
 @SeeAlso({ExtractTable.class, IncrementalLoad.class})
@@ -38,15 +45,26 @@ public final class LoadRecords extends SqlProcessor {
 
     static final PropertyDescriptor RECORD_READER = new PropertyDescriptor.Builder()
             .name("Record Reader")
-            .description("Parses the flow file's content into records.")
+            .description("Parses a format other than CSV, TSV, JSON and Parquet, or one that needs a schema or date"
+                    + " formats. A file fails if the reader is seen to have changed a value.")
             .identifiesControllerService(RecordReaderFactory.class)
-            .required(true)
             .build();
+
+    static final PropertyDescriptor CHARACTER_SET = Properties.parsed(
+                    "Character Set",
+                    "The encoding of CSV, TSV or JSON that has no byte-order mark, such as windows-1252. A Record"
+                            + " Reader has its own.",
+                    LoadRecords::charset)
+            .required(true)
+            .defaultValue("UTF-8")
+            .build();
+
+    private static final Pattern UUID = Pattern.compile("\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
         return Stream.of(
-                        List.of(Properties.CONNECTION_POOL, RECORD_READER, LoadProperties.TABLE_NAME),
+                        List.of(Properties.CONNECTION_POOL, LoadProperties.TABLE_NAME, RECORD_READER, CHARACTER_SET),
                         LoadProperties.RULES,
                         List.of(Properties.DROP_WITH_ROWS, Properties.STATEMENT_TIMEOUT, Properties.TEMPLATE_FOLDER))
                 .flatMap(List::stream)
@@ -70,15 +88,20 @@ public final class LoadRecords extends SqlProcessor {
 
     @Override
     Planner planner(final Settings settings) {
-        return new RecordsPlanner(spec(settings), Optional::empty);
+        return new RecordsPlanner(spec(settings), Optional.empty());
     }
 
     @Override
     Planner planner(final Settings settings, final RunFile file) {
         if (!file.holdsReport()) {
-            final RecordReaderFactory reader =
-                    settings.context().getProperty(RECORD_READER).asControllerService(RecordReaderFactory.class);
-            return new RecordsPlanner(spec(settings), () -> Optional.of(ReaderRecords.open(reader, file, getLogger())));
+            final Content content = new Content(file::content, settings.get(CHARACTER_SET, LoadRecords::charset));
+            final Optional<Supplier<Records>> reader = Optional.of(
+                            settings.context().getProperty(RECORD_READER))
+                    .filter(PropertyValue::isSet)
+                    .map(service -> service.asControllerService(RecordReaderFactory.class))
+                    .map(factory -> () -> new ReaderRecords(factory, file.flowFile(), content, getLogger()));
+            return new RecordsPlanner(
+                    spec(settings), Optional.of(new Input(content, fileName(settings.attributes()), reader)));
         }
         final Run run = RunAttributes.run(settings.attributes());
         if (run.phase() == Phase.RUN && !run.dryRun()) {
@@ -88,6 +111,32 @@ public final class LoadRecords extends SqlProcessor {
                     "Fetch the records after StartJob and LoadSequence, which replace a flow file's content.");
         }
         return planner(settings);
+    }
+
+    /** NiFi names a flow file that never was a file by a uuid. The parts of a split file all have its name. */
+    private static Optional<String> fileName(final Map<String, String> attributes) {
+        final String name = attributes.getOrDefault(CoreAttributes.FILENAME.key(), "");
+        final String folder = attributes
+                .getOrDefault(
+                        CoreAttributes.ABSOLUTE_PATH.key(), attributes.getOrDefault(CoreAttributes.PATH.key(), ""))
+                .replaceFirst("^\\./?$|(?<=.)/$", "");
+        if (name.isEmpty() || (folder.isEmpty() && UUID.matcher(name).matches())) {
+            return Optional.empty();
+        }
+        final String part = attributes.get(FragmentAttributes.FRAGMENT_INDEX.key());
+        return Optional.of((folder.isEmpty() ? "" : folder + "/") + name + (part == null ? "" : "#" + part));
+    }
+
+    private static Charset charset(final String typed) {
+        try {
+            return Charset.forName(typed.strip().replace(' ', '-'));
+        } catch (final IllegalArgumentException e) {
+            throw new Failure(
+                    ErrorCode.INVALID_SETTING,
+                    Failure.excerpt(typed) + " is not the name of a character set.",
+                    "Write a name such as UTF-8, windows-1252 or UTF-16LE.",
+                    e);
+        }
     }
 
     private static RecordsSpec spec(final Settings settings) {

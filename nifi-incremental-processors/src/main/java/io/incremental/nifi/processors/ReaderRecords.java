@@ -4,25 +4,33 @@ import io.incremental.nifi.bulk.Family;
 import io.incremental.nifi.bulk.ValueType;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
-import io.incremental.nifi.patterns.records.Records;
+import io.incremental.nifi.files.Content;
+import io.incremental.nifi.files.ReaderAudit;
+import io.incremental.nifi.files.Records;
+import io.incremental.nifi.run.Json;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
+import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.ObjLongConsumer;
 import java.util.stream.Collectors;
+import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.schema.access.SchemaNotFoundException;
 import org.apache.nifi.serialization.MalformedRecordException;
 import org.apache.nifi.serialization.RecordReader;
 import org.apache.nifi.serialization.RecordReaderFactory;
 import org.apache.nifi.serialization.record.DataType;
+import org.apache.nifi.serialization.record.Record;
 import org.apache.nifi.serialization.record.RecordFieldType;
+import org.apache.nifi.serialization.record.RecordSchema;
 import org.apache.nifi.serialization.record.type.ArrayDataType;
 import org.apache.nifi.serialization.record.type.ChoiceDataType;
 import org.apache.nifi.serialization.record.type.DecimalDataType;
@@ -33,30 +41,30 @@ final class ReaderRecords implements Records {
     /** How CSVReader names a value that has no column in the header. */
     private static final String SURPLUS_FIELD = "unknown_field_index_";
 
-    private final InputStream content;
-    private final RecordReader reader;
-    private final List<Records.Field> fields;
-    private long count;
+    private final RecordReaderFactory factory;
+    private final FlowFile flowFile;
+    private final Content content;
+    private final ComponentLog logger;
+    private List<Records.Field> fields = List.of();
+    private boolean audited;
+    private boolean text;
+    private boolean separated;
+    private long blank;
 
-    private ReaderRecords(final InputStream content, final RecordReader reader) throws MalformedRecordException {
+    ReaderRecords(
+            final RecordReaderFactory factory,
+            final FlowFile flowFile,
+            final Content content,
+            final ComponentLog logger) {
+        this.factory = factory;
+        this.flowFile = flowFile;
         this.content = content;
-        this.reader = reader;
-        this.fields = reader.getSchema().getFields().stream()
-                .map(field -> new Records.Field(field.getFieldName(), type(field.getDataType())))
-                .toList();
+        this.logger = logger;
     }
 
-    static Records open(final RecordReaderFactory factory, final RunFile file, final ComponentLog logger) {
-        final InputStream content = file.content();
-        try {
-            return new ReaderRecords(content, factory.createRecordReader(file.flowFile(), content, logger));
-        } catch (final MalformedRecordException | SchemaNotFoundException | IOException | RuntimeException e) {
-            try (content) {
-                throw unreadable("the flow file", e);
-            } catch (final IOException closing) {
-                throw unreadable("the flow file", closing);
-            }
-        }
+    @Override
+    public Format format() {
+        return Format.READER;
     }
 
     @Override
@@ -64,56 +72,140 @@ final class ReaderRecords implements Records {
         return fields;
     }
 
-    /** Values are not coerced: the reader would round or cut one that does not fit its schema. */
     @Override
-    public @Nullable Object @Nullable [] next() {
-        final org.apache.nifi.serialization.record.Record record;
-        count++;
+    public List<String> notes() {
+        return blank == 0 ? List.of() : List.of("Left out %d empty rows.".formatted(blank));
+    }
+
+    @Override
+    public void forEach(final ObjLongConsumer<@Nullable Object[]> action) {
+        final Optional<ReaderAudit> audit = audited ? Optional.empty() : Optional.of(audit(schema()));
+        try (InputStream in = content.source().get();
+                RecordReader reader = open(in)) {
+            blank = 0;
+            long number = 1;
+            for (Record record = next(reader, number); record != null; record = next(reader, ++number)) {
+                if (audit.isPresent()) {
+                    record.toMap().values().stream().map(ReaderRecords::plain).forEach(audit.get()::arrived);
+                }
+                if (separated && record.toMap().values().stream().allMatch(ReaderRecords::isBlank)) {
+                    blank++;
+                } else {
+                    action.accept(values(record, number), number);
+                }
+            }
+            audit.ifPresent(ReaderAudit::requireNoLoss);
+            audited = true;
+        } catch (final IOException e) {
+            throw unreadable("the flow file", e);
+        }
+    }
+
+    /** A pass of its own, because the audit needs it, and a flow file is read by one stream at a time. */
+    private RecordSchema schema() {
+        try (InputStream in = content.source().get();
+                RecordReader reader = open(in)) {
+            return reader.getSchema();
+        } catch (final MalformedRecordException | IOException e) {
+            throw unreadable("the flow file", e);
+        }
+    }
+
+    private RecordReader open(final InputStream in) {
         try {
-            record = reader.nextRecord(false, false);
+            return factory.createRecordReader(flowFile, in, logger);
+        } catch (final MalformedRecordException | SchemaNotFoundException | IOException | RuntimeException e) {
+            throw unreadable("the flow file", e);
+        }
+    }
+
+    /** A schema that somebody wrote has a name or a text. The numbers of any other are typed by their values. */
+    private ReaderAudit audit(final RecordSchema schema) {
+        final boolean inferred =
+                schema.getSchemaName().isEmpty() && schema.getSchemaText().isEmpty();
+        final boolean allText =
+                schema.getDataTypes().stream().allMatch(type -> type.getFieldType() == RecordFieldType.STRING);
+        final ReaderAudit audit = new ReaderAudit(
+                content,
+                schema.getFieldCount(),
+                allText
+                        ? ReaderAudit.Types.ALL_TEXT
+                        : inferred ? ReaderAudit.Types.INFERRED : ReaderAudit.Types.DECLARED);
+        text = audit.isText();
+        separated = audit.isSeparated();
+        fields = schema.getFields().stream()
+                .map(field -> {
+                    final ValueType type = type(field.getDataType());
+                    return new Records.Field(
+                            field.getFieldName(),
+                            inferred && text && type.family().isNumber() ? null : type);
+                })
+                .toList();
+        schema.getFieldNames().forEach(audit::arrived);
+        return audit;
+    }
+
+    /** Values are not coerced: the reader would round or cut one that does not fit its schema. */
+    private static @Nullable Record next(final RecordReader reader, final long number) {
+        try {
+            return reader.nextRecord(false, false);
         } catch (final MalformedRecordException | IOException | RuntimeException e) {
-            throw unreadable("record " + count, e);
+            throw unreadable("record " + number, e);
         }
-        if (record == null) {
-            return null;
-        }
-        final String surplus = record.getAsString(SURPLUS_FIELD + fields.size());
-        if (surplus != null
+    }
+
+    private @Nullable Object[] values(final Record record, final long number) {
+        if (record.getAsString(SURPLUS_FIELD + fields.size()) != null
                 && record.getRawFieldNames().stream()
-                        .anyMatch(name -> name.startsWith(SURPLUS_FIELD)
-                                && !record.getAsString(name).isBlank())) {
+                        .anyMatch(name -> name.startsWith(SURPLUS_FIELD) && !isBlank(record.getValue(name)))) {
             throw new Failure(
                     ErrorCode.BAD_DATA,
-                    "Record %d has more values than the %d fields of the header.".formatted(count, fields.size()),
+                    "Record %d has more values than the %d fields of the header.".formatted(number, fields.size()),
                     "Put quotes around values that hold the separator, and make the header the first line.");
+        }
+        final int given = record.toMap().size();
+        if (separated && given < fields.size() && !fields.get(given).name().isBlank()) {
+            throw new Failure(
+                    ErrorCode.BAD_DATA,
+                    "The line of record %d has %d fields, and the header has %d."
+                            .formatted(number, given, fields.size()),
+                    "If the file was cut short, fetch it again. Otherwise complete the line, or remove it.");
         }
         final @Nullable Object[] values = record.getValues();
         if (values.length != fields.size()) {
             throw new Failure(
                     ErrorCode.BAD_DATA,
-                    "Record %d has other fields than the reader's schema.".formatted(count),
+                    "Record %d has other fields than the reader's schema.".formatted(number),
                     "Give the reader one schema for all records.");
         }
         for (int index = 0; index < values.length; index++) {
-            values[index] = plain(values[index]);
+            values[index] = cell(plain(values[index]));
         }
         return values;
     }
 
-    @Override
-    public void close() {
-        try (content) {
-            reader.close();
-        } catch (final IOException e) {
-            throw new UncheckedIOException(e);
+    /** The audit shows that a float from a text prints as the number that was written. */
+    private @Nullable Object cell(final @Nullable Object value) {
+        if (value instanceof Map || value instanceof List) {
+            return new Nested(Json.write(value));
         }
+        return text
+                        && value instanceof Number number
+                        && (value instanceof Float || value instanceof Double)
+                        && Double.isFinite(number.doubleValue())
+                ? new Numeral(new BigDecimal(number.toString()).toPlainString(), !separated)
+                : value;
+    }
+
+    private static boolean isBlank(final @Nullable Object value) {
+        return value == null || (value instanceof String string && string.isBlank());
     }
 
     private static @Nullable Object plain(final @Nullable Object value) {
         return switch (value) {
             case null -> null;
             case String text -> text;
-            case org.apache.nifi.serialization.record.Record nested -> plain(nested.toMap());
+            case Record nested -> plain(nested.toMap());
             case Map<?, ?> map -> {
                 final Map<String, @Nullable Object> members = new LinkedHashMap<>();
                 map.forEach((name, member) -> members.put(String.valueOf(name), nested(member)));
@@ -191,7 +283,7 @@ final class ReaderRecords implements Records {
                 ErrorCode.BAD_DATA,
                 "The Record Reader could not read %s: %s."
                         .formatted(what, Objects.requireNonNullElse(cause.getMessage(), cause.toString())),
-                "Correct the data or the reader's settings, then send the flow file again.",
+                "Correct the data, or the reader's settings such as its Character Set.",
                 exception);
     }
 }

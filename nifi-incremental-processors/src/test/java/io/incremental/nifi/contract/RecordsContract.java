@@ -8,8 +8,10 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.nifi.controller.ControllerService;
 import org.apache.nifi.csv.CSVReader;
 import org.apache.nifi.json.JsonTreeReader;
@@ -18,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** LoadRecords with NiFi's own readers. */
+/** LoadRecords, by itself and with NiFi's readers. */
 public abstract class RecordsContract extends Contract {
     private static final Map<String, String> AS_TEXT = Map.of("schema-access-strategy", "csv-header-derived");
 
@@ -40,6 +42,10 @@ public abstract class RecordsContract extends Contract {
         return Passage.of(Map.of("uuid", UUID.randomUUID().toString()), content);
     }
 
+    public static Passage file(String name, String content) {
+        return file(content).with("filename", name);
+    }
+
     private Step load(String... properties) {
         return step(LoadRecords.class, "Table Name", "tgt").with(properties);
     }
@@ -59,6 +65,78 @@ public abstract class RecordsContract extends Contract {
         assertThat(csv().send(first).succeeded().notes()).anyMatch(note -> note.contains("already loaded"));
         csv().send(file("id,val\n1,a\n")).succeeded();
         assertThat(target()).containsExactly("1|a", "1|a", "1|a");
+    }
+
+    @Test
+    void c48AFileLoadsOnceWhileTheTableHoldsIt() {
+        String rows = "id,val\n1,a\n";
+        Passage first = file("a.csv", rows);
+        load().send(first).succeeded();
+        db.execute("DELETE FROM tgt__loads");
+        assertThat(load().send(file("a.csv", rows)).succeeded().counts()).isEqualTo("read=1 skipped=1");
+        assertThat(load().send(first).succeeded().counts()).isEqualTo("read=1 skipped=1");
+        load().send(file("b.csv", rows)).succeeded();
+        load().send(file("a.csv", "id,val\n2,b\n")).succeeded();
+        assertThat(target()).containsExactly("1|a", "1|a", "2|b");
+
+        for (String reset : List.of("DELETE FROM tgt", "DROP TABLE tgt")) {
+            db.execute(reset);
+            load().send(file("b.csv", rows)).succeeded();
+            load().send(file("a.csv", rows)).succeeded();
+            assertThat(target()).containsExactly("1|a", "1|a");
+        }
+    }
+
+    @Test
+    void filesThatArriveTogetherLoadOnceAndUnchanged() throws Exception {
+        needs(TestWarehouse.Feature.CONCURRENCY);
+        needs(TestWarehouse.Feature.TRANSACTIONAL_DDL);
+        together(Stream.of("7", "7", "007")
+                .map(value -> file("a.csv", "id,val\n1," + value + "\n"))
+                .<Callable<Passage>>map(file -> () -> {
+                    Passage end = load().send(file);
+                    for (int again = 0; again < 100 && end.relationship().matches("retry|waiting"); again++) {
+                        end = load().send(file);
+                    }
+                    return end.succeeded();
+                })
+                .toList());
+        assertThat(target()).containsExactly("1|007", "1|7");
+    }
+
+    @Test
+    void c49TextArrivesExactlyAndOnlySafeColumnsAreTyped() {
+        load().send(file("""
+                        code,amount,big,path,due,seen,paid,mixed
+                        007,1234567.89,9007199254740993,C:\\new,2024-01-31,2024-03-10T02:30:00.5,TRUE,2024-01-31
+                        12,5,1," a,""b""\\",2024-02-01,2024-03-10 03:00,false,2024-02-30
+                        """)).succeeded();
+        assertThat(db.rows("SELECT code, big + 1, path, mixed FROM tgt ORDER BY amount DESC"))
+                .containsExactly("007|9007199254740994|C:\\new|2024-01-31", "12|2| a,\"b\"\\|2024-02-30");
+        assertThat(db.rows("SELECT code FROM tgt WHERE amount + 1 = 1234568.89 AND paid AND due = DATE '2024-01-31'"
+                        + " AND seen = TIMESTAMP '2024-03-10 02:30:00.5'"))
+                .containsExactly("007");
+    }
+
+    @Test
+    void c73ATypeThatAFileChoseGrowsWithLaterFiles() {
+        Step merge = load("Business Key", "id", "Version Columns", "v", "Keep History", "true");
+        merge.send(file("{\"id\": 7, \"v\": 1, \"n\": 10, \"m\": 0.5}")).succeeded();
+        merge.send(file("{\"id\": 8, \"v\": 1, \"m\": 0.125}")).succeeded();
+        Passage fraction =
+                reading(merge, JsonTreeReader::new, Map.of()).send(file("{\"id\": 9, \"v\": 1, \"n\": 10.5}"));
+        Passage code = merge.send(file("id,v,n\n007,1,1\n"));
+        assertThat(db.rows("SELECT id FROM tgt WHERE m IN (0.5, 0.125) ORDER BY m"))
+                .containsExactly("8", "7");
+        if (!db.warehouse().has(TestWarehouse.Feature.FREE_WIDENING)) {
+            fraction.failed("BAD_DATA", "10.5");
+            code.failed("BAD_DATA", "leading zeros");
+            return;
+        }
+        fraction.succeeded();
+        code.succeeded();
+        assertThat(db.rows("SELECT id FROM tgt WHERE n IN (1, 10, 10.5) ORDER BY n"))
+                .containsExactly("007", "7", "9");
     }
 
     @Test
@@ -124,6 +202,7 @@ public abstract class RecordsContract extends Contract {
             id,amount/1,1e11        | BAD_DATA        | too large
             id/1/1.5                | BAD_DATA        | record 2
             id,paid/1,maybe         | BAD_DATA        | neither true nor false
+            id,val,amount/1,a,2/2,b | BAD_DATA        | record 2 has 2 fields
             id,amount/1,1,5         | BAD_DATA        | more values
             id,val/1,"open          | BAD_DATA        | could not read record 1
             id,ID/1,2               | COLUMN_MISMATCH | one column

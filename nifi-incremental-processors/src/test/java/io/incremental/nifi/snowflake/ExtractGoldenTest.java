@@ -45,6 +45,7 @@ class ExtractGoldenTest extends Golden {
     @Test
     void records() {
         Step load = RecordsContract.reading(step(LoadRecords.class, "Table Name", "tgt"), CSVReader::new, Map.of());
-        golden("load-records/append", RecordsContract.file("id,val\n1,a\n"), load);
+        golden("load-records/append", RecordsContract.file("a.csv", "id,val\n1,a\n"), load);
+        golden("load-records/later-file", RecordsContract.file("b.csv", "id,val\n2,b\n"), load);
     }
 }

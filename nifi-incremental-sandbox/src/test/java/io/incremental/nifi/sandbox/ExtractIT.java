@@ -84,11 +84,13 @@ class ExtractIT {
             CsvScenario.deliver(inbox, "good.CSV", "Amount,Payee\n1234567.89,C:\\new\n");
             flow.startExceptSources();
             assertThat(flow.run(LoadCsvFiles.FILES).queue()).isEqualTo("success");
+            CsvScenario.deliver(inbox, "good.CSV", "Amount,Payee\n1234567.89,C:\\new\n");
+            assertThat(flow.run(LoadCsvFiles.FILES).attributes()).containsEntry("incremental.rows.skipped", "1");
 
             String bad = "amount,payee\n1,a\n1.234,b\n";
             CsvScenario.deliver(inbox, "bad.csv", bad);
             FlowFile rejected = flow.run(LoadCsvFiles.FILES);
-            assertThat(rejected.attributes().get("incremental.error")).contains("record 2", "1.234");
+            assertThat(rejected.attributes().get("incremental.error")).contains("line 3", "1.234");
             assertThat(inbox.resolve("rejected")
                             .resolve(rejected.attributes().get("uuid"))
                             .resolve("bad.csv"))

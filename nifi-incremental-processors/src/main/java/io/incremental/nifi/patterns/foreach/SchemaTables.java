@@ -31,7 +31,18 @@ public record SchemaTables(ObjectName schema, Pattern included, Pattern excluded
 
     private static final Set<String> TYPES = Set.of("TABLE", "BASE TABLE", "PARTITIONED TABLE");
     private static final List<String> COMPANIONS = List.of(
-            "LOADS", "DELETES", "BATCHES", "VERSIONS", "BRANCHES", "STREAM", "KEYS", "RANGES", "LOADED", "MISSING");
+            "LOADS",
+            "DELETES",
+            "BATCHES",
+            "VERSIONS",
+            "BRANCHES",
+            "STREAM",
+            "KEYS",
+            "FILES",
+            "TYPES",
+            "RANGES",
+            "LOADED",
+            "MISSING");
     private static final Set<String> SHARED = Set.of("EXTRACT_AUDIT", "RUN_SQL__LOG");
     private static final String PARTITIONS = """
         SELECT c.relname FROM pg_class AS c JOIN pg_namespace AS n ON n.oid = c.relnamespace

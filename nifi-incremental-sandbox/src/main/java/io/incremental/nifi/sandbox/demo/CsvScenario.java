@@ -12,7 +12,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 
-/** Merges two files whose headers differ in order and case. */
+/** Merges two files that differ in separator, decimal mark and header. */
 public final class CsvScenario implements Scenario {
 
     /** Writes a file that is old enough for the flow to take it at once. */
@@ -47,7 +47,10 @@ public final class CsvScenario implements Scenario {
         demo.flow().startExceptSources();
         demo.run(LoadCsvFiles.CHECK);
         demo.run(LoadCsvFiles.FILES);
-        deliver(inbox, "february.csv", "Due, Amount, ID, Payee\r\n2024-03-15,25.00,2,007 Tools\r\n,9.5,3,Café Sud\r\n");
+        deliver(
+                inbox,
+                "february.csv",
+                "\uFEFFPayments in February;;;\r\nDue;Amount;ID;Payee\r\n2024-03-15;25,00;2;007 Tools\r\n;9,5;3;Café Sud\r\n");
         demo.run(LoadCsvFiles.FILES);
         demo.show("PAYMENTS", "SELECT ID, PAYEE, AMOUNT, DUE FROM PAYMENTS ORDER BY ID");
         demo.requireEqual("PAYMENTS", "EXPECTED", "ID, PAYEE, AMOUNT, DUE");

@@ -25,8 +25,8 @@ public final class LoadCsvFiles implements Template {
     @Override
     public void draw(final Drawing flow) {
         flow.describe(
-                "Loads each CSV file that arrives in a folder as one batch, and deletes it. Create the table first"
-                        + " to choose its types; otherwise its columns are text.");
+                "Loads each CSV file that arrives in a folder as one batch, once, and deletes it. Create the table"
+                        + " first to choose its types; otherwise the files' values choose them.");
         flow.parameters(
                 new Parameter(
                         "Folder", "inbox", "Where the files arrive. Those that fail go to its folder 'rejected'."),
@@ -37,15 +37,10 @@ public final class LoadCsvFiles implements Template {
                 "io.incremental.nifi.services.DuckDbConnectionPool",
                 "Warehouse",
                 Map.of("Database File", "#{Database File}"));
-        // Inferred types would turn 007 into 7 and money into floats, and the default escape would eat backslashes.
-        final Service reader = flow.service(
-                "org.apache.nifi.csv.CSVReader",
-                "CSV",
-                Map.of("schema-access-strategy", "csv-header-derived", "Escape Character", ""));
 
         final Node files = flow.processor(STANDARD + "GetFile", FILES, new Point(0, ROW))
                 .set("Input Directory", "${#{Folder}}")
-                .set("File Filter", "(?i)[^.].*\\.csv")
+                .set("File Filter", "(?i)[^.].*\\.[ct]sv(\\.gz)?")
                 .set("Recurse Subdirectories", "false")
                 .set("Minimum File Age", "10 sec")
                 .every("10 sec")
@@ -57,7 +52,6 @@ public final class LoadCsvFiles implements Template {
                 .onPrimaryNode();
         final Node load = flow.processor("LoadRecords", "Load", new Point(COLUMN, ROW))
                 .set("Connection Pool", pool.id())
-                .set("Record Reader", reader.id())
                 .set("Table Name", "#{Table}")
                 .set("Business Key", "#{Key}")
                 .retrying();

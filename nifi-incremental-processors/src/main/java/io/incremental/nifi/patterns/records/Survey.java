@@ -1,0 +1,71 @@
+package io.incremental.nifi.patterns.records;
+
+import io.incremental.nifi.bulk.ValueType;
+import io.incremental.nifi.files.Records;
+import io.incremental.nifi.patterns.records.Profile.Sign;
+import io.incremental.nifi.sql.Syntax;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A first pass over all of a file. A sample would miss the one value in a million that needs another type. */
+final class Survey {
+    private Survey() {}
+
+    /** What the point or comma in a field's numbers means. */
+    enum Mark {
+        POINT,
+        COMMA,
+        /** Nothing shows whether 1.234 is about one or about a thousand. */
+        DOUBTFUL
+    }
+
+    record Field(String name, @Nullable ValueType declared, Profile profile, Mark mark) {
+        ValueType newType(final Syntax syntax) {
+            return declared != null ? declared : mark == Mark.DOUBTFUL ? ValueType.text(0) : profile.type(syntax);
+        }
+    }
+
+    static List<Field> of(final Records records) {
+        final List<Profile> profiles = new ArrayList<>();
+        records.forEach((values, number) -> {
+            extend(profiles, values.length, records);
+            for (int index = 0; index < values.length; index++) {
+                final Object value = values[index];
+                if (value != null) {
+                    profiles.get(index).add(value);
+                }
+            }
+        });
+        final List<Records.Field> fields = records.fields();
+        extend(profiles, fields.size(), records);
+        final boolean points = profiles.stream().anyMatch(profile -> profile.shows(Sign.DECIMAL_POINT))
+                && profiles.stream().noneMatch(profile -> profile.shows(Sign.DECIMAL_COMMA));
+        return IntStream.range(0, fields.size())
+                .mapToObj(index -> new Field(
+                        fields.get(index).name(),
+                        fields.get(index).type(),
+                        profiles.get(index),
+                        points || records.format() != Records.Format.SEMICOLONS
+                                ? Mark.POINT
+                                : mark(profiles.get(index))))
+                .toList();
+    }
+
+    private static Mark mark(final Profile profile) {
+        if (profile.shows(Sign.DECIMAL_POINT)) {
+            return Mark.POINT;
+        }
+        if (profile.shows(Sign.POINT_OR_GROUP)) {
+            return Mark.DOUBTFUL;
+        }
+        return profile.shows(Sign.DECIMAL_COMMA) ? Mark.COMMA : Mark.POINT;
+    }
+
+    private static void extend(final List<Profile> profiles, final int size, final Records records) {
+        while (profiles.size() < size) {
+            profiles.add(new Profile(records.format()));
+        }
+    }
+}
