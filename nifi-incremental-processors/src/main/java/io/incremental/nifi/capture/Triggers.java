@@ -8,7 +8,6 @@ import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
-import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
@@ -76,17 +75,44 @@ final class Triggers {
                 "Name an ordinary table, or load the rows into one with PersistentStage.");
     }
 
-    void create(final Relation source, final Columns columns, final boolean appendOnly, final boolean partitioned) {
-        final Map<String, Object> model = new HashMap<>(
-                Map.of("source", source, "changes", changes, "columns", columns, "changesName", literal(changes)));
+    String prefix() {
+        return prefix;
+    }
+
+    /** Where a table's rows can change without a trigger's knowing. */
+    Optional<Storage> storage(final Subject subject) {
+        return postgresql() ? Optional.of(new Storage(warehouse, subject, this)) : Optional.empty();
+    }
+
+    /** Makes a trigger that notes others' writes to the consumer's table, and says whether it was there already. */
+    boolean watch(final Subject subject) {
+        if (find(subject.table()).stream().anyMatch(Found::working)) {
+            return true;
+        }
+        defineFunction(subject);
+        final Map<String, ?> model = Map.of("trigger", prefix + "edit", "table", subject.table(), "changes", changes);
+        alter(
+                warehouse.stage("Create Trigger", "capture/watch", model),
+                subject.table().toString());
+        return false;
+    }
+
+    void defineFunction(final Subject subject) {
+        final Map<String, Object> model = model(subject);
+        model.put("truncated", warehouse.literal(warehouse.render("capture/truncated", model) + " "));
+        model.put("body", warehouse.literal(warehouse.render("capture/body", model)));
+        warehouse.write("Create Trigger Function", "capture/function", model);
+        warehouse.write("Protect Trigger Function", "capture/revoke", model);
+    }
+
+    void create(final Subject subject, final boolean partitioned) {
+        final Relation source = subject.source();
+        final boolean appendOnly = subject.appendOnly();
+        final Map<String, Object> model = model(subject);
         if (postgresql()) {
-            model.put("truncated", warehouse.literal(warehouse.render("capture/truncated", model) + " "));
-            model.put("body", warehouse.literal(warehouse.render("capture/body", model)));
-            warehouse.write("Create Trigger Function", "capture/function", model);
-            warehouse.write("Protect Trigger Function", "capture/revoke", model);
+            defineFunction(subject);
         }
         final List<String> events = events(appendOnly, partitioned);
-        model.put("appendOnly", appendOnly);
         for (final String event : events) {
             model.put("event", event);
             model.put(
@@ -135,6 +161,15 @@ final class Triggers {
     /** While it waits for the table, the table's other users queue behind it, so it must not wait long. */
     private void alter(final Stage stage, final String table) {
         warehouse.executor().lock(stage, "the open transactions on " + table + " to end");
+    }
+
+    private Map<String, Object> model(final Subject subject) {
+        return new HashMap<>(Map.of(
+                "source", subject.source(),
+                "changes", changes,
+                "columns", subject.captured(),
+                "appendOnly", subject.appendOnly(),
+                "changesName", literal(changes)));
     }
 
     private List<Found> find(final Relation source) {

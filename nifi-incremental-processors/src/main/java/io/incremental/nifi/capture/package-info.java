@@ -1,4 +1,4 @@
-/** Records the changes to a table with triggers, on the warehouses that have no streams. */
+/** Records the changes to a table with triggers or by comparison, on the warehouses that have no streams. */
 @NullMarked
 package io.incremental.nifi.capture;
 

@@ -13,8 +13,12 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 final class DuckDb implements Dialect {
-    private static final Set<Trait> TRAITS =
-            EnumSet.of(Trait.TRANSACTIONAL_DDL, Trait.OPTIMISTIC_WRITES, Trait.COLUMN_WRITES, Trait.DECLARED_TABLES);
+    private static final Set<Trait> TRAITS = EnumSet.of(
+            Trait.TRANSACTIONAL_DDL,
+            Trait.OPTIMISTIC_WRITES,
+            Trait.COLUMN_WRITES,
+            Trait.DECLARED_TABLES,
+            Trait.RESTRICTIVE_TRIGGERS);
 
     // The driver gives no SQLState, so the start of the message is all there is.
     private static final Pattern TRANSIENT = Pattern.compile("^(?:TransactionContext Error: [^\\n]*[Cc]onflict"

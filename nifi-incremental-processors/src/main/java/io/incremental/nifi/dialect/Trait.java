@@ -17,6 +17,8 @@ public enum Trait {
      * from a query and then filled in bulk in the same transaction reads as empty until the next checkpoint.
      */
     DECLARED_TABLES,
+    /** A table that has a trigger refuses MERGE, upserts and most of ALTER TABLE. */
+    RESTRICTIVE_TRIGGERS,
     /** A role or a pool may default to one snapshot per transaction, which hides what a lock was waited for. */
     ISOLATION_LEVELS,
     /** A statement that updates a table locks all of it. */

@@ -23,7 +23,7 @@ import org.apache.nifi.components.Validator;
 @Tags({"incremental", "sql", "merge", "stream", "task", "cdc", "snowflake", "postgresql", "duckdb"})
 @CapabilityDescription("Captures a source's changes in a stream, merges them into a table later, and keeps a hybrid"
         + " view that shows the current rows in between. On Snowflake a task merges. On PostgreSQL and DuckDB"
-        + " triggers capture the changes, and each run merges.")
+        + " each run merges.")
 @UseCase(description = "Read a change log's current rows at any time, and merge them once an hour", configuration = """
                 Set "Source" to the change log, "Table Name" to the table to fill, "Business Key" to `ORDER_ID`, \
                 "Version Columns" to `CHANGED_AT` and "Operation Column" to `OP`. Run the Deploy phase once, \
@@ -33,7 +33,7 @@ import org.apache.nifi.components.Validator;
 @SeeAlso({PersistentStage.class, StartJob.class})
 public final class DeferredMergeTask extends SqlProcessor {
     private static final Choices<Boolean> APPEND_ONLY = Choices.of(
-                    "Append Only", true, "For a change log. Only inserts count, so the source can be purged.")
+                    "Append Only", true, "For a change log. Deletes do not count, so the source can be purged.")
             .or("Standard", false, "For a source that is updated in place. The table follows its updates and deletes.");
     private static final Choices<Redeployment> REDEPLOYMENTS = Choices.of(
                     "Create Stream If Not Exists",
@@ -63,6 +63,13 @@ public final class DeferredMergeTask extends SqlProcessor {
             .build();
     static final PropertyDescriptor STREAM_TYPE = Properties.choice(
                     "Stream Type", "Which of the source's changes the stream captures.", APPEND_ONLY)
+            .build();
+    static final PropertyDescriptor DUCKDB_TRIGGERS = Properties.flag(
+                    "Use Triggers On DuckDB",
+                    "Captures changes with triggers instead of by comparing the source. A log can then be purged before"
+                            + " it is merged, and the hybrid view is faster, but DuckDB refuses MERGE, upserts and"
+                            + " column changes on the source.",
+                    false)
             .build();
     static final PropertyDescriptor SHOW_INITIAL_ROWS = Properties.flag(
                     "Show Initial Rows",
@@ -106,6 +113,7 @@ public final class DeferredMergeTask extends SqlProcessor {
                                 REDEPLOYMENT,
                                 SHOW_INITIAL_ROWS,
                                 ON_BROKEN_STREAM,
+                                DUCKDB_TRIGGERS,
                                 CLUSTER_KEY,
                                 CLUSTER_EXPRESSIONS,
                                 Properties.DROP_WITH_ROWS))
@@ -158,6 +166,7 @@ public final class DeferredMergeTask extends SqlProcessor {
                         false,
                         List.of()),
                 settings.get(STREAM_TYPE, APPEND_ONLY::meaning),
+                settings.flag(DUCKDB_TRIGGERS),
                 settings.flag(SHOW_INITIAL_ROWS),
                 settings.get(REDEPLOYMENT, REDEPLOYMENTS::meaning),
                 settings.get(ON_BROKEN_STREAM, RECOVER::meaning),

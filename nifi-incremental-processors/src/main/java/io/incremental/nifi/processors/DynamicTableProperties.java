@@ -29,7 +29,10 @@ final class DynamicTableProperties {
     private static final Choices<RefreshPolicy.Method> METHODS = Choices.of(
                     "Auto", RefreshPolicy.Method.AUTO, "Incremental where possible. The report says which, and why.")
             .or("Incremental", RefreshPolicy.Method.INCREMENTAL, "Fails if only a full refresh is possible.")
-            .or("Full", RefreshPolicy.Method.FULL, "Computes every row each time, and puts no triggers on the source.");
+            .or(
+                    "Full",
+                    RefreshPolicy.Method.FULL,
+                    "Computes every row each time, and does not follow the source's changes.");
 
     private static final Choices<Boolean> FILLS = Choices.of("On Create", true, "The table is filled when it is made.")
             .or("On Schedule", false, "The table is filled by its first refresh.");

@@ -20,6 +20,7 @@ import io.incremental.nifi.run.Parameters;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.Run;
 import io.incremental.nifi.sql.ObjectName;
+import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.template.TemplateFolder;
 import java.sql.Connection;
@@ -62,8 +63,8 @@ class ChangeCaptureTest {
             db.execute("DELETE FROM src", "INSERT INTO src VALUES (2, 'b', NULL)");
             assertThat(take("other")).containsExactly("INSERT|2|b");
             with("other", true, capture -> {
-                ChangeCapture.drop(capture.warehouse(), capture.changes());
-                ChangeCapture.drop(capture.warehouse(), capture.changes());
+                ChangeCapture.drop(capture.warehouse(), capture.store());
+                ChangeCapture.drop(capture.warehouse(), capture.store());
                 return capture;
             });
             insert("src", "(3, 'c', NULL)");
@@ -130,6 +131,7 @@ class ChangeCaptureTest {
             assertThat(db.rows("SELECT id FROM rv ORDER BY 1")).containsExactly("1", "2", "5000000000");
             boolean postgresql = db.syntax() == Syntax.POSTGRESQL;
             assertThat(state()).isEqualTo(postgresql ? State.RESHAPED : State.INTACT);
+            install("chg", false);
             assertThat(take("chg"))
                     .contains("DELETE|1|a", "INSERT|1|b", "INSERT|2|c")
                     .hasSize(postgresql ? 3 : 4);
@@ -165,7 +167,7 @@ class ChangeCaptureTest {
                     }));
         }
 
-        <T> T with(String name, boolean appendOnly, Function<ChangeCapture, T> work) {
+        <T> T with(String name, boolean appendOnly, Function<TriggerCapture, T> work) {
             try (Connection connection = db.lend()) {
                 Run run = new Run("run", "job", Phase.RUN, false, new Parameters(Map.of()), null);
                 Warehouse warehouse = new Warehouse(
@@ -177,12 +179,17 @@ class ChangeCaptureTest {
                         new WorkKeys(Lineage.NONE, "test"));
                 Description source =
                         new Catalog(warehouse, Lineage.NONE).describe(warehouse.resolve(ObjectName.parse("src")));
-                return work.apply(new ChangeCapture(
+                Relation changes = warehouse.resolve(ObjectName.parse(name));
+                // The source stands in for the consumer's table.
+                return work.apply(new TriggerCapture(
                         warehouse,
-                        source.name(),
-                        warehouse.resolve(ObjectName.parse(name)),
-                        source.columns(),
-                        appendOnly));
+                        new Subject(
+                                source.name(),
+                                source.name(),
+                                changes,
+                                source.columns(),
+                                source.columns(),
+                                appendOnly)));
             } catch (SQLException e) {
                 throw new IllegalStateException(e);
             }

@@ -15,6 +15,11 @@ public abstract class DeferredMergeContract extends DeferredMergeModelContract {
         return start("Phase", "Deploy").through(step);
     }
 
+    /** With a stream that sees each write, on DuckDB too. */
+    protected Step streamed(String... properties) {
+        return deferred("Use Triggers On DuckDB", "true").with(properties);
+    }
+
     protected void createLog(String rows) {
         db.execute("CREATE TABLE src (id INTEGER, val VARCHAR(40), ts INTEGER, op VARCHAR(1))");
         insert("src", rows);
@@ -61,18 +66,19 @@ public abstract class DeferredMergeContract extends DeferredMergeModelContract {
     @Test
     void c29ARecreatedSourceIsReportedAndRecovered() {
         createLog("(1, 'a', 10, 'I')");
-        start().through(deferred()).succeeded();
+        Step step = streamed();
+        start().through(step).succeeded();
         db.execute("DROP TABLE src");
         createLog("(1, 'a', 10, 'I'), (2, 'b', 10, 'I')");
-        start().through(deferred()).failed("STREAM_BROKEN", "Re-Read Source");
-        deploy(deferred()).failed("STREAM_BROKEN");
+        start().through(step).failed("STREAM_BROKEN", "Re-Read Source");
+        deploy(step).failed("STREAM_BROKEN");
         assertThat(target()).containsExactly("1|a");
-        assertThat(start().through(deferred("On Broken Stream", "Re-Read Source"))
+        assertThat(start().through(step.with("On Broken Stream", "Re-Read Source"))
                         .succeeded()
                         .bulletins())
                 .anyMatch(bulletin -> bulletin.contains("reads the source again"));
         insert("src", "(3, 'c', 10, 'I')");
-        mergesTo(deferred(), "1|a", "2|b", "3|c");
+        mergesTo(step, "1|a", "2|b", "3|c");
     }
 
     @Test
@@ -111,7 +117,7 @@ public abstract class DeferredMergeContract extends DeferredMergeModelContract {
     @Test
     void recoveringAStandardStreamFindsDeletesButNeverEmptiesTheTable() {
         createLog("(1, 'a', 10, 'I'), (2, 'b', 10, 'I')");
-        Step step = deferred("Stream Type", "Standard", "On Broken Stream", "Re-Read Source");
+        Step step = streamed("Stream Type", "Standard", "On Broken Stream", "Re-Read Source");
         deploy(step).succeeded();
         db.execute("DROP TABLE src" + (db.syntax() == Syntax.POSTGRESQL ? " CASCADE" : ""));
         createLog("(2, 'b', 10, 'I')");
@@ -204,14 +210,13 @@ public abstract class DeferredMergeContract extends DeferredMergeModelContract {
     @Test
     void switchingToAStandardStreamBringsInWhatWasIgnored() {
         createLog("(1, 'a', 10, 'I'), (2, 'b', 10, 'I')");
-        deploy(deferred()).succeeded();
+        deploy(streamed()).succeeded();
         db.execute("UPDATE src SET val = 'new' WHERE id = 1", "DELETE FROM src WHERE id = 2");
-        mergesTo(deferred(), "1|a", "2|b");
+        mergesTo(streamed(), "1|a", "2|b");
 
-        assertThat(deploy(deferred("Stream Type", "Standard")).succeeded().bulletins())
-                .anyMatch(bulletin -> bulletin.contains("ReconcileDeletes"));
+        deploy(deferred("Stream Type", "Standard")).succeeded();
 
-        assertThat(target()).containsExactly("1|new", "2|b");
+        assertThat(target()).containsExactly("1|new");
     }
 
     @Test
@@ -271,7 +276,7 @@ public abstract class DeferredMergeContract extends DeferredMergeModelContract {
     @Test
     void undeployMergesWhatIsPendingIntoATableThatStays() {
         createLog("(1, 'a', 10, 'I')");
-        deploy(deferred()).succeeded();
+        deploy(streamed()).succeeded();
         refill("src", "(2, 'only in the stream', 20, 'I')");
         db.execute("DELETE FROM src");
         assertThat(start("Phase", "Undeploy").through(deferred()).succeeded().counts())
@@ -280,18 +285,16 @@ public abstract class DeferredMergeContract extends DeferredMergeModelContract {
     }
 
     @Test
-    void aNewStandardStreamWarnsOfKeysThatLeftBeforeIt() {
+    void aNewStandardStreamDeletesKeysThatLeftBeforeItUnlessMostWouldGo() {
         createLog("(1, 'a', 10, 'I'), (2, 'b', 10, 'I'), (3, 'c', 10, 'I')");
         Step step = deferred("Stream Type", "Standard");
-        assertThat(deploy(step).succeeded().bulletins()).isEmpty();
-        db.execute("DELETE FROM src WHERE id = 2");
+        deploy(step).succeeded();
         start("Phase", "Undeploy").through(step).succeeded();
-        db.execute("DELETE FROM src WHERE id = 3");
-        assertThat(deploy(step).succeeded().bulletins())
-                .singleElement()
-                .asString()
-                .contains("ReconcileDeletes");
-        assertThat(target()).containsExactly("1|a", "3|c");
+        db.execute("DELETE FROM src WHERE id > 1");
+        deploy(step).failed("LIMIT_EXCEEDED", "2 of the 3", "Re-Read Source");
+        insert("src", "(2, 'b', 10, 'I')");
+        deploy(step).succeeded();
+        assertThat(target()).containsExactly("1|a", "2|b");
     }
 
     @Test

@@ -21,6 +21,11 @@ public abstract class DeferredMergeModelContract extends Contract {
                 .with(properties);
     }
 
+    /** Whether changes are found by comparison unless triggers are asked for. Then a log is purged after its merge. */
+    protected boolean compares() {
+        return db.syntax() == Syntax.DUCKDB;
+    }
+
     /** Before and after each merge, with redeploys and lost connections between. {@code seeds} sets the count. */
     @TestFactory
     Stream<DynamicTest> theViewAndTheTableEqualTheModel() {
@@ -43,6 +48,9 @@ public abstract class DeferredMergeModelContract extends Contract {
                         standard ? "Standard" : "Append Only",
                         "Show Initial Rows",
                         "" + random.nextBoolean());
+        boolean triggers = compares() && seed % 12 >= 6 && !soft;
+        step = step.with("Use Triggers On DuckDB", "" + triggers);
+        boolean purgesPending = triggers || !compares();
         String select = "SELECT shop, item, color, size, version" + (soft ? ", is_deleted" : "") + " FROM ";
         List<Change> waiting = Change.generate(random, 40);
         Collections.shuffle(waiting, random);
@@ -61,7 +69,7 @@ public abstract class DeferredMergeModelContract extends Contract {
                 interrupted(start("Phase", "Deploy"), step, random.nextInt(50));
             }
             written.addAll(batch);
-            if (!standard && random.nextBoolean()) {
+            if (!standard && random.nextBoolean() && purgesPending) {
                 db.execute("DELETE FROM src" + seed);
             }
             if (standard && !soft && random.nextBoolean()) {
@@ -81,6 +89,9 @@ public abstract class DeferredMergeModelContract extends Contract {
                 interrupted(start(), step, random.nextInt(40));
                 assertThat(db.rows(select + "tgt" + seed)).as("the table").containsExactlyInAnyOrderElementsOf(model);
                 assertThat(db.rows(select + "hybrid" + seed)).as("the view").containsExactlyInAnyOrderElementsOf(model);
+                if (!standard && !purgesPending) {
+                    db.execute("DELETE FROM src%d WHERE version %% 2 = 0".formatted(seed));
+                }
             }
         }
     }

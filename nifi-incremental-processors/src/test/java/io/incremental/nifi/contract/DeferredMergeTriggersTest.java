@@ -2,6 +2,7 @@ package io.incremental.nifi.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.incremental.nifi.processors.DynamicTable;
 import io.incremental.nifi.processors.ExtractTable;
 import io.incremental.nifi.processors.ReconcileDeletes;
 import java.sql.Connection;
@@ -16,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The deferred merge where triggers are the stream. */
+/** The deferred merge on the warehouses that have no streams of their own. */
 class DeferredMergeTriggersTest {
     abstract static class WithTriggers extends DeferredMergeContract {
         @ParameterizedTest
@@ -36,7 +37,7 @@ class DeferredMergeTriggersTest {
         @Test
         void undeployKeepsPendingChangesThatItCannotMerge() {
             tables("INTEGER", "src");
-            deploy(deferred()).succeeded();
+            deploy(streamed()).succeeded();
             insert("src", "(2, 'only in the stream', 20)");
             db.execute("DELETE FROM src", "ALTER TABLE src ADD COLUMN extra INTEGER");
 
@@ -45,7 +46,7 @@ class DeferredMergeTriggersTest {
                                 .through(deferred())
                                 .succeeded()
                                 .bulletins())
-                        .anyMatch(bulletin -> bulletin.contains("holds pending changes"));
+                        .anyMatch(bulletin -> bulletin.contains("pending changes"));
             }
 
             run(deferred("On Broken Stream", "Re-Read Source", "Redeployment Behavior", "Create Or Replace"));
@@ -109,6 +110,63 @@ class DeferredMergeTriggersTest {
         protected TestWarehouse open() {
             return Warehouses.duckDb();
         }
+
+        @ParameterizedTest
+        @ValueSource(strings = {"Append Only", "Standard"})
+        void c50EarlierTriggersGoAndNoWriterIsRestricted(String type) {
+            db.execute("CREATE TABLE src (id INTEGER PRIMARY KEY, val VARCHAR, ts INTEGER, spare INTEGER[])");
+            Step step = deferred("Stream Type", type);
+            deploy(streamed("Stream Type", type)).succeeded();
+            insert("src", "(1, 'a', 1, NULL), (9, 'purged', 1, NULL)");
+            db.execute("DELETE FROM src WHERE id = 9");
+            run(step);
+            assertThat(target()).hasSize(type.equals("Standard") ? 1 : 2);
+            db.execute("DELETE FROM tgt WHERE id = 9");
+
+            db.execute(
+                    "MERGE INTO src USING (SELECT 2 AS id) AS s ON src.id = s.id"
+                            + " WHEN NOT MATCHED THEN INSERT VALUES (2, 'b', 1, NULL)",
+                    "INSERT INTO src VALUES (1, 'upsert', 2, NULL) ON CONFLICT DO UPDATE SET val = 'upsert', ts = 2",
+                    "INSERT OR REPLACE INTO src VALUES (2, 'replaced', 2, [1])");
+            mergesTo(step, "1|upsert", "2|replaced");
+            db.execute(
+                    "ALTER TABLE src DROP COLUMN spare",
+                    "ALTER TABLE src ALTER COLUMN ts TYPE BIGINT",
+                    "INSERT INTO src VALUES (3, 'c', 1)");
+            run(step);
+            insert("src", "(4, 'd', 1)");
+            deploy(streamed("Stream Type", type)).succeeded();
+            mergesTo(streamed("Stream Type", type), "1|upsert", "2|replaced", "3|c", "4|d");
+        }
+
+        @Test
+        void aWriterThatWasOpenDuringDeployIsSeen() throws Exception {
+            createLog("(1, 'a', 10, 'I')");
+            try (Connection writer = db.warehouse().connect();
+                    Statement statement = writer.createStatement()) {
+                writer.setAutoCommit(false);
+                statement.execute("INSERT INTO src VALUES (2, 'late', 10, 'I')");
+                run(deferred());
+                writer.commit();
+            }
+            mergesTo(deferred(), "1|a", "2|late");
+        }
+
+        @Test
+        void rowsThatACheckpointMovesAreNotNewAndRowsPurgedUnmergedFailTheRun() {
+            db.execute(
+                    "CREATE TABLE src AS SELECT CAST(n % 2 AS INTEGER) AS id, 'old' || n AS val FROM range(130000) AS r (n)");
+            Step step = deferred("Version Columns", "");
+            run(step);
+            db.execute("DELETE FROM src WHERE rowid < 125000", "CHECKPOINT");
+            insert("src", "(1, 'new')");
+            assertThat(run(step).counts()).isEqualTo("read=1 updated=1");
+            insert("src", "(2, 'purged')");
+            db.execute("DELETE FROM src");
+            start().through(step).failed("STREAM_BROKEN", "1 rows", "Use Triggers On DuckDB");
+            run(step.with("On Broken Stream", "Re-Read Source"));
+            run(step);
+        }
     }
 
     @Nested
@@ -119,16 +177,63 @@ class DeferredMergeTriggersTest {
         }
 
         @Test
-        void rowsThatAColumnChangeKeptFromTheStreamAreNotLostSilently() {
-            createLog("(1, 'a', 10, 'I')");
+        void rowsWrittenAfterAColumnChangeAreKeptThoughPurged() {
+            db.execute("CREATE DOMAIN code AS VARCHAR(1) NOT NULL");
+            db.execute("CREATE TABLE src (id INTEGER, val VARCHAR(4), ts INTEGER, op code)");
             deploy(deferred()).succeeded();
+            db.execute("ALTER TABLE src ADD COLUMN extra INTEGER");
+            insert("src", "(1, 'a', 10, 'I', 7)");
             db.execute("ALTER TABLE src ALTER COLUMN val TYPE VARCHAR(80)");
-            insert("src", "(2, 'purged', 10, 'I'), (3, 'c', 10, 'I')");
-            db.execute("DELETE FROM src WHERE id = 2");
+            insert("src", "(2, 'purged', 10, 'I', 8)");
+            db.execute("DELETE FROM src");
+            assertThat(hybrid()).containsExactly("1|a");
 
-            assertThat(start().through(deferred()).succeeded().bulletins())
-                    .anyMatch(bulletin -> bulletin.contains("missed changes"));
-            assertThat(target()).containsExactly("1|a", "3|c");
+            assertThat(run(deferred()).bulletins()).isEmpty();
+            assertThat(db.rows("SELECT id, val, extra FROM tgt ORDER BY id")).containsExactly("1|a|7", "2|purged|8");
+            db.execute("DROP TABLE tgt__stream CASCADE", "INSERT INTO src VALUES (3, 'c', 10, 'I', 9)");
+        }
+
+        @ParameterizedTest
+        @ValueSource(strings = {"Append Only", "Standard"})
+        void c51PartitionsThatComeAndGoAreFollowed(String type) {
+            db.execute(
+                    "CREATE TABLE src (id INTEGER, val VARCHAR(40), ts INTEGER) PARTITION BY LIST (id)",
+                    "CREATE TABLE one PARTITION OF src FOR VALUES IN (1)",
+                    "CREATE TABLE two PARTITION OF src FOR VALUES IN (2)");
+            insert("src", "(1, 'a', 1), (2, 'b', 1)");
+            Step step = deferred("Stream Type", type);
+            deploy(step).succeeded();
+            db.execute("TRUNCATE one", "ALTER TABLE src DETACH PARTITION two");
+            boolean standard = type.equals("Standard");
+            mergesTo(step, standard ? new String[0] : new String[] {"1|a", "2|b"});
+
+            db.execute("UPDATE two SET val = 'c', ts = 2", "ALTER TABLE src ATTACH PARTITION two FOR VALUES IN (2)");
+            run(step);
+            assertThat(target()).isEqualTo(standard ? List.of("2|c") : List.of("1|a", "2|c"));
+            assertThat(run(step).counts()).isEmpty();
+        }
+
+        @Test
+        void c74ATruncateFromAnOldSnapshotRemovesEveryKey() throws Exception {
+            createLog("(1, 'a', 10, 'I')");
+            Step step = deferred("Stream Type", "Standard");
+            Step declared = step(DynamicTable.class, "Table Name", "declared", "Source", "src", "Mode", "Current")
+                    .with("Business Key", "id", "Version Columns", "ts");
+            run(step, declared);
+            try (Connection writer = db.warehouse().connect();
+                    Statement statement = writer.createStatement()) {
+                writer.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+                writer.setAutoCommit(false);
+                statement.execute("SELECT 1");
+                insert("src", "(5, 'e', 10, 'I')");
+                run(step, declared);
+                statement.execute("TRUNCATE src");
+                statement.execute("INSERT INTO src VALUES (6, 'f', 10, 'I')");
+                writer.commit();
+            }
+            mergesTo(step, "6|f");
+            run(declared);
+            assertThat(db.rows("SELECT id FROM declared")).containsExactly("6");
         }
 
         @Test

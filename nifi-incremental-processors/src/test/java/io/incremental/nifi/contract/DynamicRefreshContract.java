@@ -63,10 +63,59 @@ public abstract class DynamicRefreshContract extends Contract {
         assertThat(notes(current("Source", "seen"))).contains("in full", "is a view");
         assertThat(notes(current("Refresh Mode", "Full"))).contains("Refresh Mode is Full");
         assertThat(notes(current("Query", "SELECT * FROM src"))).contains("come from Query");
-        assertThat(notes(current("val", "MAX(val) OVER ()"))).contains("reads other rows");
+        assertThat(notes(current("val", "MAX(val) OVER ()"))).contains("its own row alone");
         assertThat(db.objects()).doesNotContain("tgt__keys");
         start().through(current("Source", "seen", "Refresh Mode", "Incremental"))
                 .failed("UNSUPPORTED", "is a view");
+    }
+
+    @Test
+    void onlyATransformThatIsKnownToReadItsOwnRowIsIncremental() {
+        boolean postgresql = db.syntax() == Syntax.POSTGRESQL;
+        db.execute(
+                postgresql
+                        ? "CREATE FUNCTION total() RETURNS bigint LANGUAGE sql STABLE AS 'SELECT COUNT(*) FROM src'"
+                        : "CREATE MACRO total() AS (SELECT COUNT(*) FROM src)");
+        Step counted = current("val", "CAST(total() AS VARCHAR)");
+        run(counted);
+        insert("src", "(3, 'n', 1)");
+        run(counted);
+        assertThat(target()).containsExactly("1|4", "2|4", "3|4");
+        Step strict = current("Refresh Mode", "Incremental");
+        for (String moving : List.of(
+                postgresql ? "timeofday()" : "get_current_timestamp()",
+                postgresql ? "CAST('now' AS DATE)" : "current_localtimestamp()",
+                "random /* any */ ()",
+                "current_user")) {
+            start().through(strict.with("val", moving)).failed("UNSUPPORTED", "its own row alone");
+        }
+        run(strict.with("val", "CASE WHEN \"ts\" IN (1, 2) THEN Upper(val) || concat('now()', id::text) END"));
+    }
+
+    @Test
+    void aTableThatSomeoneWroteToIsRepaired() {
+        run(current());
+        db.execute("UPDATE tgt SET val = 'mine' WHERE id = 1", "INSERT INTO tgt VALUES (7, 'mine', 1)");
+        assertThat(notes(current())).contains("written to it");
+        assertThat(target()).containsExactly("1|b", "2|x");
+        assertThat(notes(current())).contains("incrementally");
+    }
+
+    @Test
+    void c50OthersCanMergeIntoTheSource() {
+        db.execute("CREATE UNIQUE INDEX once ON src (id, ts)");
+        run(current());
+        db.execute(
+                "MERGE INTO src USING (SELECT 2 AS id) AS s ON src.id = s.id WHEN MATCHED THEN DELETE",
+                "INSERT INTO src VALUES (1, 'c', 2) ON CONFLICT (id, ts) DO UPDATE SET val = 'c'");
+        assertThat(notes(current())).contains("incrementally");
+        assertThat(target()).containsExactly("1|c");
+    }
+
+    @Test
+    void aWindowIsNotTakenForTheWholeSource() {
+        start().through(incremental("Source", "src", "Persistent Table", "other"), current("Source", ""))
+                .failed("INVALID_SETTING", "window");
     }
 
     @Test
@@ -79,7 +128,7 @@ public abstract class DynamicRefreshContract extends Contract {
         db.execute("DROP TABLE src");
         tables("INTEGER", "src");
         insert("src", "(5, 'new', 1)");
-        assertThat(notes(current())).contains("was replaced");
+        run(current());
         assertThat(target()).containsExactly("5|new");
         db.execute("DELETE FROM tgt");
         assertThat(notes(current())).contains("it was empty");

@@ -296,6 +296,16 @@ class TranslatedDeferredMergeTest extends DeferredMergeContract {
     }
 
     @Test
+    void undeployRefusesToDropChangesThatItCannotMerge() {
+        createLog("(1, 'a', 10, 'I')");
+        deploy(deferred()).succeeded();
+        insert("src", "(2, 'pending', 10, 'I')");
+        start("Phase", "Undeploy").through(deferred("Stream Type", "Standard")).failed("STREAM_BROKEN", "1 pending");
+        start("Phase", "Undeploy").through(deferred()).succeeded();
+        assertThat(target()).containsExactly("1|a", "2|pending");
+    }
+
+    @Test
     void aWrongGraphIsRefusedBeforeAnythingIsMade() {
         createLog("(1, 'a', 10, 'I')");
         account.addTask("ROOT", true);

@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** What holds a source's changes until the merge: a Snowflake stream, or a change table that triggers fill. */
-sealed interface ChangeStream permits SnowflakeStream, TriggerStream {
+/** What holds a source's changes until the merge: a Snowflake stream, or a capture of the bundle's own. */
+sealed interface ChangeStream permits SnowflakeStream, CapturedStream {
     /** The rows that the table needs besides the pending ones. Each includes those before it. */
     enum Backlog {
         NONE,
@@ -43,6 +43,11 @@ sealed interface ChangeStream permits SnowflakeStream, TriggerStream {
 
     /** The pending rows, as SQL that can follow FROM. Reading them consumes nothing. */
     String pending();
+
+    /** The condition, as SQL, under which a standard stream's pending rows may not name every key that changed. */
+    default Optional<String> incomplete() {
+        return Optional.empty();
+    }
 
     /** The table in which a merge finds the rows that it consumes. */
     Relation taken();

@@ -46,7 +46,7 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
             loads.addAll(snowflake.carryOut());
             deployment = snowflake.objects();
         } else {
-            deployment = withTriggers(target, loads);
+            deployment = withCapture(target, loads);
         }
         if (!warehouse.run().dryRun()) {
             return new Result(warehouse.run(), next, loads);
@@ -59,9 +59,12 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
     }
 
     /** NiFi's schedule is the task here, so each Run merges. */
-    private Deployment withTriggers(final Target target, final List<Load> loads) {
+    private Deployment withCapture(final Target target, final List<Load> loads) {
         final Warehouse warehouse = target.warehouse();
         final Deployment found = inspect(target);
+        if (found.hasFittingStream()) {
+            new CapturedStream(target, found.tables(), spec.duckDbTriggers()).requireNothingMissed();
+        }
         final Deployment current = found.isCurrent()
                 ? found
                 : warehouse.inTransaction(() -> {
@@ -97,6 +100,6 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
                     "Source names the view %s, and only Snowflake has streams on views.".formatted(target.source()),
                     "Name a table, or load the view's rows into one with PersistentStage.");
         }
-        return new Deployment(target, tables, new TriggerStream(target, tables), "");
+        return new Deployment(target, tables, new CapturedStream(target, tables, spec.duckDbTriggers()), "");
     }
 }

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the user asked for.
  *
+ * @param duckDbTriggers whether triggers are used even where they restrict the source's writers
  * @param recover whether a stale or broken stream is made anew, instead of failing the run
  * @param schedule null in Development Mode
  * @param snowflakeOptions the properties in use that only Snowflake has
@@ -19,6 +20,7 @@ public record DeferredMergeSpec(
         @Nullable ObjectName view,
         LoadRules rules,
         boolean appendOnly,
+        boolean duckDbTriggers,
         boolean showInitialRows,
         Redeployment redeployment,
         boolean recover,

@@ -77,6 +77,10 @@ final class Deployment {
         return !status.fits();
     }
 
+    boolean hasFittingStream() {
+        return !broken && status.fits();
+    }
+
     boolean isCurrent() {
         final String digest = digest();
         return !broken
@@ -88,7 +92,7 @@ final class Deployment {
     String digest() {
         return new KeyGuard(target, tables).mark()
                 + Digest.of(
-                        HybridView.query(target, plan(), stream.pending()),
+                        HybridView.query(target, tables, stream),
                         tables.source().columns().join(",", Column::type),
                         Stream.of(tables.table(), tables.tombstones(), tables.log())
                                 .map(Description::exists)
@@ -114,7 +118,8 @@ final class Deployment {
         final Redeployment behavior =
                 warehouse.run().phase() == Phase.DEPLOY ? spec.redeployment() : Redeployment.IF_NOT_EXISTS;
         final boolean fresh = !status.exists() || behavior == Redeployment.REPLACE;
-        final Backlog backlog = backlog(fresh);
+        final boolean catchesUp = lostKeysUnfollowed();
+        final Backlog backlog = catchesUp ? Backlog.RECOVERY : backlog(fresh);
         if (backlog == Backlog.RECOVERY) {
             requireRowsToRecover();
         }
@@ -145,8 +150,35 @@ final class Deployment {
                 .renaming(
                         Map.of("Create View", "Create Hybrid View"),
                         () -> new Views(warehouse, target.catalog())
-                                .replace(existing, HybridView.query(target, plan(), stream.pending()), digest(), null));
+                                .replace(existing, HybridView.query(target, tables, stream), digest(), null));
         return loads;
+    }
+
+    /** Whether the table has keys that left the source before this standard stream. Fails if most would go. */
+    private boolean lostKeysUnfollowed() {
+        if (spec.appendOnly()
+                || broken
+                || status.fits()
+                || !tables.table().exists()
+                || !tables.source().exists()) {
+            return false;
+        }
+        final long gone = target.countRemovedKeys(tables);
+        if (gone == 0) {
+            return false;
+        }
+        final long held = target.countLiveRows(tables);
+        final String text = "%d of the %d keys in %s are no longer in %s, so a standard stream deletes them."
+                .formatted(gone, held, target.table(), target.source());
+        if (gone * 2 > held && !spec.recover()) {
+            throw new Failure(
+                    ErrorCode.LIMIT_EXCEEDED,
+                    text,
+                    "If they should go, set On Broken Stream to Re-Read Source. If the source is a log that is purged,"
+                            + " set Stream Type to Append Only.");
+        }
+        warehouse.journal().inform(text);
+        return true;
     }
 
     private Backlog backlog(final boolean fresh) {
@@ -200,13 +232,6 @@ final class Deployment {
                         initial ? "Target Table Initial Load" : "Re-Read Source"),
                 () -> backlog == Backlog.INITIAL_ROWS ? target.merge("initial", tables, stream) : readSource(backlog)));
         stream.owe(Backlog.NONE);
-        if (hadTable && backlog != Backlog.RECOVERY && !spec.appendOnly() && target.holdsRemovedKeys(tables)) {
-            warehouse
-                    .journal()
-                    .warn(("%s holds keys that left %s while no standard stream followed it."
-                                    + " ReconcileDeletes removes them.")
-                            .formatted(target.table(), target.source()));
-        }
         return loads;
     }
 

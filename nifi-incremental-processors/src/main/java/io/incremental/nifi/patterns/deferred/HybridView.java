@@ -3,6 +3,7 @@ package io.incremental.nifi.patterns.deferred;
 import io.incremental.nifi.load.Action;
 import io.incremental.nifi.load.AntiJoin;
 import io.incremental.nifi.load.LoadPlan;
+import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.Merge;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
@@ -15,8 +16,22 @@ import java.util.Optional;
 final class HybridView {
     private HybridView() {}
 
-    /** @param pending the stream's rows, as SQL that can follow FROM */
-    static String query(final Target target, final LoadPlan plan, final String pending) {
+    static String query(final Target target, final LoadTables tables, final ChangeStream stream) {
+        final String usual = query(target, target.plan(tables, target.pending(tables, stream)), stream.pending());
+        return stream.incomplete()
+                .map(incomplete -> {
+                    final LoadPlan everyKey = target.plan(tables, target.everything(tables, stream, true));
+                    final String whole = query(target, everyKey, target.table().toString());
+                    return target.warehouse()
+                            .render(
+                                    "deferred/either",
+                                    Map.of("usual", usual, "whole", whole, "incomplete", incomplete));
+                })
+                .orElse(usual);
+    }
+
+    /** @param pending has the keys that the plan decides on, as SQL that can follow FROM */
+    private static String query(final Target target, final LoadPlan plan, final String pending) {
         final Warehouse warehouse = target.warehouse();
         final Merge merge = plan.merge().orElseThrow();
         final Columns columns = plan.tableColumns();

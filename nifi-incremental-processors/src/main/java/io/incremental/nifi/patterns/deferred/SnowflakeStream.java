@@ -67,10 +67,10 @@ final class SnowflakeStream implements ChangeStream {
             return Optional.of("is broken: its source is %s, not %s"
                     .formatted(Failure.excerpt(field("table_name")), target.source()));
         }
-        if (!List.of("", "N/A").contains(field("invalid_reason"))) {
+        if (record.isInvalid()) {
             return Optional.of("is broken: " + field("invalid_reason").replaceFirst("\\.$", ""));
         }
-        return Boolean.parseBoolean(field("stale"))
+        return record.isStale()
                 ? Optional.of("is stale: its source was replaced, or it was not consumed within the retention period")
                 : Optional.empty();
     }

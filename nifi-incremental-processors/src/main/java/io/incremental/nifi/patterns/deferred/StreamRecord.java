@@ -61,6 +61,18 @@ final class StreamRecord {
         return foundProgress;
     }
 
+    boolean isUnreadable() {
+        return isStale() || isInvalid();
+    }
+
+    boolean isStale() {
+        return Boolean.parseBoolean(field("stale"));
+    }
+
+    boolean isInvalid() {
+        return !List.of("", "N/A").contains(field("invalid_reason"));
+    }
+
     String field(final String column) {
         return found.map(row -> row.getOrDefault(column, "")).orElse("");
     }

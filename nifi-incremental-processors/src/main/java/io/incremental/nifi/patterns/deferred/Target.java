@@ -1,7 +1,6 @@
 package io.incremental.nifi.patterns.deferred;
 
 import io.incremental.nifi.catalog.Catalog;
-import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.load.AntiJoin;
 import io.incremental.nifi.load.LoadHooks;
 import io.incremental.nifi.load.LoadPlan;
@@ -17,6 +16,7 @@ import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.SystemColumn;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** The objects of one deferred merge, and the loads of its table. */
@@ -67,12 +67,28 @@ record Target(
                 && tables.table().exists();
     }
 
-    boolean holdsRemovedKeys(final LoadTables tables) {
-        final String live = spec.rules().deletes().soft()
-                ? "(SELECT * FROM %s WHERE NOT %s)".formatted(table, SystemColumn.IS_DELETED.column(warehouse.syntax()))
-                : table.toString();
-        return new Tables(warehouse)
-                .anyRowOnceWritten("Look For Removed Keys", removed(tables, live, source.toString()), "TRUE");
+    long countRemovedKeys(final LoadTables tables) {
+        final String removed = AntiJoin.select(warehouse, live(tables), key(tables), source.toString(), key(tables));
+        return count("Count Removed Keys", removed);
+    }
+
+    long countLiveRows(final LoadTables tables) {
+        return count("Count Rows", "SELECT 1 AS FOUND FROM %s AS live".formatted(live(tables)));
+    }
+
+    private String live(final LoadTables tables) {
+        return SystemColumn.IS_DELETED
+                .in(tables.table().columns())
+                .filter(flag -> spec.rules().deletes().soft())
+                .map(flag -> "(SELECT * FROM %s WHERE NOT %s)".formatted(table, flag))
+                .orElse(table.toString());
+    }
+
+    private long count(final String stage, final String query) {
+        return warehouse
+                .read(stage, "query/count", Map.of("query", query))
+                .getFirst()
+                .number(0);
     }
 
     /** A plan whose SQL can be kept in a view or a task. */

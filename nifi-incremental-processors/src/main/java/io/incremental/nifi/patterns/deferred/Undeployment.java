@@ -5,6 +5,8 @@ import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.catalog.Views;
+import io.incremental.nifi.error.ErrorCode;
+import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Load;
@@ -30,9 +32,12 @@ record Undeployment(Warehouse warehouse, Catalog catalog, DeferredMergeSpec spec
                         () -> catalog.lookUp(Target.streamFor(warehouse, table)).exists());
         final Optional<List<Load>> loads =
                 spec.dropWithRows() || !streamed ? Optional.of(List.of()) : mergePending(source, hybrid, record);
+        if (loads.isEmpty()) {
+            record.ifPresent(this::requireNothingPending);
+        }
         warehouse.define(table, () -> {
             record.ifPresentOrElse(
-                    found -> dropTaskAndStream(found, loads.isPresent()), () -> dropTriggers(loads.isPresent()));
+                    found -> dropTaskAndStream(found, loads.isPresent()), () -> dropCapture(loads.isPresent()));
             new Tables(warehouse).undeploy(table, LoadTables.companions(warehouse, table), spec.dropWithRows());
             warehouse.write("Drop View", "view/drop", Map.of("view", view));
         });
@@ -50,7 +55,7 @@ record Undeployment(Warehouse warehouse, Catalog catalog, DeferredMergeSpec spec
             return Optional.empty();
         }
         final ChangeStream stream = record.<ChangeStream>map(found -> new SnowflakeStream(target, tables, found))
-                .orElseGet(() -> new TriggerStream(target, tables));
+                .orElseGet(() -> new CapturedStream(target, tables, !isCompared()));
         new KeyGuard(target, tables).check(hybrid);
         final ChangeStream.Status status = stream.status();
         return status.fits() && status.fault().isEmpty()
@@ -58,25 +63,54 @@ record Undeployment(Warehouse warehouse, Catalog catalog, DeferredMergeSpec spec
                 : Optional.empty();
     }
 
-    private void dropTriggers(final boolean merged) {
+    /** A kept stream would go stale, so one that can still be read must be merged first. */
+    private void requireNothingPending(final StreamRecord record) {
+        if (record.isUnreadable()) {
+            return;
+        }
+        final long pending = warehouse
+                .read("Count Pending Rows", "stream/count", Map.of("stream", record.name()))
+                .getFirst()
+                .number(0);
+        if (pending > 0) {
+            throw new Failure(
+                    ErrorCode.STREAM_BROKEN,
+                    "%s holds %d pending changes, which these settings cannot merge into %s."
+                            .formatted(record.name(), pending, table),
+                    "Undeploy with the Source and Stream Type that it was deployed with, or run the job first. To"
+                            + " discard them with the table, set Drop Table With Rows.");
+        }
+    }
+
+    /** Whether the stream is a view that compares the source, whatever the settings say now. */
+    private boolean isCompared() {
+        return catalog.lookUp(Target.streamFor(warehouse, table)).state() == Description.State.VIEW;
+    }
+
+    /** A view that no longer fits its source may not be readable. */
+    private boolean mayHoldChanges(final Relation changes) {
+        return isCompared() || new Tables(warehouse).hasRows(changes);
+    }
+
+    private void dropCapture(final boolean merged) {
         final Relation changes = Target.streamFor(warehouse, table);
-        if (merged || !new Tables(warehouse).hasRows(changes)) {
+        if (merged || !mayHoldChanges(changes)) {
             ChangeCapture.drop(warehouse, changes);
             return;
         }
         ChangeCapture.stop(warehouse, changes);
         warehouse
                 .journal()
-                .warn(("%s no longer fits its source and holds pending changes, so Undeploy kept it. A Run with On"
+                .warn(("%s no longer fits its source and may hold pending changes, so Undeploy kept it. A Run with On"
                                 + " Broken Stream set to Re-Read Source merges them.")
                         .formatted(changes));
     }
 
     private void dropTaskAndStream(final StreamRecord record, final boolean merged) {
-        if (!merged) {
+        if (!merged && record.isUnreadable()) {
             warehouse
                     .journal()
-                    .warn("The stream of %s no longer fits its source, so any pending changes go with it."
+                    .warn("The stream of %s is stale or invalid, so its pending changes could not be merged."
                             .formatted(table));
         }
         final TaskGraph graph = new TaskGraph(warehouse, table, record);

@@ -1,6 +1,7 @@
 package io.incremental.nifi.patterns.dynamic;
 
 import io.incremental.nifi.capture.ChangeCapture;
+import io.incremental.nifi.capture.Subject;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Indexes;
@@ -58,22 +59,25 @@ record ChangedKeys(Warehouse warehouse, Relation table, RefreshPolicy.Method met
         final Optional<String> missed = switch (capture.state()) {
             case INTACT -> Optional.empty();
             case ABSENT -> Optional.of("its source's changes were not being captured");
-            case RESHAPED -> Optional.of("its source's key columns were altered");
+            case RESHAPED -> Optional.of("its source's columns, or the way to capture them, changed");
             case BROKEN -> Optional.of("its source was replaced, or lost a trigger");
         };
         if (missed.isPresent()) {
             capture.install(false);
-            final String limit =
-                    warehouse.syntax() == Syntax.DUCKDB ? " DuckDB allows no MERGE or upsert into such a table." : "";
-            warehouse
-                    .journal()
-                    .inform("Triggers on %s record which keys change.%s Refresh Mode Full removes them."
-                            .formatted(capture.source(), limit));
-        } else if (outdated.isPresent()) {
+        }
+        final Optional<String> edited =
+                capture.tableWasEdited() ? Optional.of("something else may have written to it") : Optional.empty();
+        final Optional<String> whyFull = outdated.or(() -> missed).or(() -> edited);
+        if (whyFull.isPresent() && missed.isEmpty()) {
             capture.take();
             capture.release();
         }
-        return outdated.or(() -> missed);
+        return whyFull;
+    }
+
+    /** Call it once a refresh that follows changes has written the table, or has been full. */
+    void seal(final Definition definition) {
+        capture(definition).seal();
     }
 
     RowCounts refresh(final Definition definition, final Difference difference) {
@@ -81,12 +85,13 @@ record ChangedKeys(Warehouse warehouse, Relation table, RefreshPolicy.Method met
         final long changes = capture.take();
         RowCounts rows = RowCounts.ZERO;
         if (changes > 0 || warehouse.run().dryRun()) {
+            final Columns key = key(definition);
+            final Relation source = definition.input().owner();
             // Only a source that is itself a dynamic table is ours to index.
             if (definition.input().source().flatMap(Description::stamp).isPresent()) {
-                new Indexes(warehouse, capture.source())
-                        .maintain(List.of(new Indexes.Need(capture.columns(), true)), changes);
+                new Indexes(warehouse, source).maintain(List.of(new Indexes.Need(key, true)), changes);
             }
-            final String from = rowsOf(warehouse, capture.source().toString(), capture.columns(), capture.taken());
+            final String from = rowsOf(warehouse, source.toString(), key, capture.taken());
             definition.requireKnownOperations(from);
             rows = difference.apply(definition.select(from), Optional.of(capture.taken()));
         }
@@ -115,13 +120,18 @@ record ChangedKeys(Warehouse warehouse, Relation table, RefreshPolicy.Method met
                                 .flatMap(row -> Stream.ofNullable(row.optional(0)))
                                 .findFirst()
                         : Optional.empty();
-        return kind.map(
-                text -> "its source %s %s, so triggers cannot capture its changes".formatted(source.name(), text));
+        return kind.map(text -> "its source %s %s, so its changes cannot be captured".formatted(source.name(), text));
     }
 
     private ChangeCapture capture(final Definition definition) {
         final Input input = definition.input();
-        return new ChangeCapture(warehouse, input.owner(), name(), input.kept().filter(definition.key()::has), false);
+        final Columns columns = input.source().orElseThrow().columns();
+        return ChangeCapture.of(
+                warehouse, new Subject(input.owner(), table, name(), columns, key(definition), false), false);
+    }
+
+    private static Columns key(final Definition definition) {
+        return definition.input().kept().filter(definition.key()::has);
     }
 
     private Relation name() {

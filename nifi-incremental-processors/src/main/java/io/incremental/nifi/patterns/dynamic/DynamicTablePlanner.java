@@ -1,6 +1,8 @@
 package io.incremental.nifi.patterns.dynamic;
 
 import io.incremental.nifi.catalog.UnknownShape;
+import io.incremental.nifi.error.ErrorCode;
+import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.plan.Warehouse;
@@ -23,15 +25,10 @@ public record DynamicTablePlanner(DynamicTableSpec spec) implements Planner {
             declared.undeploy(spec.dropWithRows());
             return Result.of(warehouse, next);
         }
-        if (lineage.feed().windowed() && spec.source() == null) {
-            warehouse
-                    .journal()
-                    .warn(("%s follows IncrementalLoad, whose view has only the newest rows. Set Source"
-                                    + " to a whole table.")
-                            .formatted(table));
-        }
         try {
-            final Definition definition = new Definition(warehouse, spec, new Input(warehouse, lineage, spec, table));
+            final Input input = new Input(warehouse, lineage, spec, table);
+            requireWholeInput(lineage, input, table);
+            final Definition definition = new Definition(warehouse, spec, input);
             final List<Load> loads = declared.keep(definition);
             return new Result(
                     warehouse.run(),
@@ -44,6 +41,19 @@ public record DynamicTablePlanner(DynamicTableSpec spec) implements Planner {
             // Later processors may name this table, and must not take it for missing.
             warehouse.journal().warn(String.valueOf(e.getMessage()));
             return Result.of(warehouse, next.with(new Lineage.Planned(table, List.of())));
+        }
+    }
+
+    private void requireWholeInput(final Lineage lineage, final Input input, final Relation table) {
+        final Relation upstream = lineage.source();
+        if (lineage.feed().windowed()
+                && upstream != null
+                && spec.source() == null
+                && upstream.isNamedIn(input.from())) {
+            throw new Failure(
+                    ErrorCode.INVALID_SETTING,
+                    "%s holds only an incremental window, so %s would lose every older row.".formatted(upstream, table),
+                    "Set Source to a whole table. To keep just the window, name its view in Source.");
         }
     }
 }

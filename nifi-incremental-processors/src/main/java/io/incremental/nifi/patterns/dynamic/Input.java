@@ -19,16 +19,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that a dynamic table is made of: those of its source or its query, with the chosen columns transformed. */
 final class Input {
-    /** Words of an expression whose value may change while its own row does not. */
-    private static final Pattern BEYOND_ITS_ROW =
-            Pattern.compile("(?i)\\b(?:(?:SELECT|OVER|CURRENT_DATE|CURRENT_TIME\\w*|LOCALTIME\\w*)\\b"
-                    + "|(?:NOW|TODAY|AGE|(?:CLOCK|STATEMENT|TRANSACTION)_TIMESTAMP)\\s*\\()");
-
     private final Warehouse warehouse;
     private final Catalog catalog;
     private final DynamicTableSpec spec;
@@ -119,9 +113,10 @@ final class Input {
         if (key.list().stream().anyMatch(column -> transforms.containsKey(column.name()))) {
             return Optional.of("a column of its key is transformed");
         }
-        return transforms.values().stream().anyMatch(BEYOND_ITS_ROW.asPredicate())
-                ? Optional.of("a transform reads other rows or the clock")
-                : Optional.empty();
+        return new RowExpression(warehouse, source.columns())
+                .doubtfulWord(transforms.values())
+                .map(word -> "a transform uses %s, which is not known to depend on its own row alone"
+                        .formatted(Failure.excerpt(word)));
     }
 
     private Columns shape(final String select) {

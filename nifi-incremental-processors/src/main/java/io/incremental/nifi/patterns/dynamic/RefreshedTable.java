@@ -154,6 +154,9 @@ final class RefreshedTable implements DeclaredTable {
         } else {
             rows = changedKeys.refresh(definition, difference);
         }
+        if (obstacle.isEmpty() && (whyFull.isPresent() || rows.changed() > 0)) {
+            changedKeys.seal(definition);
+        }
         warehouse
                 .journal()
                 .inform("%s %s refreshed %s."

@@ -70,6 +70,7 @@ record HybridViewBenchmark(Engine engine) implements Benchmark {
                 .set("Table Name", "tgt")
                 .set("Source", "src")
                 .set("Hybrid View Name", "hybrid")
+                .set("Use Triggers On DuckDB", "true")
                 .set("Version Columns", "changed_at");
         bench.job("merge", merge);
         bench.run("merge");

@@ -1,8 +1,11 @@
 package io.incremental.nifi.patterns.deferred;
 
 import io.incremental.nifi.capture.ChangeCapture;
+import io.incremental.nifi.capture.Subject;
 import io.incremental.nifi.catalog.Indexes;
 import io.incremental.nifi.catalog.Readers;
+import io.incremental.nifi.error.ErrorCode;
+import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.load.LoadHooks;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.patterns.deferred.ChangeStream.Backlog;
@@ -16,21 +19,44 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** The stream of PostgreSQL and DuckDB. */
-final class TriggerStream implements ChangeStream {
+final class CapturedStream implements ChangeStream {
     private final Target target;
     private final Columns key;
+    private final Subject subject;
     private final ChangeCapture capture;
 
-    TriggerStream(final Target target, final LoadTables tables) {
+    CapturedStream(final Target target, final LoadTables tables, final boolean duckDbTriggers) {
         this.target = target;
         this.key = target.key(tables);
-        this.capture = new ChangeCapture(
-                target.warehouse(),
+        final Columns columns = tables.source().sourceColumns("Source");
+        final boolean appendOnly = target.spec().appendOnly();
+        this.subject = new Subject(
                 target.source(),
+                target.table(),
                 Target.streamFor(target.warehouse(), target.table()),
+                columns,
                 // A standard stream only has to say which keys changed, because their rows are still in the source.
-                target.spec().appendOnly() ? tables.source().sourceColumns("Source") : key,
-                target.spec().appendOnly());
+                appendOnly ? columns : key,
+                appendOnly);
+        this.capture = ChangeCapture.of(target.warehouse(), subject, duckDbTriggers);
+    }
+
+    /** Fails if rows have left the log unmerged, unless the user has said to go on with what the source has. */
+    void requireNothingMissed() {
+        final long missed = capture.countMissed();
+        if (missed == 0) {
+            return;
+        }
+        final String text = "%d rows were added to %s and deleted again before a merge saw them."
+                .formatted(missed, target.source());
+        if (!target.spec().recover()) {
+            throw new Failure(
+                    ErrorCode.STREAM_BROKEN,
+                    text,
+                    "Purge only rows that were merged, or set Use Triggers On DuckDB. To go on without these rows, set"
+                            + " On Broken Stream to Re-Read Source.");
+        }
+        target.warehouse().journal().warn(text);
     }
 
     @Override
@@ -43,8 +69,9 @@ final class TriggerStream implements ChangeStream {
             case BROKEN ->
                 new Status(
                         true,
-                        Optional.of("is broken: %s was replaced, or a trigger on it was dropped or disabled"
-                                .formatted(target.source())),
+                        Optional.of(
+                                "is broken: %s was replaced, or a trigger or table that follows it was dropped or disabled"
+                                        .formatted(target.source())),
                         false,
                         Backlog.RECOVERY);
         };
@@ -55,19 +82,19 @@ final class TriggerStream implements ChangeStream {
         final Warehouse warehouse = target.warehouse();
         // A standard stream's rows are bare keys, which an append-only one would take for whole rows.
         final boolean bareKeys = target.catalog()
-                        .describe(capture.changes())
+                        .describe(capture.store())
                         .columns()
                         .without(key)
                         .list()
                         .size()
                 == 1;
-        final boolean keep = keepPending && !(bareKeys && capture.appendOnly() && backlog != Backlog.NONE);
-        new Readers(warehouse).release(capture.changes(), target.view());
+        final boolean keep = keepPending && !(bareKeys && subject.appendOnly() && backlog != Backlog.NONE);
+        new Readers(warehouse).release(subject.changes(), target.view());
         warehouse.executor().renaming(keep ? Map.of("Create Stream", Deployment.RECREATE_STREAM) : Map.of(), () -> {
             capture.install(keep);
             return keep;
         });
-        if (!capture.appendOnly()) {
+        if (!subject.appendOnly()) {
             new Indexes(warehouse, target.source()).maintain(List.of(new Indexes.Need(key, true)), 0);
         }
     }
@@ -79,7 +106,15 @@ final class TriggerStream implements ChangeStream {
 
     @Override
     public String pending() {
-        return capture.changes().toString();
+        // A standard stream's other rows only name the NULL key.
+        return subject.appendOnly()
+                ? "(SELECT * FROM %s WHERE INCR_CHANGE = 'INSERT') AS pending".formatted(subject.changes())
+                : subject.changes().toString();
+    }
+
+    @Override
+    public Optional<String> incomplete() {
+        return subject.appendOnly() ? Optional.empty() : capture.incomplete();
     }
 
     @Override
@@ -92,7 +127,7 @@ final class TriggerStream implements ChangeStream {
         return target.source().toString();
     }
 
-    /** Triggers capture every change, so a key that is read too new is read again. */
+    /** Every later change is captured, so a key that is read too new is read again. */
     @Override
     public String sourceAtOffset() {
         return target.source().toString();

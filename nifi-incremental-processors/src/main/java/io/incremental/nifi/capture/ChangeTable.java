@@ -1,0 +1,86 @@
+package io.incremental.nifi.capture;
+
+import io.incremental.nifi.catalog.Catalog;
+import io.incremental.nifi.catalog.Description;
+import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.run.Lineage;
+import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Digest;
+import io.incremental.nifi.sql.Kind;
+import io.incremental.nifi.sql.Relation;
+import java.util.List;
+import java.util.Map;
+
+/** A table of pending changes. */
+record ChangeTable(Warehouse warehouse, Subject subject, Relation name) {
+    Description describe() {
+        return new Catalog(warehouse, Lineage.NONE).describe(name);
+    }
+
+    Columns capturedIn(final Description table) {
+        return table.columns().without(marker());
+    }
+
+    Relation taken() {
+        return warehouse
+                .dialect()
+                .scratch(
+                        subject.changes(),
+                        "TAKEN_" + Digest.of(subject.changes().toString()));
+    }
+
+    void release() {
+        warehouse.write("Release Changes", "changes/drop", Map.of("scratch", taken()));
+    }
+
+    /** Makes the table anew in place of an old one, which may have another name. Nobody may be writing to that. */
+    void replace(final Description old, final boolean keepPending) {
+        final Columns columns = subject.captured();
+        final Columns kept =
+                columns.filter(column -> keepPending && old.columns().has(column));
+        if (!kept.isEmpty()) {
+            warehouse.write(
+                    "Take Changes",
+                    "changes/create",
+                    Map.of("scratch", taken(), "query", "SELECT * FROM " + old.name()));
+        }
+        if (old.exists()) {
+            warehouse.write("Drop Change Table", "changes/drop", Map.of("scratch", old.name()));
+        }
+        final Columns marker = columns.with(List.of(marker()));
+        new Tables(warehouse)
+                .createLike(
+                        "Create Stream",
+                        name,
+                        marker.plus(columns),
+                        marker.asNulls() + ", " + columns,
+                        subject.source().toString());
+        if (kept.isEmpty()) {
+            return;
+        }
+        warehouse.write(
+                "Keep Pending Changes",
+                "capture/restore",
+                Map.of(
+                        "changes",
+                        name,
+                        "taken",
+                        taken(),
+                        "columns",
+                        columns,
+                        "values",
+                        columns.join(", ", column -> cast(kept.has(column) ? column.toString() : "NULL", column))));
+        release();
+    }
+
+    /** The insert checks a text's length, where a cast would cut it short. */
+    private static String cast(final String value, final Column column) {
+        return "CAST(%s AS %s)".formatted(value, column.kind() == Kind.TEXT ? "VARCHAR" : column.type());
+    }
+
+    private Column marker() {
+        return new Column(warehouse.syntax().fold("INCR_CHANGE"), "VARCHAR", Kind.TEXT);
+    }
+}

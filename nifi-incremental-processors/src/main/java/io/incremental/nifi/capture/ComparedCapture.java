@@ -1,0 +1,219 @@
+package io.incremental.nifi.capture;
+
+import io.incremental.nifi.catalog.Catalog;
+import io.incremental.nifi.catalog.Description;
+import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.catalog.ViewStamp;
+import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.run.Json;
+import io.incremental.nifi.run.Lineage;
+import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Digest;
+import io.incremental.nifi.sql.Relation;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/**
+ * Finds a DuckDB table's changes by comparing it with the rows seen last, and so puts nothing on it. The changes are a
+ * view of that comparison, and of a table that keeps the pending rows of an earlier capture. A row that comes and goes
+ * between two takes is never seen, and an updated row counts as inserted even if the capture is append-only.
+ */
+record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCapture {
+    static Relation kept(final Warehouse warehouse, final Relation changes) {
+        return changes.companion(warehouse.syntax(), "KEPT");
+    }
+
+    static void drop(final Warehouse warehouse, final Relation changes) {
+        warehouse.write("Drop Stream", "view/drop", Map.of("view", changes));
+        for (final Relation table : List.of(kept(warehouse, changes), SeenRows.nameFor(warehouse, changes))) {
+            warehouse.write("Drop Side Table", "table/drop", Map.of("table", table));
+        }
+    }
+
+    @Override
+    public State state() {
+        final List<Description> found = lookUp();
+        final Description view = found.getFirst();
+        if (view.state() == Description.State.TABLE) {
+            return new TriggerCapture(warehouse, subject).state() == State.BROKEN ? State.BROKEN : State.RESHAPED;
+        }
+        if (!view.exists()) {
+            return State.ABSENT;
+        }
+        if (!found.stream().allMatch(Description::exists) || !digestOf(view).startsWith(sourceMark())) {
+            return State.BROKEN;
+        }
+        return digestOf(view).equals(digest(subject.columns())) ? State.INTACT : State.RESHAPED;
+    }
+
+    @Override
+    public void install(final boolean keepPending) {
+        warehouse.define(subject.changes(), () -> {
+            final State state = state();
+            if (state == State.INTACT && keepPending) {
+                return;
+            }
+            final Description found = lookUp().getFirst();
+            if (found.state() == Description.State.TABLE) {
+                new Triggers(warehouse, subject.changes()).drop();
+                kept().replace(catalog().describe(subject.changes()), keepPending);
+            } else {
+                final Description old = kept().describe();
+                kept().replace(old, keepPending);
+                if (state == State.RESHAPED && keepPending && subject.appendOnly()) {
+                    keepUnseen(digestOf(found), kept().capturedIn(old));
+                }
+            }
+            seen().create();
+            recordEnd();
+            final String query = "SELECT * FROM %s\nUNION ALL\nSELECT * FROM (\n%s\n) AS compared"
+                    .formatted(kept().name(), changes(subject.columns()));
+            final String stamp = warehouse.literal(Json.write(ViewStamp.ofDefinition(digest(subject.columns()))));
+            warehouse.write("Create Stream View", "view/create", Map.of("view", subject.changes(), "query", query));
+            warehouse.write("Stamp Stream", "view/comment", Map.of("view", subject.changes(), "comment", stamp));
+        });
+    }
+
+    /** Ends the comparison, and leaves its pending rows in a table that triggers will fill. */
+    void handOver(final ChangeTable table, final boolean keepPending) {
+        install(keepPending);
+        keep(changes(subject.columns()));
+        warehouse.write("Drop Stream", "view/drop", Map.of("view", subject.changes()));
+        warehouse.write("Drop Side Table", "table/drop", Map.of("table", seen().name()));
+        table.replace(kept().describe(), keepPending);
+    }
+
+    @Override
+    public Relation store() {
+        return new TriggerCapture(warehouse, subject).store();
+    }
+
+    @Override
+    public Relation taken() {
+        return kept().taken();
+    }
+
+    @Override
+    public long take() {
+        final Relation blocks = warehouse.dialect().scratch(taken(), "BLOCKS");
+        warehouse.write(
+                "Find Changed Blocks",
+                "changes/create",
+                Map.of("scratch", blocks, "query", seen().changedBlocks(subject.columns())));
+        final boolean changed =
+                warehouse.run().dryRun() || new Tables(warehouse).anyRow("Look For Changes", blocks.toString(), "TRUE");
+        final String compared = changed
+                ? "\nUNION ALL\nSELECT * FROM (\n%s\n) AS compared"
+                        .formatted(seen().changes(subject.columns(), "FROM " + blocks))
+                : "";
+        warehouse.write(
+                "Take Changes",
+                "changes/create",
+                Map.of("scratch", taken(), "query", "SELECT * FROM " + kept().name() + compared));
+        warehouse.write("Settle Changes", "capture/settle", Map.of("changes", kept().name()));
+        if (changed) {
+            seen().update(blocks);
+        }
+        recordEnd();
+        warehouse.write("Drop Change Table", "changes/drop", Map.of("scratch", blocks));
+        return warehouse.readBack("Count Taken Rows", "query/count", Map.of("query", "FROM " + taken())).stream()
+                .mapToLong(row -> row.number(0))
+                .sum();
+    }
+
+    @Override
+    public void release() {
+        kept().release();
+    }
+
+    @Override
+    public long countMissed() {
+        return subject.appendOnly() ? seen().countMissed() : 0;
+    }
+
+    @Override
+    public boolean tableWasEdited() {
+        final String same = "%s = %s".formatted(seen().fact(SeenRows.Fact.TABLE), checksum());
+        return !warehouse.run().dryRun() && !new Tables(warehouse).anyRow("Look For Edits", "(SELECT 1)", same);
+    }
+
+    @Override
+    public void seal() {
+        seen().record(SeenRows.Fact.TABLE, checksum());
+    }
+
+    private String checksum() {
+        return "(SELECT hash(COUNT(*), CAST(SUM(%s) AS VARCHAR)) FROM %s)"
+                .formatted(SeenRows.hash(tableColumns()), subject.table());
+    }
+
+    /** A dry run may only have planned the table. */
+    private Columns tableColumns() {
+        final Columns columns = catalog().describe(subject.table()).columns();
+        return columns.isEmpty() ? subject.captured() : columns;
+    }
+
+    /** The old hashes still tell new rows from old ones, as long as the source has their columns unchanged. */
+    private void keepUnseen(final String oldDigest, final Columns oldColumns) {
+        if (subject.columns().list().containsAll(oldColumns.list()) && oldDigest.equals(digest(oldColumns))) {
+            keep(changes(oldColumns));
+        } else {
+            keep(seen().appended());
+        }
+    }
+
+    private void keep(final String query) {
+        warehouse.write("Keep Pending Changes", "changes/fill", Map.of("scratch", kept().name(), "query", query));
+    }
+
+    private void recordEnd() {
+        if (subject.appendOnly()) {
+            seen().recordEnd();
+        }
+    }
+
+    private String changes(final Columns hashed) {
+        return seen().changes(hashed, seen().changedBlocks(hashed));
+    }
+
+    /** It includes a sample hash, because another version of DuckDB may hash differently. */
+    private String digest(final Columns hashed) {
+        final String sample = warehouse
+                .read("Sample Hash", "compare/sample", Map.of())
+                .getFirst()
+                .text(0);
+        return sourceMark()
+                + Digest.of(
+                        sample,
+                        hashed.toString(),
+                        hashed.join(", ", Column::type),
+                        subject.appendOnly() ? "" : subject.captured().toString());
+    }
+
+    private String sourceMark() {
+        return Digest.of(subject.source().toString().toLowerCase(Locale.ROOT)) + "/";
+    }
+
+    private static String digestOf(final Description view) {
+        return view.stamp().map(ViewStamp::digest).orElse("");
+    }
+
+    /** The view, without its columns: it may read one that is gone. Then its two tables. */
+    private List<Description> lookUp() {
+        return catalog().describe(List.of(), subject.changes(), kept().name(), seen().name());
+    }
+
+    private Catalog catalog() {
+        return new Catalog(warehouse, Lineage.NONE);
+    }
+
+    private ChangeTable kept() {
+        return new ChangeTable(warehouse, subject, kept(warehouse, subject.changes()));
+    }
+
+    private SeenRows seen() {
+        return new SeenRows(warehouse, subject);
+    }
+}

@@ -1,0 +1,181 @@
+package io.incremental.nifi.capture;
+
+import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Kind;
+import io.incremental.nifi.sql.Relation;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/**
+ * A DuckDB table's rows as of the last take: a hash of each, its block of row ids, and its key if deletes count. Only
+ * blocks whose sums differ are compared row by row. A row that has INCR_FACT holds a single number instead.
+ */
+record SeenRows(Warehouse warehouse, Subject subject) {
+    enum Fact {
+        /** The row id after the source's last row. */
+        END,
+        /** The source's size in the catalog. */
+        SIZE,
+        /** The checksum of the consumer's table. */
+        TABLE
+    }
+
+    private static final int BLOCK_ROWS = 2048;
+    /** DuckDB gives different values of other types one hash, such as 0 and -1 in 128 bits, or a month and 30 days. */
+    private static final Pattern HASHED_EXACTLY = Pattern.compile(
+            "VARCHAR|BOOLEAN|U?(?:TINYINT|SMALLINT|INTEGER|BIGINT)|DECIMAL\\((?:\\d|1[0-8]),\\d+\\)|DATE|TIMESTAMP[\\w ]*");
+
+    static Relation nameFor(final Warehouse warehouse, final Relation changes) {
+        return changes.companion(warehouse.syntax(), "SEEN");
+    }
+
+    static String hash(final Columns columns) {
+        return "hash(%s)"
+                .formatted(columns.join(
+                        ", ",
+                        column -> HASHED_EXACTLY.matcher(column.type()).matches()
+                                ? column.toString()
+                                : "CAST(%s AS VARCHAR)".formatted(column)));
+    }
+
+    Relation name() {
+        return nameFor(warehouse, subject.changes());
+    }
+
+    /** Takes every row of the source as seen. */
+    void create() {
+        warehouse.write("Drop Seen Rows", "table/drop", Map.of("table", name()));
+        final Column fact = new Column("INCR_FACT", "VARCHAR", Kind.TEXT);
+        new Tables(warehouse).create("Create Seen Rows", name(), columns().plus(fact));
+        insert("TRUE");
+    }
+
+    /** The query that gives the blocks that changed, going by these columns. */
+    String changedBlocks(final Columns hashed) {
+        return warehouse.render("compare/blocks", Map.of("present", present(hashed), "seen", name()));
+    }
+
+    /** The query that gives the changes in the blocks of another query. */
+    String changes(final Columns hashed, final String blocks) {
+        return warehouse.render(
+                "compare/changes",
+                Map.of(
+                        "blocks", blocks,
+                        "present", present(hashed),
+                        "seen", name(),
+                        "columns", subject.captured(),
+                        "appendOnly", subject.appendOnly()));
+    }
+
+    /** The query that gives the rows past the last take's end. It misses those that a checkpoint has moved down. */
+    String appended() {
+        return "SELECT 'INSERT', %s FROM %s WHERE %s >= %s"
+                .formatted(subject.captured(), subject.source(), rowId(), fact(Fact.END));
+    }
+
+    void update(final Relation blocks) {
+        final String filter = "INCR_BLOCK IN (FROM %s)".formatted(blocks);
+        warehouse.write("Forget Changed Blocks", "table/delete", Map.of("table", name(), "filter", filter));
+        insert(filter);
+    }
+
+    /** Counts rows that were added and deleted since the last take. It may find too few, but not too many. */
+    long countMissed() {
+        if (warehouse.dialect().rowAddress(subject.columns()).isEmpty()) {
+            return 0;
+        }
+        final long size = warehouse
+                .read("Read Size", "compare/size", Map.of("entry", entry()))
+                .getFirst()
+                .number(0);
+        if (countMissed(size) == 0) {
+            return 0;
+        }
+        // The size also counts the rows of a commit that is under way. Another commit has to wait for that one.
+        final Map<String, ?> touch =
+                Map.of("table", name(), "assignments", "INCR_HASH = INCR_HASH", "filter", "INCR_FACT IS NOT NULL");
+        warehouse.inTransaction(() -> warehouse.write("Await Commits", "table/update", touch));
+        return countMissed(size);
+    }
+
+    private long countMissed(final long size) {
+        final boolean nested = subject.columns().list().stream()
+                .anyMatch(column ->
+                        column.kind() == Kind.ORDERED && !column.type().matches("BOOLEAN|UUID|TIME|BLOB"));
+        final Map<String, ?> model = Map.of(
+                "size", size,
+                "before", fact(Fact.SIZE),
+                "source", subject.source(),
+                "entry", entry(),
+                "updatesMoveRows", nested);
+        return warehouse.readBack("Count Missed Rows", "compare/missed", model).stream()
+                .mapToLong(row -> Math.max(0, row.number(0)))
+                .sum();
+    }
+
+    void recordEnd() {
+        record(Fact.SIZE, "(%s)".formatted(warehouse.render("compare/size", Map.of("entry", entry()))));
+        record(Fact.END, "(SELECT COALESCE(MAX(%s) + 1, 0) FROM %s)".formatted(rowId(), subject.source()));
+    }
+
+    /** The fact's value, as SQL. */
+    String fact(final Fact fact) {
+        return "(SELECT MAX(INCR_HASH) FROM %s WHERE INCR_FACT = '%s')".formatted(name(), fact);
+    }
+
+    void record(final Fact fact, final String value) {
+        warehouse.write(
+                "Forget Fact", "table/delete", Map.of("table", name(), "filter", "INCR_FACT = '%s'".formatted(fact)));
+        warehouse.write(
+                "Record Fact",
+                "table/insert-select",
+                Map.of(
+                        "table",
+                        name(),
+                        "columns",
+                        "INCR_FACT, INCR_HASH",
+                        "query",
+                        "SELECT '%s', %s".formatted(fact, value)));
+    }
+
+    private void insert(final String filter) {
+        final String query = "SELECT %s FROM %s WHERE %s".formatted(columns(), present(subject.columns()), filter);
+        warehouse.write(
+                "Record Seen Rows",
+                "table/insert-select",
+                Map.of("table", name(), "columns", columns(), "query", query));
+    }
+
+    private Columns columns() {
+        final Columns own = subject.columns()
+                .with(List.of(
+                        new Column("INCR_BLOCK", "BIGINT", Kind.NUMBER),
+                        new Column("INCR_HASH", "UBIGINT", Kind.NUMBER)));
+        return subject.appendOnly() ? own : own.plus(subject.captured());
+    }
+
+    private String present(final Columns hashed) {
+        return "(SELECT %s // %d AS INCR_BLOCK, %s AS INCR_HASH, %s FROM %s) AS hashed"
+                .formatted(rowId(), BLOCK_ROWS, hash(hashed), subject.captured(), subject.source());
+    }
+
+    /** A column may hide the row id. Then all rows are one block. */
+    private String rowId() {
+        return warehouse.dialect().rowAddress(subject.columns()).orElse("0");
+    }
+
+    /** The source's row in the catalog, as SQL that can follow FROM. */
+    private String entry() {
+        final List<String> parts = subject.source().parts().reversed();
+        return warehouse.render(
+                "compare/entry",
+                Map.of(
+                        "name", warehouse.literal(parts.getFirst()),
+                        "schema", warehouse.literal(parts.size() > 1 ? parts.get(1) : null),
+                        "database", warehouse.literal(parts.size() > 2 ? parts.get(2) : null)));
+    }
+}
