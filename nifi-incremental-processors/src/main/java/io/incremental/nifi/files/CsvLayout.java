@@ -75,17 +75,25 @@ record CsvLayout(char separator, boolean padded, int rowsAbove, List<String> hea
     private static CsvLayout of(
             final char separator, final boolean padded, final String sample, final Predicate<String> isColumn) {
         final List<List<String>> rows = rows(sample, format(separator, padded));
-        final int above = rowsAbove(rows, isColumn);
+        final int first = next(rows, 0);
+        final CsvLayout titled = at(separator, padded, rows, rowsAbove(rows, isColumn));
+        // A column of text may have a separator in one value, which makes no title of the rows above it.
+        final long below = rows.stream()
+                .skip(titled.rowsAbove)
+                .filter(row -> filled(row).findAny().isPresent())
+                .count();
+        final boolean table = titled.fitting > 1 && titled.fitting * 2 > below;
+        return table || filled(titled.header).anyMatch(isColumn) ? titled : at(separator, padded, rows, first);
+    }
+
+    private static CsvLayout at(
+            final char separator, final boolean padded, final List<List<String>> rows, final int above) {
         final List<String> header = above < rows.size() ? rows.get(above) : List.of();
-        return new CsvLayout(
-                separator,
-                padded,
-                above,
-                header,
-                rows.stream()
-                        .skip(above)
-                        .filter(row -> row.size() == header.size())
-                        .count());
+        final long fitting = rows.stream()
+                .skip(above)
+                .filter(row -> row.size() == header.size())
+                .count();
+        return new CsvLayout(separator, padded, above, header, fitting);
     }
 
     /** The first row that is not empty is the header, unless it is a caption and a wider row follows. */
@@ -101,6 +109,7 @@ record CsvLayout(char separator, boolean padded, int rowsAbove, List<String> hea
             final boolean caption = apart
                     || names.getFirst().startsWith("#")
                     || (names.size() == 1
+                            && !rows.get(header).getFirst().isBlank()
                             && (rows.get(header).size() > 1
                                     || !WORD.matcher(names.getFirst()).matches()));
             final boolean named = cells.stream().allMatch(isColumn);

@@ -14,8 +14,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compares what a Record Reader gives with the text that it read. A reader's settings cannot be seen and it may read any
- * format, so the audit counts on both sides the few things that readers are known to change.
+ * Compares what a Record Reader gives with the text that it read. A reader's settings cannot be seen and it may read
+ * any format, so the audit counts on both sides the few things that readers are known to change.
  */
 public final class ReaderAudit {
     private static final int PIECE_CHARACTERS = 64 * 1024;
@@ -108,7 +108,7 @@ public final class ReaderAudit {
         if (separated && backslashes > 0) {
             throw damaged(
                     "has taken backslashes for escapes",
-                    "clear its Escape Character. If they are escapes, convert the file to JSON with ConvertRecord first");
+                    "clear its Escape Character. If they are escapes, convert the file with ConvertRecord first");
         }
         for (final NumberLoss loss : losses) {
             loss.find().ifPresent(what -> {

@@ -81,6 +81,12 @@ class FileFormatsTest extends Contract {
     }
 
     @Test
+    void aSeparatorInOneValueMakesNoTitleOfTheRowsAbove() {
+        load().send(file("Full Name\nAnn\nBob|Rob\nCy\n")).succeeded();
+        assertThat(db.rows("SELECT \"Full Name\" FROM tgt ORDER BY 1")).containsExactly("Ann", "Bob|Rob", "Cy");
+    }
+
+    @Test
     void aDecimalCommaFitsANumberColumnAndLeavesANewOneText() {
         db.execute("CREATE TABLE tgt (amount DECIMAL(12,2))");
         load().send(file("amount;sizes\n12,50;1,2\n")).succeeded();

@@ -131,7 +131,7 @@ final class FileLoad {
         return Result.of(warehouse, after);
     }
 
-    /** No value changes: a file's whole number goes into such a column only as its plain digits. */
+    /** A whole number has one text, so the rows that the table holds keep their values and their keys. */
     private void makeText(final Columns codes) {
         final List<Description> sideTables = catalog.describe(List.of(
                 Tombstones.nameFor(warehouse.syntax(), table.name()),

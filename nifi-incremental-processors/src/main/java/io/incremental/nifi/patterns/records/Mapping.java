@@ -107,19 +107,22 @@ final class Mapping {
         return new Target(column, new Cells(valueType(column), syntax, format, field.mark(), padded));
     }
 
-    /** As numbers, the keys 1.1 and 1.10 would be one. */
     private ValueType newType(final Survey.Field field, final String name) {
-        final boolean fractions =
-                field.profile().shows(Sign.DECIMAL_POINT) || field.profile().shows(Sign.POINT_OR_GROUP);
-        final boolean written = format == Records.Format.CSV || format == Records.Format.SEMICOLONS;
-        return fractions && written && isAmong(rules.key(), name) ? ValueType.text(0) : field.newType(syntax);
+        return isDottedKey(field, name) ? ValueType.text(0) : field.newType(syntax);
+    }
+
+    /** As numbers, the keys 1.1 and 1.10 would be one. */
+    private boolean isDottedKey(final Survey.Field field, final String name) {
+        return (format == Records.Format.CSV || format == Records.Format.SEMICOLONS)
+                && field.profile().shows(Sign.FRACTION)
+                && isAmong(rules.key(), name);
     }
 
     /** The held column itself if no change helps, so that the failure names the value. */
     private Column grown(final Column held, final Survey.Field field) {
         final ValueType type = valueType(held);
         if (type.family() == Family.BIGINT
-                && field.profile().shows(Sign.CODE)
+                && (field.profile().shows(Sign.CODE) || isDottedKey(field, held.name()))
                 && !isAmong(rules.versions(), held.name())
                 && warehouse.dialect().has(Trait.TRANSACTIONAL_DDL)) {
             return warehouse.run().dryRun()

@@ -41,6 +41,7 @@ final class Profile {
         NO_NUMBER,
         /** Digits that a number would not keep, as in 007 or +49. */
         CODE,
+        FRACTION,
         BEYOND_BIGINT,
         BEYOND_DOUBLE,
         MANY_DIGITS,
@@ -153,6 +154,7 @@ final class Profile {
         if (number.scale() > neededScale && (!comma || format == Records.Format.SEMICOLONS)) {
             neededScale = Math.max(neededScale, number.stripTrailingZeros().scale());
         }
+        note(Sign.FRACTION, neededScale > 0);
         note(Sign.BEYOND_BIGINT, whole > LONG_DIGITS && number.toBigInteger().bitLength() >= Long.SIZE);
         note(Sign.MANY_DIGITS, number.precision() > DOUBLE_DIGITS && number.scale() > whole);
         note(Sign.BEYOND_DOUBLE, !shows(Sign.BEYOND_DOUBLE) && !Values.survivesAsFloat(plain, false));
