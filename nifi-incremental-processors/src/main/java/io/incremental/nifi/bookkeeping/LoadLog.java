@@ -11,6 +11,7 @@ import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,9 @@ import java.util.stream.Stream;
 
 /** The loads that changed one table. Its lock row makes the table's writers take turns. */
 public final class LoadLog {
+    /** Its COMPLETE_TS says up to when the log has been pruned. */
+    private static final String LOCK_ROW = "RUN_ID IS NULL";
+
     private final Warehouse warehouse;
     private final Relation table;
     private final Relation name;
@@ -118,6 +122,7 @@ public final class LoadLog {
                         new RowCounts(row.number(3), row.number(4), row.number(5), row.number(6), row.number(7))))
                 .toList();
         if (earlier.isEmpty()) {
+            new Retention(warehouse).requireRemembered(name, LOCK_ROW, "COMPLETE_TS");
             return Optional.empty();
         }
         warehouse.journal().inform("This run has already loaded %s, so nothing was written again.".formatted(table));
@@ -159,6 +164,22 @@ public final class LoadLog {
                                                 .toList())),
                         "version",
                         Format.VERSION));
+        prune(loads, !versions.isEmpty());
+    }
+
+    private void prune(final List<Load> loads, final boolean versioned) {
+        final String cutoff = new Retention(warehouse).cutoff(Duration.ZERO);
+        final List<String> suffixes = loads.stream()
+                .map(load -> warehouse.literal(load.suffix()))
+                .distinct()
+                .toList();
+        final Map<String, ?> model =
+                Map.of("log", name, "suffixes", suffixes, "cutoff", cutoff, "versioned", versioned);
+        if (warehouse.write("Prune Load Log", "log/prune", model) > 0) {
+            final String horizon = "COMPLETE_TS = GREATEST(COALESCE(COMPLETE_TS, %1$s), %1$s)".formatted(cutoff);
+            warehouse.write(
+                    "Note Pruning", "table/update", Map.of("table", name, "assignments", horizon, "filter", LOCK_ROW));
+        }
     }
 
     /** Those of the table's columns by which its last load ordered versions. */

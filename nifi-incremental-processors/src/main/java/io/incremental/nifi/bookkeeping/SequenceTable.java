@@ -63,11 +63,11 @@ public final class SequenceTable {
     }
 
     /** Gives the run the next number, or the one that it already has. A dry run gets the number that is next. */
-    public long open(final Duration timeout, final boolean readable) {
+    public long open(final Duration timeout, final Duration retention, final boolean readable) {
         final String advance = "LAST_SEQUENCE = GREATEST(COALESCE(LAST_SEQUENCE, 0),"
                 + " (SELECT COALESCE(MAX(LOAD_SEQUENCE), 0) FROM %s)) + 1".formatted(name);
         return lock.hold(advance, () -> {
-            final List<Entry> runs = readable ? jobRuns(timeout) : List.of();
+            final List<Entry> runs = readable ? jobRuns(timeout, retention) : List.of();
             final Optional<Entry> own = runs.stream().filter(this::isOwn).findFirst();
             if (own.isPresent()) {
                 warehouse.write("Return Number", "sequence/return-number", Map.of("counter", counter));
@@ -76,10 +76,12 @@ public final class SequenceTable {
             clearTheWay(runs);
             final List<String> suffixes =
                     warehouse.run().parameters().selection().suffixes();
+            final boolean prunes = runs.stream().anyMatch(run -> run.runId().isEmpty() && run.stale());
             warehouse.write(
                     "Insert Load Sequence",
-                    "sequence/open",
+                    prunes ? "sequence/open-and-prune" : "sequence/open",
                     model(Map.of(
+                            "cutoff", warehouse.dialect().clock().ago(retention),
                             "suffixes",
                                     (suffixes.isEmpty() ? List.of(BranchSelection.ALL) : suffixes)
                                             .stream().map(warehouse::literal).toList(),
@@ -125,12 +127,12 @@ public final class SequenceTable {
     /** Waits until the job has no open run, without opening one. */
     public void awaitIdle(final Duration timeout) {
         lock.hold("FORMAT_VERSION = FORMAT_VERSION", () -> {
-            clearTheWay(jobRuns(timeout));
+            clearTheWay(jobRuns(timeout, Retention.LENGTH));
             return name;
         });
     }
 
-    /** Fails unless this run is open. Returns those of the two runs that are open and not stale. */
+    /** Fails unless this run is open. Returns the other run too, if that is open and alive. */
     public List<String> requireOpen(final String otherRun) {
         final List<Entry> runs = among(otherRun);
         if (runs.stream().noneMatch(run -> isOwn(run) && run.status() == RunStatus.RUNNING)) {
@@ -174,12 +176,29 @@ public final class SequenceTable {
                 .orElse(RunStatus.EXPIRED);
     }
 
+    /** Notes that this run is alive, if it is open. */
+    public void touch() {
+        update("Keep Run Open", "ACTIVE_TS = " + warehouse.dialect().clock().now(), RunStatus.RUNNING);
+    }
+
+    /** For a branch that fails after another has closed the run. */
+    public void revokeSuccess() {
+        update("Mark Run As Failed", "STATUS = 'FAILED'", RunStatus.SUCCESS);
+    }
+
+    private void update(final String stage, final String assignment, final RunStatus from) {
+        final String filter = "RUN_ID = %s AND STATUS = '%s'"
+                .formatted(warehouse.literal(warehouse.run().id()), from);
+        change(stage, "table/update", Map.of("table", name, "assignments", assignment, "filter", filter));
+    }
+
     public Failure closed() {
         return new Failure(
                 ErrorCode.RUN_CLOSED,
                 "Run %s is no longer open in %s: it expired or has finished."
                         .formatted(warehouse.run().id(), name),
-                "Start a new run, which loads what this one did not. If a stage takes this long, raise Run Timeout."
+                "Start a new run, which loads what this one did not. If runs spend this long in other processors,"
+                        + " raise Run Timeout."
                         + " If the flow forks, join its branches with AwaitUpstream before FinishJob.");
     }
 
@@ -210,23 +229,26 @@ public final class SequenceTable {
                 continue;
             }
             final String label = "run %d (%s) of job %s".formatted(run.number(), run.runId(), job);
-            if (run.stale()) {
+            if (hasLapsed(run)) {
                 close(run.runId(), RunStatus.EXPIRED);
                 warehouse.journal().warn("The abandoned " + label + " has expired, and can no longer write.");
             } else if (warehouse.run().dryRun()) {
                 warehouse.journal().inform("A real run would wait for " + label + ".");
             } else {
-                throw new Busy(label + " to finish, or to expire after Run Timeout", run.runId());
+                throw new Busy(label + " to finish, or to expire if its flow file is gone", run.runId());
             }
         }
     }
 
-    private List<Entry> jobRuns(final Duration timeout) {
+    private List<Entry> jobRuns(final Duration timeout, final Duration retention) {
         final String filter = "RUN_ID = %s OR (STATUS = 'RUNNING' AND JOB_NAME = %s)"
                 .formatted(
                         warehouse.literal(warehouse.run().id()),
                         warehouse.literal(warehouse.run().job()));
-        return read(filter, "LEAST(MAX(TIMEOUT_SECONDS), %d)".formatted(timeout.toSeconds()));
+        final String prunable = warehouse.render(
+                "sequence/prunable",
+                Map.of("table", name, "cutoff", warehouse.dialect().clock().ago(retention.plus(Retention.SLACK))));
+        return read(filter, "LEAST(MAX(TIMEOUT_SECONDS), %d)".formatted(timeout.toSeconds()), prunable);
     }
 
     private List<Entry> among(final String otherRun) {
@@ -235,10 +257,19 @@ public final class SequenceTable {
                 "MAX(TIMEOUT_SECONDS)");
     }
 
-    /** The entry with no run id holds the counter. */
     private List<Entry> read(final String filter, final String timeout) {
+        return read(filter, timeout, "0");
+    }
+
+    /** The entry with no run id holds the counter, and is stale if the table is due to be pruned. */
+    private List<Entry> read(final String filter, final String timeout, final String prunable) {
         final String expiry = warehouse.dialect().clock().plusSeconds("MAX(ACTIVE_TS)", timeout);
-        return warehouse.read("Read Runs", "sequence/runs", model(Map.of("filter", filter, "expiry", expiry))).stream()
+        return warehouse
+                .read(
+                        "Read Runs",
+                        "sequence/runs",
+                        model(Map.of("filter", filter, "expiry", expiry, "prunable", prunable)))
+                .stream()
                 .map(row -> new Entry(row.text(0), row.number(1), status(row.text(2)), row.number(3) > 0))
                 .toList();
     }
@@ -251,9 +282,13 @@ public final class SequenceTable {
                 .orElse(RunStatus.EXPIRED);
     }
 
-    private static List<String> live(final List<Entry> runs) {
+    private boolean hasLapsed(final Entry run) {
+        return new Lease(warehouse, name).hasLapsed(run.runId(), run.stale());
+    }
+
+    private List<String> live(final List<Entry> runs) {
         return runs.stream()
-                .filter(run -> run.status() == RunStatus.RUNNING && !run.stale())
+                .filter(run -> run.status() == RunStatus.RUNNING && !isOwn(run) && !hasLapsed(run))
                 .map(Entry::runId)
                 .toList();
     }

@@ -14,6 +14,7 @@ import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +22,9 @@ import java.util.function.Supplier;
 
 /** The users' stages that runs have completed, so that a replayed flow file does not send them again. */
 public final class StageLog {
+    /** The row by which the look for a replay says that the log is due to be pruned. A result is empty, or JSON. */
+    private static final String PRUNE = "PRUNE";
+
     private final Warehouse warehouse;
     private final Relation name;
 
@@ -45,7 +49,8 @@ public final class StageLog {
         }
         warehouse.define(name, () -> {
             new Tables(warehouse).create("Create Stage Log", name, columns);
-            new Indexes(warehouse, name).maintain(List.of(Format.index(syntax, "RUN_ID")), 0);
+            new Indexes(warehouse, name)
+                    .maintain(List.of(Format.index(syntax, "RUN_ID"), Format.index(syntax, "END_TS")), 0);
         });
     }
 
@@ -77,7 +82,11 @@ public final class StageLog {
     public String once(final String key, final String stage, final Supplier<String> work) {
         final Map<String, Object> model = new HashMap<>(
                 Map.of("log", name, "run", warehouse.literal(warehouse.run().id()), "key", warehouse.literal(key)));
-        final List<Row> earlier = warehouse.readBack("Look For Replay", "stage-log/find", model);
+        final Retention retention = new Retention(warehouse);
+        model.put("cutoff", retention.cutoff(Retention.SLACK));
+        final List<Row> found = warehouse.readBack("Look For Replay", "stage-log/find", model);
+        final List<Row> earlier =
+                found.stream().filter(row -> !PRUNE.equals(row.text(0))).toList();
         if (!earlier.isEmpty()) {
             warehouse
                     .journal()
@@ -85,6 +94,7 @@ public final class StageLog {
                             .formatted(Failure.excerpt(stage)));
             return earlier.getFirst().text(0);
         }
+        retention.requireRemembered(name, "RUN_ID = ''", "END_TS");
         final String result = work.get();
         model.putAll(Map.of(
                 "stage", warehouse.literal(stage),
@@ -92,7 +102,21 @@ public final class StageLog {
                 "now", warehouse.dialect().clock().now(),
                 "version", Format.VERSION));
         warehouse.write("Record Stage", "stage-log/insert", model);
+        if (!found.isEmpty()) {
+            warehouse.inTransaction(() -> prune(retention.cutoff(Duration.ZERO)));
+        }
         return result;
+    }
+
+    /** An entry with an empty run id says up to when the log has been pruned. It goes in first, in case of a crash. */
+    private long prune(final String cutoff) {
+        final String none = warehouse.literal("");
+        final Map<String, Object> horizon =
+                new HashMap<>(Map.of("log", name, "now", cutoff, "version", Format.VERSION));
+        List.of("run", "key", "stage", "result").forEach(column -> horizon.put(column, none));
+        warehouse.write("Note Pruning", "stage-log/insert", horizon);
+        final String filter = "END_TS < (SELECT MAX(END_TS) FROM %s WHERE RUN_ID = '')".formatted(name);
+        return warehouse.write("Prune Stage Log", "table/delete", Map.of("table", name, "filter", filter));
     }
 
     private boolean exists(final Columns needed) {

@@ -3,6 +3,7 @@ package io.incremental.nifi.dialect;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Syntax;
+import java.time.Duration;
 
 /** Expressions of time. The warehouse's clock is the only one used, so that cluster nodes cannot disagree. */
 public record Clock(Syntax syntax) {
@@ -20,6 +21,18 @@ public record Clock(Syntax syntax) {
             // DuckDB multiplies an interval by 32 bits, which is 68 years.
             case DUCKDB -> "(%s + TO_SECONDS(%s))".formatted(time, seconds);
             case SNOWFLAKE -> "DATEADD(SECOND, %s, %s)".formatted(seconds, time);
+        };
+    }
+
+    public String ago(final Duration length) {
+        return plusSeconds(now(), "-" + length.toSeconds());
+    }
+
+    /** A whole number. */
+    public String secondsBetween(final String earlier, final String later) {
+        return switch (syntax) {
+            case POSTGRESQL, DUCKDB -> "CAST(EXTRACT(EPOCH FROM (%s - %s)) AS BIGINT)".formatted(later, earlier);
+            case SNOWFLAKE -> "DATEDIFF(SECOND, %s, %s)".formatted(earlier, later);
         };
     }
 

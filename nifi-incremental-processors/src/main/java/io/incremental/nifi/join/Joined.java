@@ -11,6 +11,7 @@ import io.incremental.nifi.run.Run;
 import io.incremental.nifi.run.RunAttributes;
 import io.incremental.nifi.run.RunError;
 import io.incremental.nifi.run.RunStatus;
+import io.incremental.nifi.run.Setback;
 import io.incremental.nifi.run.StageOutcome;
 import java.time.Instant;
 import java.util.Comparator;
@@ -99,9 +100,27 @@ public final class Joined {
             return Optional.of(failures.getFirst().error());
         }
         return Optional.of(RunError.of(
-                origin == null ? processor : origin.processor(),
+                origin != null ? origin.processor() : roll.ofFork() ? "A fork" : processor,
                 origin == null ? "Await Upstreams" : "Await Items",
                 roll.complete() ? itemsFailed() : timedOut()));
+    }
+
+    /** What the failed run must get past. A join with named members sees to them itself, and so stands for all. */
+    public List<Setback> setbacks(final RunError error) {
+        return roll.ofFork()
+                ? failures.stream()
+                        .flatMap(failure -> Setback.of(failure.attributes()).stream())
+                        .toList()
+                : List.of(new Setback(errorProcessorId(), error.processor(), roll.key()));
+    }
+
+    /** What the arrivals have got past since they were sent again, and this join if it lets them go on. */
+    public List<String> passed() {
+        final boolean resent = roll.resentAt() > 0 && roll.passes(rule) && !roll.ofFork();
+        return Stream.concat(
+                        arrivals.stream().flatMap(arrival -> Setback.passed(arrival.attributes()).stream()),
+                        resent ? Stream.of(roll.key()) : Stream.of())
+                .toList();
     }
 
     /** The processor to which the failed run can be sent again. */
@@ -109,9 +128,10 @@ public final class Joined {
         if (origin != null) {
             return origin.processorId();
         }
-        return failures.isEmpty()
-                ? processorId
-                : failures.getFirst().attributes().getOrDefault(RunAttributes.ERROR_PROCESSOR_ID, "");
+        if (failures.isEmpty()) {
+            return roll.ofFork() ? "" : processorId;
+        }
+        return failures.getFirst().attributes().getOrDefault(RunAttributes.ERROR_PROCESSOR_ID, "");
     }
 
     /** What the branches did before they forked is in each of their reports, and is kept once. */

@@ -1,5 +1,6 @@
 package io.incremental.nifi.join;
 
+import io.incremental.nifi.run.RunAttributes;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -32,6 +33,25 @@ public record Roll(
         long lastArrival,
         long resentAt,
         long reopenedAt) {
+    /** The key of a fork that nobody has named, which is never remembered. */
+    private static final String FORK = "";
+
+    /** The roll on which one branch of such a fork is the only arrival. */
+    public static Roll forked(final List<String> branches, final int member, final Map<String, String> attributes) {
+        final boolean failed = attributes.containsKey(RunAttributes.ERROR);
+        return new Roll(
+                FORK,
+                branches.size(),
+                branches,
+                failed ? Set.of() : Set.of(member),
+                failed ? Set.of(member) : Set.of(),
+                Map.of(),
+                Map.of(),
+                0,
+                RunAttributes.time(attributes, RunAttributes.RESENT_AT),
+                0);
+    }
+
     public static Roll sum(final List<Roll> rolls) {
         final Roll first = rolls.getFirst();
         final Set<Integer> succeeded = union(rolls, Roll::succeeded);
@@ -55,6 +75,10 @@ public record Roll(
         final Set<Integer> standing =
                 members().filter(member -> !earlier.owing().contains(member)).collect(Collectors.toSet());
         return sum(List.of(this, new Roll(key, size, upstreams, standing, Set.of(), Map.of(), Map.of(), 0, 0, 0)));
+    }
+
+    boolean ofFork() {
+        return key.equals(FORK);
     }
 
     public List<Integer> missing() {

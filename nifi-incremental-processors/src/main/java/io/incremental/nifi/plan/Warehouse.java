@@ -18,6 +18,7 @@ import io.incremental.nifi.template.Variables;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -155,6 +156,11 @@ public final class Warehouse {
     public String workKey(final String... parts) {
         return keys.of(
                 Digest.of(String.join("\0", parts), Json.write(run.parameters().asMap())));
+    }
+
+    /** When the run began, by NiFi's clock. No log has an older entry of it. */
+    public Instant runStart() {
+        return keys.runStart();
     }
 
     /** Runs a stage of the user's. A session that it may have changed must serve nobody else. */

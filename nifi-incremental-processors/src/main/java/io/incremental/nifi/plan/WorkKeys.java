@@ -2,6 +2,7 @@ package io.incremental.nifi.plan;
 
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.sql.Digest;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -12,9 +13,16 @@ import java.util.List;
 public final class WorkKeys {
     private final List<Lineage.Work> earlier;
     private final String processorId;
+    private final Instant runStart;
     private final List<Lineage.Work> given = new ArrayList<>();
 
+    /** For a run that starts now. */
     public WorkKeys(final Lineage lineage, final String processorId) {
+        this(lineage, processorId, Instant.now());
+    }
+
+    public WorkKeys(final Lineage lineage, final String processorId, final Instant runStart) {
+        this.runStart = runStart;
         this.earlier = lineage.done();
         this.processorId = processorId;
     }
@@ -22,6 +30,10 @@ public final class WorkKeys {
     /** The work that has been given a key, for the flow file to carry on. */
     public List<Lineage.Work> given() {
         return List.copyOf(given);
+    }
+
+    Instant runStart() {
+        return runStart;
     }
 
     String of(final String digest) {

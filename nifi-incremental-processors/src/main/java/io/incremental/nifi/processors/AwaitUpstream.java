@@ -23,7 +23,6 @@ import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.flowfile.FlowFile;
-import org.apache.nifi.processor.AbstractProcessor;
 import org.apache.nifi.processor.FlowFileFilter;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
@@ -52,7 +51,7 @@ import org.jspecify.annotations.Nullable;
                 Connect its `success` to the next processor, and its `failure` to FinishJob.
                 """)
 @SeeAlso({ForEach.class, FinishJob.class})
-public final class AwaitUpstream extends AbstractProcessor {
+public final class AwaitUpstream extends RunProcessor {
     private static final Choices<Rule> RULES = Choices.of(
                     "All Succeeded", Rule.ALL_SUCCEEDED, "Waits for all, and fails if any failed.")
             .or("All Done", Rule.ALL_DONE, "Waits for all, and goes on with a warning if any failed.")
@@ -78,7 +77,7 @@ public final class AwaitUpstream extends AbstractProcessor {
             .description("A run that did not meet the rule, or waited too long. Send it to FinishJob.")
             .build();
 
-    private final Junction junction = new Junction(getClass().getSimpleName(), false);
+    private final Junction junction = new Junction(this, false);
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
@@ -97,16 +96,21 @@ public final class AwaitUpstream extends AbstractProcessor {
     }
 
     @Override
-    public void onTrigger(final ProcessContext context, final ProcessSession session) {
+    void onTrigger(final ProcessContext context, final ProcessSession session) {
         final Settings settings = new Settings(context, Map.of());
         final Members members = settings.optional(UPSTREAMS, Members::parse).orElse(Members.ITEMS);
         junction.gather(
                 context,
                 session,
                 new Junction.Terms(members, settings.get(RULE, RULES::meaning), getIdentifier(), getLogger()));
-        final List<FlowFile> ready = session.get(flowFile -> junction.ready(members, flowFile)
-                ? FlowFileFilter.FlowFileFilterResult.ACCEPT_AND_CONTINUE
-                : FlowFileFilter.FlowFileFilterResult.REJECT_AND_CONTINUE);
+        final List<FlowFile> ready = session.get(flowFile -> {
+            if (!junction.ready(members, flowFile)) {
+                return FlowFileFilter.FlowFileFilterResult.REJECT_AND_CONTINUE;
+            }
+            hold(session, flowFile);
+            return FlowFileFilter.FlowFileFilterResult.ACCEPT_AND_CONTINUE;
+        });
+
         for (final FlowFile flowFile : ready) {
             final RunFile file = new RunFile(session, flowFile, getIdentifier());
             if (flowFile.getAttribute(Junction.JOINED) == null && !file.hasError()) {

@@ -70,7 +70,8 @@ final class Connections {
                     connection.setAutoCommit(true);
                 }
                 final String uri = Addresses.of(connection);
-                final WorkKeys keys = new WorkKeys(lineage, processorId.get());
+                final WorkKeys keys =
+                        new WorkKeys(lineage, processorId.get(), RunAttributes.started(settings.attributes()));
                 final Warehouse warehouse = new Warehouse(connection, run, journal, timeout, overrides, keys);
                 loan.executor = warehouse.executor();
                 try {

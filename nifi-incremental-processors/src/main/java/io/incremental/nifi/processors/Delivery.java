@@ -19,6 +19,7 @@ import io.incremental.nifi.run.Run;
 import io.incremental.nifi.run.RunAttributes;
 import io.incremental.nifi.run.RunError;
 import io.incremental.nifi.run.RunStatus;
+import io.incremental.nifi.run.Setback;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -92,6 +93,10 @@ final class Delivery {
         }
         final boolean recovering = file.failedHere(report, journal.processor());
         final boolean resent = markIfResent(recovering);
+        if (recovering && file.hasError()) {
+            file.pass(List.of(Setback.last(file.attributes()).place()));
+        }
+        file.noteStart(data ? null : report);
         final Result result;
         try {
             result = work(run, resent);
@@ -148,7 +153,11 @@ final class Delivery {
             final Planner planner = processor.planner(settings, file);
             final Connections.Done done = processor
                     .connections()
-                    .carryOut(settings, resent ? new ReopenRun(planner, this::markReopened) : planner, run, journal);
+                    .carryOut(
+                            new Settings(context, Map.copyOf(file.attributes())),
+                            resent ? new ReopenRun(planner, this::markReopened) : planner,
+                            run,
+                            journal);
             if (!run.dryRun()) {
                 session.getProvenanceReporter()
                         .send(
@@ -168,6 +177,12 @@ final class Delivery {
         if (recovered) {
             file.clearError();
         }
+        if (file.attributes().containsKey(RunAttributes.RESENT_AT) && item == null) {
+            final Setback here = new Setback(processor.getIdentifier(), journal.processor(), "");
+            file.pass(List.of(here.place(), here.processorId()));
+            // Without a subject, two processors of one type have the same name.
+            file.pass(subject.isEmpty() ? List.of() : List.of(here.processor()));
+        }
         final Settings now = new Settings(context, Map.copyOf(file.attributes()));
         final Relationship relationship = processor.route(now, result);
         final List<LoadOutcome> loads =
@@ -186,6 +201,7 @@ final class Delivery {
         journal.notes().stream()
                 .filter(note -> note.level() == Note.Level.WARNING)
                 .forEach(note -> logger.warn("{}", RunError.tidy(note.text())));
+        processor.keepOpen(context, file.attributes());
         file.clear(RunAttributes.PROGRESS);
         if (result.progress().isPresent()) {
             file.put(Map.of(RunAttributes.PROGRESS, result.progress().get()));
@@ -221,6 +237,7 @@ final class Delivery {
         file.clear(RunAttributes.ROWS);
         if (relationship(error).equals(SqlProcessor.RETRY)) {
             file.penalize();
+            processor.expectBack(file.flowFile());
             context.yield();
         }
         file.count("Runs to " + relationship(error).getName());

@@ -14,6 +14,7 @@ import io.incremental.nifi.run.ReportPage;
 import io.incremental.nifi.run.RunAttributes;
 import io.incremental.nifi.run.RunError;
 import io.incremental.nifi.run.RunStatus;
+import io.incremental.nifi.run.Setback;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,9 +36,10 @@ import org.apache.nifi.processor.Relationship;
 import org.jspecify.annotations.Nullable;
 
 @Tags({"incremental", "sql", "job", "report", "snowflake", "postgresql", "duckdb"})
-@CapabilityDescription("Closes a run: records its success or failure in the sequence table, frees the job for"
-        + " its next run, and leaves the report in the flow file, as JSON or HTML. It first waits"
-        + " for all items of a ForEach. A run that failed anywhere upstream leaves by failure.")
+@CapabilityDescription(
+        "Closes a run: records its success or failure in the sequence table, frees the job for"
+                + " its next run, and leaves the report in the flow file, as JSON or HTML. It first waits"
+                + " for all items of a ForEach, and for the other branches of a fork. A run that failed anywhere upstream leaves by failure.")
 @UseCase(description = "Free the job and raise an alert when a run fails", configuration = """
                 Connect the last processor's `success`, and every processor's `failure`, to FinishJob.
                 Connect FinishJob's `failure` to a processor such as PutEmail. The attribute `incremental.error` \
@@ -64,7 +66,9 @@ public final class FinishJob extends SqlProcessor {
             .description("The report of a run that failed, here or upstream. The attribute incremental.error says why.")
             .build();
 
-    private final Junction junction = new Junction(getClass().getSimpleName(), true);
+    private final Junction junction = new Junction(this, true);
+    private final Forks forks = new Forks(this, junction);
+    private volatile Set<Long> free = Set.of();
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
@@ -83,15 +87,19 @@ public final class FinishJob extends SqlProcessor {
     }
 
     @Override
-    public void onTrigger(final ProcessContext context, final ProcessSession session) {
-        junction.gather(
-                context, session, new Junction.Terms(Members.ITEMS, Rule.ALL_SUCCEEDED, getIdentifier(), getLogger()));
+    void onTrigger(final ProcessContext context, final ProcessSession session) {
+        final Junction.Terms terms =
+                new Junction.Terms(Members.ITEMS, Rule.ALL_SUCCEEDED, getIdentifier(), getLogger());
+        junction.gather(context, session, terms);
+        letGo(session);
+        free = forks.gather(context, session, terms);
+
         super.onTrigger(context, session);
     }
 
     @Override
     boolean ready(final FlowFile flowFile) {
-        return junction.ready(Members.ITEMS, flowFile);
+        return free.contains(flowFile.getId());
     }
 
     /** One branch that arrives here again must not turn the failure of another into a success. */
@@ -107,7 +115,15 @@ public final class FinishJob extends SqlProcessor {
 
     @Override
     Planner planner(final Settings settings) {
-        return new CloseRun(failedUpstream(settings), settings.attributes().get(RunAttributes.SEQUENCE_TABLE));
+        final Map<String, String> attributes = settings.attributes();
+        final boolean failed = failedUpstream(attributes);
+        return new CloseRun(
+                failed,
+                failed ? Setback.of(attributes) : List.of(),
+                attributes.containsKey(RunAttributes.RESENT_AT) || attributes.containsKey(Delivery.REPLAY)
+                        ? Setback.passed(attributes)
+                        : null,
+                attributes.get(RunAttributes.SEQUENCE_TABLE));
     }
 
     @Override
@@ -154,7 +170,7 @@ public final class FinishJob extends SqlProcessor {
             connections()
                     .carryOut(
                             new Settings(settings.context(), identity),
-                            new CloseRun(true, identity.get(RunAttributes.SEQUENCE_TABLE)),
+                            new CloseRun(true, List.of(), null, identity.get(RunAttributes.SEQUENCE_TABLE)),
                             RunAttributes.run(identity),
                             journal);
         } catch (final Failure | StageFailure | Busy e) {
@@ -163,8 +179,8 @@ public final class FinishJob extends SqlProcessor {
     }
 
     /** An earlier attempt of this processor to reach the warehouse is no failure of the run. */
-    private boolean failedUpstream(final Settings settings) {
-        final String error = settings.attributes().get(RunAttributes.ERROR);
-        return error != null && !error.startsWith(getClass().getSimpleName() + " ");
+    static boolean failedUpstream(final Map<String, String> attributes) {
+        final String error = attributes.get(RunAttributes.ERROR);
+        return error != null && !error.startsWith(FinishJob.class.getSimpleName() + " ");
     }
 }

@@ -47,7 +47,7 @@ final class Junction {
 
     static final PropertyDescriptor WAIT_TIMEOUT = Properties.duration(
                     "Wait Timeout",
-                    "How long a run waits for its next ForEach item or, in AwaitUpstream, its next branch. It"
+                    "How long a run waits for its next ForEach item or its next branch. It"
                             + " then fails, and names those that are missing.",
                     "2 hours")
             .expressionLanguageSupported(ExpressionLanguageScope.ENVIRONMENT)
@@ -65,8 +65,9 @@ final class Junction {
             .build();
 
     /** Packing copies what waits already. This rate bounds that work, however many arrivals there are. */
-    private static final long PACKED_BYTES_PER_MILLISECOND = 4096;
+    static final long PACKED_BYTES_PER_MILLISECOND = 4096;
 
+    private final RunProcessor owner;
     private final String processor;
     private final boolean last;
     private final long createdAt = System.currentTimeMillis();
@@ -74,8 +75,9 @@ final class Junction {
     private volatile boolean looped;
 
     /** @param last whether the run ends here, so that any flow file that is no item is ready as it is */
-    Junction(final String processor, final boolean last) {
-        this.processor = processor;
+    Junction(final RunProcessor owner, final boolean last) {
+        this.owner = owner;
+        this.processor = owner.getClass().getSimpleName();
         this.last = last;
     }
 
@@ -133,7 +135,7 @@ final class Junction {
             if (!due && !worthPacking(present, packable, loop)) {
                 continue;
             }
-            final List<FlowFile> flowFiles = take(session, present);
+            final List<FlowFile> flowFiles = take(session, flowFiles(present));
             if (flowFiles.size() < present.size()) {
                 // Someone emptied a queue meanwhile, so the roll is out of date.
                 session.rollback();
@@ -160,7 +162,7 @@ final class Junction {
     }
 
     /** A filter that accepts nothing sees every queue, where one that accepts something stops at the first. */
-    private static List<FlowFile> census(final ProcessSession session) {
+    static List<FlowFile> census(final ProcessSession session) {
         final List<FlowFile> queued = new ArrayList<>();
         session.get(flowFile -> {
             queued.add(flowFile);
@@ -192,10 +194,13 @@ final class Junction {
         return bytes.getOrDefault(true, 0L) <= packable && (present.size() > 1 || (loop && bytes.containsKey(false)));
     }
 
+    private static List<FlowFile> flowFiles(final List<Seated> seated) {
+        return seated.stream().map(Seated::flowFile).toList();
+    }
+
     /** One call returns flow files of one queue only. */
-    private static List<FlowFile> take(final ProcessSession session, final List<Seated> wanted) {
-        final Set<Long> ids =
-                wanted.stream().map(seated -> seated.flowFile().getId()).collect(Collectors.toCollection(HashSet::new));
+    List<FlowFile> take(final ProcessSession session, final List<FlowFile> wanted) {
+        final Set<Long> ids = wanted.stream().map(FlowFile::getId).collect(Collectors.toCollection(HashSet::new));
         final List<FlowFile> taken = new ArrayList<>();
         boolean found = true;
         while (found && !ids.isEmpty()) {
@@ -203,6 +208,7 @@ final class Junction {
                 if (!ids.remove(flowFile.getId())) {
                     return FlowFileFilter.FlowFileFilterResult.REJECT_AND_CONTINUE;
                 }
+                owner.hold(session, flowFile);
                 return ids.isEmpty()
                         ? FlowFileFilter.FlowFileFilterResult.ACCEPT_AND_TERMINATE
                         : FlowFileFilter.FlowFileFilterResult.ACCEPT_AND_CONTINUE;
@@ -211,7 +217,7 @@ final class Junction {
         return taken;
     }
 
-    private void release(final ProcessSession session, final Parcel parcel, final Roll roll, final Terms terms) {
+    void release(final ProcessSession session, final Parcel parcel, final Roll roll, final Terms terms) {
         final Joined joined = new Joined(roll, terms.rule(), parcel.arrivals(), processor, terms.processorId());
         final RunFile file = new RunFile(session, parcel.carrier(), joined.errorProcessorId());
         file.clear(RunAttributes.PREFIX);
@@ -222,7 +228,9 @@ final class Junction {
         joined.error().ifPresent(error -> {
             terms.logger().error("{}", error.message());
             file.setError(error);
+            file.put(Map.of(RunAttributes.SETBACKS, Json.write(joined.setbacks(error))));
         });
+        file.pass(joined.passed());
         if (!last) {
             file.put(Map.of(JOINED, "true"));
         }
@@ -241,23 +249,26 @@ final class Junction {
             final ProcessSession session, final List<Seated> late, final Verdict verdict, final Terms terms) {
         final Map<Boolean, List<Seated>> reopened =
                 late.stream().collect(Collectors.partitioningBy(seated -> verdict.isReopenedBy(seated.roll())));
-        take(session, reopened.getOrDefault(false, List.of()))
+        take(session, flowFiles(reopened.getOrDefault(false, List.of())))
                 .forEach(flowFile -> drop(session, flowFile, terms.logger()));
-        take(session, reopened.getOrDefault(true, List.of())).forEach(flowFile -> refuse(session, flowFile, terms));
+        take(session, flowFiles(reopened.getOrDefault(true, List.of())))
+                .forEach(flowFile -> refuse(session, flowFile, terms));
     }
 
     /** Alone, it lacks what the other branches gave the run, so later stages would not know what they have done. */
     private void refuse(final ProcessSession session, final FlowFile flowFile, final Terms terms) {
+        // FinishJob takes an error of its own for a passing one.
         final RunError error = RunError.of(
-                processor,
+                last ? "The join of items" : processor,
                 "Await Upstreams",
                 new Failure(
                         ErrorCode.RUN_CLOSED,
                         "This run has passed the join already, so one of its branches cannot continue it.",
                         "Send it again from a processor after the join, or start a new run."));
         terms.logger().error("{}", error.message());
-        final RunFile file = new RunFile(session, flowFile, terms.processorId());
+        final RunFile file = new RunFile(session, flowFile, last ? "" : terms.processorId());
         file.fail(error);
+        file.put(Map.of(RunAttributes.SETBACKS, Json.write(List.of())));
         if (terms.members().upstreams().isEmpty()) {
             file.clear(RunAttributes.ITEM);
         }

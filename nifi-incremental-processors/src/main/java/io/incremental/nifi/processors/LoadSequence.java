@@ -34,14 +34,22 @@ public final class LoadSequence extends SqlProcessor {
             .build();
     static final PropertyDescriptor RUN_TIMEOUT = Properties.duration(
                     "Run Timeout",
-                    "How long an open run may go without committing a load before the job's next run takes over."
-                            + " The old run can then no longer write. Keep it longer than the slowest load.",
+                    "The longest that an open run may give no sign of life before the job's next run takes over."
+                            + " The old run can then no longer write. A run that works or waits in this bundle's"
+                            + " processors is alive. One that is gone usually expires after a 24th of this time,"
+                            + " and 5 minutes at least.",
                     "2 hours")
+            .build();
+
+    static final PropertyDescriptor RETENTION = Properties.duration(
+                    "Run Retention",
+                    "How long the table keeps a run that has ended. Among jobs that share it, the shortest applies.",
+                    "90 days")
             .build();
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
-        return Properties.ofSqlProcessor(SEQUENCE_TABLE, RUN_TIMEOUT, Properties.DROP_WITH_ROWS);
+        return Properties.ofSqlProcessor(SEQUENCE_TABLE, RUN_TIMEOUT, RETENTION, Properties.DROP_WITH_ROWS);
     }
 
     @Override
@@ -54,6 +62,7 @@ public final class LoadSequence extends SqlProcessor {
         return new OpenRun(
                 settings.name(SEQUENCE_TABLE),
                 settings.get(RUN_TIMEOUT, Durations::require),
+                settings.get(RETENTION, Durations::require),
                 settings.flag(Properties.DROP_WITH_ROWS));
     }
 

@@ -8,9 +8,13 @@ import io.incremental.nifi.run.Run;
 import io.incremental.nifi.run.RunAttributes;
 import io.incremental.nifi.run.RunError;
 import io.incremental.nifi.run.RunStatus;
+import io.incremental.nifi.run.Setback;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.time.format.DateTimeParseException;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -22,6 +26,7 @@ import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processor.exception.ProcessException;
 import org.apache.nifi.processor.io.OutputStreamCallback;
+import org.jspecify.annotations.Nullable;
 
 /** A flow file as a run: reads the run out of it, and writes a processor's work back. */
 final class RunFile {
@@ -112,6 +117,25 @@ final class RunFile {
         put(Map.of(CoreAttributes.MIME_TYPE.key(), "text/html", CoreAttributes.FILENAME.key(), page.fileName()));
     }
 
+    /** For a run that StartJob has not dated. Data has no report. */
+    void noteStart(final @Nullable Report report) {
+        if (flowFile.getAttribute(RunAttributes.STARTED_AT) != null) {
+            return;
+        }
+        long start = flowFile.getEntryDate();
+        if (flowFile.getAttribute(RunAttributes.RUN_ID) != null) {
+            try {
+                start = report == null
+                        ? flowFile.getLineageStartDate()
+                        : Instant.parse(String.valueOf(report.startedAt())).toEpochMilli();
+            } catch (final DateTimeParseException e) {
+                start = flowFile.getLineageStartDate();
+            }
+        }
+
+        put(Map.of(RunAttributes.STARTED_AT, String.valueOf(start)));
+    }
+
     /** From now on, only attributes are written. */
     void keepContent() {
         keepsContent = true;
@@ -134,7 +158,17 @@ final class RunFile {
                 || (error != null && error.processor().equals(processor));
     }
 
+    /** Notes places that the run has got past since it was sent again. */
+    void pass(final List<String> places) {
+        if (!places.isEmpty()) {
+            final Set<String> all = Setback.passed(attributes());
+            all.addAll(places);
+            put(Map.of(RunAttributes.PASSED, String.join("\n", all)));
+        }
+    }
+
     void setError(final RunError error) {
+        clear(RunAttributes.SETBACKS);
         put(Map.of(
                 RunAttributes.ERROR, error.message(),
                 RunAttributes.ERROR_CODE, error.code().name(),
@@ -142,6 +176,7 @@ final class RunFile {
     }
 
     void clearError() {
+        clear(RunAttributes.SETBACKS);
         flowFile = session.removeAllAttributes(
                 flowFile, Set.of(RunAttributes.ERROR, RunAttributes.ERROR_CODE, RunAttributes.ERROR_PROCESSOR_ID));
     }

@@ -3,11 +3,15 @@ package io.incremental.nifi.processors;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
+import io.incremental.nifi.patterns.sequence.KeepRunOpen;
 import io.incremental.nifi.plan.Busy;
 import io.incremental.nifi.plan.Journal;
 import io.incremental.nifi.run.Report;
+import io.incremental.nifi.run.Run;
 import io.incremental.nifi.run.RunAttributes;
+import io.incremental.nifi.run.RunError;
 import io.incremental.nifi.run.RunStatus;
+import io.incremental.nifi.run.Whereabouts;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,7 +28,6 @@ import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.logging.ComponentLog;
-import org.apache.nifi.processor.AbstractProcessor;
 import org.apache.nifi.processor.FlowFileFilter;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
@@ -55,7 +58,7 @@ import org.apache.nifi.processor.exception.ProcessException;
             description = "The processor, stage, cause and remedy of a failure."),
     @WritesAttribute(attribute = RunAttributes.ERROR_CODE, description = "The kind of failure, such as UNKNOWN_COLUMN.")
 })
-public abstract class SqlProcessor extends AbstractProcessor implements VerifiableProcessor {
+public abstract class SqlProcessor extends RunProcessor implements VerifiableProcessor {
     static final Relationship SUCCESS = new Relationship.Builder()
             .name("success")
             .description("The run, with this processor's stages added to its report.")
@@ -161,7 +164,7 @@ public abstract class SqlProcessor extends AbstractProcessor implements Verifiab
     }
 
     @Override
-    public void onTrigger(final ProcessContext context, final ProcessSession session) {
+    void onTrigger(final ProcessContext context, final ProcessSession session) {
         final WaitingLines waiting = new WaitingLines(this::waitingLine);
         for (Optional<FlowFile> next = take(session, waiting); next.isPresent(); next = take(session, waiting)) {
             if (process(context, session, next.get(), waiting)) {
@@ -169,6 +172,7 @@ public abstract class SqlProcessor extends AbstractProcessor implements Verifiab
             }
             // A rollback keeps the flow file's place in its queue, where a penalty would send it to the back.
             session.rollback();
+            letGo(session);
         }
         if (!waiting.isEmpty()) {
             context.yield();
@@ -189,11 +193,35 @@ public abstract class SqlProcessor extends AbstractProcessor implements Verifiab
                         journal));
     }
 
+    /** A failure costs the run nothing: the next round tries again. */
+    @Override
+    void keepOpen(final ProcessContext context, final Map<String, String> attributes) {
+        try {
+            final Run run = RunAttributes.run(attributes);
+            if (run.ticket() != null
+                    && !run.dryRun()
+                    && !attributes.containsKey(RunAttributes.FINISHED)
+                    && Whereabouts.dueForTouch(run.id())) {
+                connections.carryOut(
+                        new Settings(context, attributes),
+                        new KeepRunOpen(),
+                        run,
+                        new Journal(getClass().getSimpleName()));
+            }
+        } catch (final RuntimeException e) {
+            getLogger().debug("A run could not be marked as active: {}", RunError.tidy(e.toString()));
+        }
+    }
+
     private Optional<FlowFile> take(final ProcessSession session, final WaitingLines waiting) {
         return session
-                .get(flowFile -> ready(flowFile) && waiting.admit(flowFile)
-                        ? FlowFileFilter.FlowFileFilterResult.ACCEPT_AND_TERMINATE
-                        : FlowFileFilter.FlowFileFilterResult.REJECT_AND_CONTINUE)
+                .get(flowFile -> {
+                    if (!ready(flowFile) || !waiting.admit(flowFile)) {
+                        return FlowFileFilter.FlowFileFilterResult.REJECT_AND_CONTINUE;
+                    }
+                    hold(session, flowFile);
+                    return FlowFileFilter.FlowFileFilterResult.ACCEPT_AND_TERMINATE;
+                })
                 .stream()
                 .findFirst();
     }
@@ -204,10 +232,13 @@ public abstract class SqlProcessor extends AbstractProcessor implements Verifiab
             final ProcessSession session,
             final FlowFile flowFile,
             final WaitingLines waiting) {
+        final String runId = RunAttributes.runId(flowFile.getAttributes());
         try {
             new Delivery(this, context, session, flowFile, getLogger()).carryOut();
+            Whereabouts.tried(runId, false);
             return true;
         } catch (final Busy e) {
+            Whereabouts.tried(runId, true);
             waitingRuns.announce(getLogger(), RunAttributes.run(flowFile.getAttributes()), e);
             waiting.add(flowFile, e);
             return false;

@@ -140,6 +140,7 @@ public final class StartJob extends AbstractProcessor implements VerifiableProce
             file.clear(RunAttributes.PREFIX);
             file.clear(Delivery.REPLAY);
             file.write(run, Report.start(run));
+            file.put(Map.of(RunAttributes.STARTED_AT, String.valueOf(System.currentTimeMillis())));
             file.sign(context, "");
             Optional.ofNullable(attributes.get(RunAttributes.RUN_ID))
                     .ifPresent(parent -> file.put(Map.of(RunAttributes.PARENT_RUN_ID, parent)));

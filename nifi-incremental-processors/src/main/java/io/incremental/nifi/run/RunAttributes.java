@@ -3,6 +3,7 @@ package io.incremental.nifi.run;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.sql.Relation;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -28,6 +29,9 @@ public final class RunAttributes {
     public static final String ERROR = "incremental.error";
     public static final String ERROR_CODE = "incremental.error.code";
     public static final String ERROR_PROCESSOR_ID = "incremental.error.processor.id";
+    public static final String SETBACKS = "incremental.error.setbacks";
+    public static final String PASSED = "incremental.passed";
+    public static final String STARTED_AT = "incremental.started.at";
     public static final String ITEM = "incremental.item";
     public static final String ITEM_NAME = "incremental.item.name";
     public static final String UPSTREAM = "incremental.upstream";
@@ -68,6 +72,10 @@ public final class RunAttributes {
             throw damaged(name);
         }
         return Long.parseLong(millis);
+    }
+
+    public static Instant started(final Map<String, String> attributes) {
+        return attributes.containsKey(STARTED_AT) ? Instant.ofEpochMilli(time(attributes, STARTED_AT)) : Instant.now();
     }
 
     public static boolean dryRun(final Map<String, String> attributes) {

@@ -6,6 +6,7 @@ import java.util.regex.Pattern;
 
 /** Why a run failed. */
 public record RunError(String processor, String stage, ErrorCode code, String cause, String remedy) {
+    private static final String FAILED_AT = " failed at stage ";
     private static final int MAX_CAUSE_LENGTH = 2000;
     private static final Pattern SECRET = Pattern.compile(
             "(?i)((?:password|pwd|passcode|token|secret|private_?key\\w*)=)[^&;\\s]+|(://[^/:@\\s]+:)[^@\\s]+(?=@)");
@@ -20,7 +21,13 @@ public record RunError(String processor, String stage, ErrorCode code, String ca
         return SECRET.matcher(shown).replaceAll("$1$2***").replaceAll("[\\p{Cntrl}\\v ]+", " ");
     }
 
+    /** The processor that a {@link #message} names. */
+    static String processorOf(final String message) {
+        final int end = message.indexOf(FAILED_AT);
+        return end < 0 ? "An upstream processor" : message.substring(0, end);
+    }
+
     public String message() {
-        return "%s failed at stage '%s' [%s]: %s %s".formatted(processor, stage, code, cause, remedy);
+        return "%s%s'%s' [%s]: %s %s".formatted(processor, FAILED_AT, stage, code, cause, remedy);
     }
 }

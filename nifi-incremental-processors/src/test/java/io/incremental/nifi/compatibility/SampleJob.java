@@ -58,7 +58,7 @@ abstract class SampleJob extends Contract {
     }
 
     Step patientSequence() {
-        return sequence("Run Timeout", CENTURY);
+        return sequence("Run Timeout", CENTURY, "Run Retention", CENTURY);
     }
 
     private Step window(String table, String strategy) {

@@ -2,13 +2,14 @@ package io.incremental.nifi.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.incremental.nifi.processors.RunProcessor;
 import java.lang.reflect.Proxy;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.function.Supplier;
-import org.apache.nifi.processor.AbstractProcessor;
 import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
+import org.apache.nifi.processor.ProcessSessionFactory;
 import org.apache.nifi.util.TestRunner;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -64,11 +65,10 @@ class FlowFileContentTest extends Contract {
     private static Passage trigger(TestRunner runner, Passage run, Map<String, Supplier<Object>> answers) {
         runner.enqueue(run.content(), run.attributes());
         ProcessSession session = runner.getProcessSessionFactory().createSession();
-        ((AbstractProcessor) runner.getProcessor())
-                .onTrigger(
-                        answering(ProcessContext.class, runner.getProcessContext(), answers),
-                        answering(ProcessSession.class, session, answers));
-        session.commitAsync();
+        ProcessSessionFactory sessions = () -> answering(ProcessSession.class, session, answers);
+        runner.getProcessor().onTrigger(answering(ProcessContext.class, runner.getProcessContext(), answers), sessions);
+        ((RunProcessor) runner.getProcessor()).leavePost();
+
         return Step.outcome(runner, run);
     }
 

@@ -11,6 +11,7 @@ import java.sql.SQLTimeoutException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.nifi.util.TestRunner;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -143,10 +144,48 @@ abstract class JoinContract extends Contract {
     }
 
     @Test
-    void withoutAJoinTheFirstBranchClosesTheRun() {
+    void withoutAJoinARunWaitsForItsOtherBranch() {
+        Passage fork = numbered();
+        TestRunner other = load("c").runner();
+        other.run(1, false);
+        other.enqueue(fork.content(), fork.attributes());
+        Queue finish = new Queue(finish());
+
+        assertThat(finish.send(fork.through(load("a")))).isEmpty();
+        assertThat(statuses()).containsExactly("1|RUNNING");
+        other.run();
+        Passage closed = finish.one(Step.outcome(other, fork)).failed("MISSING_OBJECT");
+
+        assertThat(closed.report().get("loads")).hasSize(1);
+        assertThat(statuses()).containsExactly("1|FAILED");
+    }
+
+    @Test
+    void aBranchThatWasOutOfSightStillFailsItsRun() {
         Passage fork = numbered();
         fork.through(load("a"), finish()).succeeded();
+
+        finish().send(fork.with("flowfile.replay", "true").through(load("b")).failed("RUN_CLOSED"));
+        assertThat(statuses()).containsExactly("1|SUCCESS");
         finish().send(fork.through(load("b")).failed("RUN_CLOSED", "AwaitUpstream"));
+
+        assertThat(statuses()).containsExactly("1|FAILED");
+    }
+
+    @Test
+    void aBranchThatIsSentAgainCancelsOnlyItsOwnFailure() {
+        Passage fork = numbered();
+        Step first = step(RunSql.class, "SQL", "SELECT * FROM src_c");
+        Step second = step(RunSql.class, "SQL", "SELECT id FROM src_c");
+        Passage one = fork.through(first);
+        Passage two = fork.through(second);
+        new Queue(finish()).one(one, two).failed("MISSING_OBJECT");
+        db.execute("CREATE TABLE src_c AS SELECT * FROM src_b");
+
+        first.send(one).through(finish()).failed("RUN_CLOSED", "also failed at RunSql");
+        assertThat(statuses()).containsExactly("1|FAILED");
+
+        second.send(two).through(finish()).succeeded();
         assertThat(statuses()).containsExactly("1|SUCCESS");
     }
 
@@ -170,7 +209,8 @@ abstract class JoinContract extends Contract {
         assertThat(statuses()).containsExactly("1|FAILED");
         Passage replayed =
                 fork.with("flowfile.replay", "true").through(load("a")).succeeded();
-        assertThat(replayed.through(load("b"), finish()).succeeded().stages("name"))
+        db.execute("CREATE TABLE src_c AS SELECT * FROM src_b");
+        assertThat(replayed.through(load("c"), finish()).succeeded().stages("name"))
                 .containsOnlyOnce("Reopen Run");
         assertThat(statuses()).containsExactly("1|SUCCESS");
     }

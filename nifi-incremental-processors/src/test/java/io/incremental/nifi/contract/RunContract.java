@@ -2,8 +2,12 @@ package io.incremental.nifi.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.incremental.nifi.processors.RunSql;
 import io.incremental.nifi.processors.RunView;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -227,6 +231,77 @@ abstract class RunContract extends Contract {
         abandoned.through(finish()).failed("RUN_CLOSED");
         next.through(branches(), incremental(), stage(), finish()).succeeded();
         assertThat(audit()).containsExactly("1|A|EXPIRED|null", "2|A|SUCCESS|1");
+    }
+
+    private static String ago(Duration time) {
+        return "CAST('%s' AS TIMESTAMP WITH TIME ZONE)"
+                .formatted(Instant.now()
+                        .minus(time)
+                        .truncatedTo(ChronoUnit.SECONDS)
+                        .toString()
+                        .replace('T', ' ')
+                        .replace("Z", "+00:00"));
+    }
+
+    private void beSilent(int minutes) {
+        db.execute("UPDATE load_sequence SET active_ts = " + ago(Duration.ofMinutes(minutes)));
+    }
+
+    @Test
+    void aRunThatIsGoneFreesItsJobWithinMinutesAndOneInAQueueKeepsIt() {
+        start().through(sequence("Run Timeout", "2 hours")).succeeded();
+        beSilent(4);
+        assertThat(start().through(sequence()).relationship()).isEqualTo("waiting");
+        beSilent(6);
+        Passage queued = start().through(sequence()).succeeded();
+
+        TestRunner busy = branches().runner();
+        busy.run(1, false);
+        busy.enqueue(queued.content(), queued.attributes());
+        beSilent(600);
+        assertThat(start().through(sequence()).relationship()).isEqualTo("waiting");
+        busy.run();
+
+        assertThat(audit()).containsExactly("1|ALL|EXPIRED|null", "2|ALL|RUNNING|null");
+    }
+
+    @Test
+    void aJobWhoseRunsAreSlowGetsMoreTime() {
+        run();
+        db.execute("UPDATE load_sequence SET load_ts = " + ago(Duration.ofMinutes(20)));
+        start().through(sequence()).succeeded();
+
+        beSilent(35);
+        assertThat(start().through(sequence()).relationship()).isEqualTo("waiting");
+        beSilent(45);
+        start().through(sequence()).succeeded();
+    }
+
+    @Test
+    void bookkeepingPrunesItselfAndRefusesWhatItHasForgotten() {
+        Duration age = Duration.ofDays(100);
+        Step load = stage("Source", "stg_a");
+        Step sql = step(RunSql.class, "SQL", "INSERT INTO stg_b SELECT * FROM stg_a");
+        Passage old = start().with(
+                        "incremental.started.at",
+                        String.valueOf(Instant.now().minus(age).toEpochMilli()));
+        old.through(sequence(), load, sql, finish()).succeeded();
+        db.execute(
+                "UPDATE load_sequence SET end_ts = " + ago(age),
+                "UPDATE tgt__loads SET load_ts = %1$s, complete_ts = %1$s WHERE run_id IS NOT NULL".formatted(ago(age)),
+                "UPDATE run_sql__log SET end_ts = " + ago(age));
+        refill("stg_a", "(3, 'c', '2024-01-11')");
+
+        run(load, sql);
+
+        for (String table : List.of("load_sequence", "tgt__loads", "run_sql__log")) {
+            assertThat(db.rows("SELECT run_id FROM " + table + " WHERE run_id <> ''"))
+                    .hasSize(1)
+                    .doesNotContain(old.attributes().get("incremental.run.id"));
+        }
+        old.through(load).failed("RUN_CLOSED", "100 days old");
+        old.through(sql).failed("RUN_CLOSED", "100 days old");
+        assertThat(target()).containsExactly("1|a", "3|c");
     }
 
     @Test

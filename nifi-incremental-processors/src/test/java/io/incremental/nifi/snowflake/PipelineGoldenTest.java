@@ -42,4 +42,15 @@ class PipelineGoldenTest extends Golden {
         db.execute("DELETE FROM load_sequence__counter");
         golden("load-sequence/restore-counter", start(), sequence());
     }
+
+    @Test
+    void lostAndOldRuns() {
+        Passage failed = finish().send(start().through(sequence(), stage("Source", "later")));
+        tables("DATE", "later");
+        golden("finish-job/sent-again", stage("Source", "later").send(failed), finish());
+        db.execute("UPDATE load_sequence SET end_ts = '2020-01-01 00:00:00+00:00'");
+        golden("load-sequence/prune", start(), sequence());
+        db.execute("UPDATE load_sequence SET active_ts = DATEADD(MINUTE, -10, CURRENT_TIMESTAMP())");
+        golden("load-sequence/gone", start(), sequence());
+    }
 }

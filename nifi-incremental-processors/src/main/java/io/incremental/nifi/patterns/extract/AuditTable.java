@@ -1,9 +1,12 @@
 package io.incremental.nifi.patterns.extract;
 
+import io.incremental.nifi.bookkeeping.Retention;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Indexes;
 import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.dialect.Clock;
+import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Busy;
@@ -174,20 +177,43 @@ final class AuditTable {
         }
     }
 
+    /** The present spelling of the table's name comes first, because only one name can be read in order. */
     private Optional<Subject> last(final String filter) {
-        return readable
-                ? warehouse
-                        .read(
-                                "Read Audit",
-                                "audit/last",
-                                Map.of("audit", name, "ofTable", isOfTable(), "filter", filter))
-                        .stream()
-                        .map(row -> new Subject(row.optional(0), row.text(1), null))
-                        .findFirst()
-                : Optional.empty();
+        if (!readable) {
+            return Optional.empty();
+        }
+        return last("TARGET_TABLE = " + target(), filter)
+                .or(() -> warehouse.spellings(table).size() > 1 ? last(isOfTable(), filter) : Optional.empty());
+    }
+
+    private Optional<Subject> last(final String ofTable, final String filter) {
+        return warehouse
+                .read("Read Audit", "audit/last", Map.of("audit", name, "ofTable", ofTable, "filter", filter))
+                .stream()
+                .map(row -> new Subject(row.optional(0), row.text(1), null))
+                .findFirst();
+    }
+
+    /** The last successful extract stays, because it says where the table's rows come from. */
+    private void prune() {
+        final Clock clock = warehouse.dialect().clock();
+        final String old = warehouse.render("audit/prunable", Map.of("audit", name, "target", target()));
+        final String first =
+                "(SELECT ENDED_AT FROM %s WHERE %s ORDER BY BATCH_ID LIMIT 1) AS oldest".formatted(name, old);
+        if (new Tables(warehouse)
+                .anyRowOnceWritten(
+                        "Look For Old Audit Rows",
+                        first,
+                        "ENDED_AT < " + clock.ago(Retention.LENGTH.plus(Retention.SLACK)))) {
+            final String filter = "%s AND ENDED_AT < %s".formatted(old, clock.ago(Retention.LENGTH));
+            warehouse.write("Prune Audit Table", "table/delete", Map.of("table", name, "filter", filter));
+        }
     }
 
     private void insert(final Subject about, final Status status, final Map<String, String> more) {
+        if (status != Status.UNCHANGED || !warehouse.dialect().has(Trait.COSTLY_STATEMENTS)) {
+            prune();
+        }
         final Ticket ticket = warehouse.run().ticket();
         final Map<String, String> values = new TreeMap<>(more);
         values.put("SOURCE_DATABASE", warehouse.literal(about.database()));
@@ -212,7 +238,7 @@ final class AuditTable {
                         String.join(", ", values.values())));
     }
 
-    /** Both times are NiFi's, because a transaction stops DuckDB's clock. Nothing is decided by them. */
+    /** Both times are NiFi's, because a transaction stops DuckDB's clock. Only pruning goes by them. */
     private String time(final Instant instant) {
         return "CAST(%s AS TIMESTAMP WITH TIME ZONE)".formatted(warehouse.literal(UTC.format(instant)));
     }

@@ -1,31 +1,42 @@
 package io.incremental.nifi.patterns.sequence;
 
+import io.incremental.nifi.bookkeeping.RunEvents;
 import io.incremental.nifi.bookkeeping.SequenceTable;
 import io.incremental.nifi.catalog.Catalog;
+import io.incremental.nifi.error.ErrorCode;
+import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.RunStatus;
+import io.incremental.nifi.run.Setback;
 import io.incremental.nifi.run.Ticket;
+import io.incremental.nifi.run.Whereabouts;
 import io.incremental.nifi.sql.ObjectName;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Records a run's result and frees its job.
  *
+ * @param setbacks where this flow file has failed
+ * @param passed the places that it has got past since someone sent it again; null if nobody did
  * @param table where the run may be open without knowing its number, because LoadSequence failed
  */
-public record CloseRun(boolean failed, @Nullable String table) implements Planner {
+public record CloseRun(
+        boolean failed,
+        List<Setback> setbacks,
+        @Nullable Set<String> passed,
+        @Nullable String table) implements Planner {
     @Override
     public Result carryOut(final Warehouse warehouse, final Lineage lineage) {
         final Ticket ticket = warehouse.run().ticket();
         if (ticket != null) {
-            final SequenceTable sequence = SequenceTable.of(warehouse, ticket);
-            final RunStatus standing = sequence.close(failed ? RunStatus.FAILED : RunStatus.SUCCESS);
-            if (!failed && standing != RunStatus.SUCCESS) {
-                throw sequence.closed();
-            }
+            close(warehouse, SequenceTable.of(warehouse, ticket));
+
         } else if (table != null) {
             final SequenceTable sequence = new SequenceTable(warehouse, warehouse.resolve(ObjectName.parse(table)));
             if (new Catalog(warehouse, Lineage.NONE).lookUp(sequence.counter()).exists()) {
@@ -33,5 +44,27 @@ public record CloseRun(boolean failed, @Nullable String table) implements Planne
             }
         }
         return Result.of(warehouse, lineage);
+    }
+
+    private void close(final Warehouse warehouse, final SequenceTable sequence) {
+        final RunEvents events = new RunEvents(warehouse, sequence.name());
+        final List<Setback> owed = passed == null ? List.of() : events.overcome(passed);
+        events.recordSetbacks(setbacks);
+        events.recordSilence();
+        final RunStatus standing = sequence.close(failed || !owed.isEmpty() ? RunStatus.FAILED : RunStatus.SUCCESS);
+        Whereabouts.closed(warehouse.run().id());
+        if (standing == RunStatus.SUCCESS && !setbacks.isEmpty() && passed == null) {
+            sequence.revokeSuccess();
+        }
+        if (failed || standing == RunStatus.SUCCESS) {
+            return;
+        }
+        throw owed.isEmpty()
+                ? sequence.closed()
+                : new Failure(
+                        ErrorCode.RUN_CLOSED,
+                        "This branch has succeeded, but the run also failed at %s."
+                                .formatted(owed.stream().map(Setback::processor).collect(Collectors.joining(" and "))),
+                        "Correct that and send it again too, or start a new run.");
     }
 }

@@ -1,5 +1,6 @@
 package io.incremental.nifi.patterns.sequence;
 
+import io.incremental.nifi.bookkeeping.RunEvents;
 import io.incremental.nifi.bookkeeping.SequenceTable;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
@@ -9,12 +10,13 @@ import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Run;
 import io.incremental.nifi.run.Ticket;
+import io.incremental.nifi.run.Whereabouts;
 import io.incremental.nifi.sql.ObjectName;
 import java.time.Duration;
 import java.util.List;
 
 /** Numbers a run and admits it. Deploy and Undeploy take no number, but they too wait for an open run. */
-public record OpenRun(ObjectName table, Duration timeout, boolean dropWithRows) implements Planner {
+public record OpenRun(ObjectName table, Duration timeout, Duration retention, boolean dropWithRows) implements Planner {
     @Override
     public Result carryOut(final Warehouse warehouse, final Lineage lineage) {
         final SequenceTable sequence = new SequenceTable(warehouse, warehouse.resolve(table));
@@ -23,7 +25,11 @@ public record OpenRun(ObjectName table, Duration timeout, boolean dropWithRows) 
             case RUN -> {
                 final boolean readable = sequence.prepare() || !run.dryRun();
                 final Ticket ticket = new Ticket(
-                        sequence.open(timeout, readable), sequence.name().toString());
+                        sequence.open(timeout, retention, readable),
+                        sequence.name().toString());
+                if (!run.dryRun()) {
+                    Whereabouts.opened(run.id());
+                }
                 yield new Result(run.with(ticket), lineage, List.of());
             }
             case DEPLOY -> {
@@ -39,7 +45,11 @@ public record OpenRun(ObjectName table, Duration timeout, boolean dropWithRows) 
                         && sequence.prepare()) {
                     sequence.awaitIdle(timeout);
                 }
-                new Tables(warehouse).undeploy(sequence.name(), List.of(sequence.counter()), dropWithRows);
+                new Tables(warehouse)
+                        .undeploy(
+                                sequence.name(),
+                                List.of(sequence.counter(), new RunEvents(warehouse, sequence.name()).name()),
+                                dropWithRows);
                 yield Result.of(warehouse, lineage);
             }
         };

@@ -1,0 +1,125 @@
+package io.incremental.nifi.bookkeeping;
+
+import io.incremental.nifi.catalog.Catalog;
+import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.dialect.Clock;
+import io.incremental.nifi.dialect.Fault;
+import io.incremental.nifi.plan.StageFailure;
+import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.run.Json;
+import io.incremental.nifi.run.Lineage;
+import io.incremental.nifi.run.RunError;
+import io.incremental.nifi.run.Setback;
+import io.incremental.nifi.run.Whereabouts;
+import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Relation;
+import io.incremental.nifi.sql.Syntax;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Where runs have failed, and how long they were out of sight. The table is made when there is something to note. */
+public final class RunEvents {
+    private final Warehouse warehouse;
+    private final Relation name;
+
+    public RunEvents(final Warehouse warehouse, final Relation sequence) {
+        this.warehouse = warehouse;
+        this.name = sequence.companion(warehouse.syntax(), "EVENTS");
+    }
+
+    public Relation name() {
+        return name;
+    }
+
+    public void recordSetbacks(final List<Setback> setbacks) {
+        insert(setbacks.stream()
+                .map(setback -> warehouse.literal(Json.write(setback)) + ", CAST(NULL AS BIGINT)")
+                .toList());
+    }
+
+    /** A short run cannot have been out of sight for long, and so needs no entry. */
+    public void recordSilence() {
+        insert(Whereabouts.longestSilence(warehouse.run().id(), Lease.SHORTEST.dividedBy(Lease.MARGIN)).stream()
+                .map(silence -> warehouse.literal(null) + ", " + silence.toSeconds())
+                .toList());
+    }
+
+    /** Forgets the run's setbacks that it has got past, and returns the others. */
+    public List<Setback> overcome(final Set<String> passed) {
+        if (!exists()) {
+            return List.of();
+        }
+        final String own = "RUN_ID = " + warehouse.literal(warehouse.run().id());
+        final List<Setback> all =
+                warehouse.read("Read Failures", "event/setbacks", Map.of("table", name, "own", own)).stream()
+                        .flatMap(row -> Json.read(row.text(0), Setback.class).stream())
+                        .toList();
+        final List<Setback> over =
+                all.stream().filter(setback -> setback.isOvercome(passed, all)).toList();
+        if (!over.isEmpty()) {
+            final String list = over.stream()
+                    .map(setback -> warehouse.literal(Json.write(setback)))
+                    .collect(Collectors.joining(", "));
+            warehouse.inTransaction(() -> delete("Forget Failures", "%s AND SETBACK IN (%s)".formatted(own, list)));
+        }
+        return all.stream().filter(setback -> !over.contains(setback)).toList();
+    }
+
+    boolean exists() {
+        return new Catalog(warehouse, Lineage.NONE).lookUp(name).exists();
+    }
+
+    /** The job must be freed even where the role may not make this table. */
+    private void insert(final List<String> values) {
+        if (values.isEmpty() || warehouse.run().dryRun()) {
+            return;
+        }
+        final Clock clock = warehouse.dialect().clock();
+        final Columns columns = columns();
+        final String rows = values.stream()
+                .map(value -> "SELECT %s, %s, %s, %s, %d"
+                        .formatted(
+                                warehouse.literal(warehouse.run().id()),
+                                warehouse.literal(warehouse.run().job()),
+                                value,
+                                clock.now(),
+                                Format.VERSION))
+                .collect(Collectors.joining("\nUNION ALL\n"));
+        try {
+            warehouse.define(name, () -> {
+                if (!exists()) {
+                    new Tables(warehouse).create("Create Event Table", name, columns);
+                }
+                delete("Prune Events", "EVENT_TS < " + clock.ago(Retention.LENGTH));
+                warehouse.write(
+                        "Record Event",
+                        "table/insert-select",
+                        Map.of("table", name, "columns", columns, "query", rows));
+            });
+        } catch (final StageFailure e) {
+            if (e.fault() == Fault.TRANSIENT || e.fault() == Fault.TIMEOUT) {
+                throw e;
+            }
+            warehouse.journal().warn(RunError.tidy("%s could not be written: %s".formatted(name, e.getMessage())));
+        }
+    }
+
+    private long delete(final String stage, final String filter) {
+        return warehouse.write(stage, "table/delete", Map.of("table", name, "filter", filter));
+    }
+
+    private Columns columns() {
+        final Syntax syntax = warehouse.syntax();
+        return new Columns(
+                syntax,
+                List.of(
+                        Format.column(syntax, "RUN_ID", Format.TEXT),
+                        Format.column(syntax, "JOB_NAME", Format.TEXT),
+                        Format.column(syntax, "SETBACK", Format.TEXT),
+                        Format.column(syntax, "SILENT_SECONDS", Format.NUMBER),
+                        Format.column(syntax, "EVENT_TS", Format.TIME),
+                        Format.column(syntax, "FORMAT_VERSION", Format.NUMBER)));
+    }
+}
