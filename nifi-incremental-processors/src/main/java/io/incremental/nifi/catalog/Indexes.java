@@ -31,13 +31,25 @@ public final class Indexes {
     /** Columns to index. A key is joined on, so its order is free; other columns are read in order. */
     public record Need(Columns columns, boolean key) {}
 
+    /** Adds an index on expressions, each in parentheses. */
+    public void ensure(final String expressions) {
+        if (warehouse.dialect().has(Trait.INDEXES)) {
+            final List<Row> existing = list();
+            if (existing.getFirst().number(0) > 0) {
+                create(
+                        expressions,
+                        "",
+                        existing.stream().map(row -> row.text(2)).collect(Collectors.toSet()));
+            }
+        }
+    }
+
     /** Adds the indexes that are missing, and refreshes statistics once the change is a large share of the table. */
     public void maintain(final List<Need> needs, final long changedRows) {
         if (!warehouse.dialect().has(Trait.INDEXES)) {
             return;
         }
-        final List<Row> existing =
-                warehouse.read("Read Indexes", "index/list", Map.of("table", warehouse.literal(table.toString())));
+        final List<Row> existing = list();
         // Only an owner may index or analyse a table.
         if (!existing.isEmpty() && existing.getFirst().number(0) == 0) {
             return;
@@ -64,6 +76,10 @@ public final class Indexes {
                     .collect(Collectors.joining(", "));
             warehouse.write("Update Statistics", "index/analyze", Map.of("table", table, "columns", columns));
         }
+    }
+
+    private List<Row> list() {
+        return warehouse.read("Read Indexes", "index/list", Map.of("table", warehouse.literal(table.toString())));
     }
 
     private static boolean serves(final Row index, final Need need) {

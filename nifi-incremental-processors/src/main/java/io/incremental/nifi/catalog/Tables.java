@@ -72,6 +72,11 @@ public final class Tables {
         return anyRow("Look For Rows", table.toString(), "TRUE");
     }
 
+    public boolean repeats(final Relation table, final Columns key) {
+        return anyRowOnceWritten(
+                "Look For Repeated Keys", table.toString(), "TRUE GROUP BY %s HAVING COUNT(*) > 1".formatted(key));
+    }
+
     public boolean anyRow(final String stage, final String from, final String filter) {
         return !warehouse.executor().read(probe(stage, from, filter)).isEmpty();
     }

@@ -179,7 +179,10 @@ public final class Views {
         final Optional<ViewStamp> rival = view.stamp()
                 .filter(stamp ->
                         !stamp.runId().equals(run.id()) && !stamp.digest().equals(digest));
-        if (!run.dryRun()) {
+        // An expired run does no harm with a definition that the view has already, and asking is a round trip.
+        final boolean harmless = warehouse.dialect().has(Trait.COSTLY_STATEMENTS)
+                && view.stamp().filter(stamp -> stamp.digest().equals(digest)).isPresent();
+        if (!run.dryRun() && !harmless) {
             requireTurn(view.name(), rival.orElse(null));
         }
         warehouse.define(view.name(), () -> {

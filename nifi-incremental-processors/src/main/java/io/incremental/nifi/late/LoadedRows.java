@@ -41,15 +41,6 @@ public record LoadedRows(Warehouse warehouse, Relation table, Columns identity) 
         warehouse.write("Forget Rows", "loaded/delete", model(rows));
     }
 
-    public static void forgetIfEmptied(final Warehouse warehouse, final Relation table) {
-        warehouse.write(
-                "Forget Rows If Emptied",
-                "table/delete",
-                Map.of(
-                        "table", nameFor(warehouse.syntax(), table),
-                        "filter", "NOT EXISTS (SELECT 1 FROM %s)".formatted(table)));
-    }
-
     /** The condition that one of the rows is remembered. */
     public String isRemembered(final String rows) {
         return "%s IN (\n%s\n)".formatted(fingerprint(), warehouse.render("loaded/among", model(rows)));

@@ -75,11 +75,6 @@ public final class RangeLedger {
         return table.companion(syntax, "RANGES");
     }
 
-    /** Once the table is empty, each feed has everything to load again. */
-    public void forgetIfEmptied(final Relation table) {
-        delete("Forget Ranges If Emptied", "NOT EXISTS (SELECT 1 FROM %s)".formatted(table));
-    }
-
     void create() {
         final Columns slot = columns("BIGINT", "SLOT");
         new Tables(warehouse)

@@ -1,5 +1,6 @@
 package io.incremental.nifi.load;
 
+import io.incremental.nifi.dialect.Ranges;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Window;
@@ -10,6 +11,7 @@ import io.incremental.nifi.sql.SystemColumn;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * Loads rows that have no key. A window overlaps the last one, so its rows are paired one to one with equal rows that
@@ -34,8 +36,16 @@ public final class Append {
         return "SELECT appended.*, FALSE AS %s FROM (\n%s\n) AS appended".formatted(flag, query);
     }
 
-    String everyRow() {
-        return warehouse.render("append/all", Map.of("batch", batch.select(), "columns", batch.columns()));
+    /** With an identity, the rows are numbered among their equals, as INCR_PRINT and INCR_NTH. */
+    String everyRow(final Optional<Columns> identity) {
+        return warehouse.render(
+                "append/all",
+                Map.of(
+                        "batch", batch.select(),
+                        "columns", batch.columns(),
+                        "fingerprint",
+                                identity.map(new Ranges(warehouse.syntax())::fingerprint)
+                                        .orElse("")));
     }
 
     String newRows(
@@ -64,8 +74,9 @@ public final class Append {
         model.put("watermark", watermark);
         // The same literals bound both sides, whichever run's marks the view has by now.
         model.put("inWindow", filter.of(window));
-        final String held =
-                filter.widened(window, heldInWindow(window, filter, feed), window.branched() && !feed.distinct());
+        final String held = window.strategy().batches()
+                ? "%1$s IN (SELECT %1$s FROM (%2$s) AS batch)".formatted(watermark, batch.select())
+                : filter.widened(window, heldInWindow(window, filter, feed), window.branched() && !feed.distinct());
         model.put(
                 "heldInWindow",
                 slice.equals(Slice.WHOLE)

@@ -100,6 +100,14 @@ public record ChangeSet(
         return warehouse.stage("Classify Rows", transactionalDdl() ? "changes/create" : "changes/fill", model());
     }
 
+    /** Takes the action away from the classified rows that pass the filter, and says how many there are. */
+    long withhold(final String stage, final String filter) {
+        return warehouse.write(
+                stage,
+                "table/update",
+                Map.of("table", scratch, "assignments", "INCR_ACTION = 'WITHHOLD'", "filter", filter));
+    }
+
     public Stage drop() {
         return warehouse.stage("Drop Change Table", "changes/drop", Map.of("scratch", scratch));
     }

@@ -78,7 +78,8 @@ public final class History implements SideTable {
                 stepped,
                 versionKey(),
                 new Versions(warehouse.dialect(), query.key().with(List.of())),
-                new Merge.Deletes(Optional.of(deleted), true, true, Optional.of(gaps()), Optional.empty()));
+                new Merge.Deletes(Optional.of(deleted), true, true, Optional.of(gaps()), Optional.empty()),
+                "");
         return new ChangeSet(
                 warehouse,
                 versionTable.name(),

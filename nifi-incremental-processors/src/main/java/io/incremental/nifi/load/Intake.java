@@ -71,7 +71,7 @@ final class Intake {
         if (!warehouse.dialect().has(Trait.TRANSACTIONAL_DDL)) {
             return;
         }
-        final boolean plain = plan.takesAsTheyAre(supply.columns());
+        final boolean plain = plan.takesAsTheyAre(supply.columns()) && takesBulkRows();
         final boolean keyless = plan.key().isEmpty();
         if (plain && keyless && request.window() == null) {
             certain = supply.rows();
@@ -119,6 +119,17 @@ final class Intake {
 
     private void stage(final RowSource rows) {
         new BulkWriter(warehouse, request.source(), supply.columns(), null).write(rows);
+    }
+
+    private boolean takesBulkRows() {
+        return plan.createsTable()
+                || !warehouse.dialect().has(Trait.INDEXES)
+                || warehouse
+                        .read(
+                                "Look For Row Security",
+                                "intake/obstacle",
+                                Map.of("name", warehouse.literal(request.table().toString())))
+                        .isEmpty();
     }
 
     /** A dry run has not created the table. */

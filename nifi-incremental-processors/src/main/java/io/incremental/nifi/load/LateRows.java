@@ -1,8 +1,6 @@
 package io.incremental.nifi.load;
 
 import io.incremental.nifi.dialect.Ranges;
-import io.incremental.nifi.late.LoadedRows;
-import io.incremental.nifi.late.RangeLedger;
 import io.incremental.nifi.late.RangeSource;
 import io.incremental.nifi.late.Recording;
 import io.incremental.nifi.late.WarehouseRanges;
@@ -10,20 +8,15 @@ import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Past;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Column;
-import io.incremental.nifi.sql.Relation;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A load's part in finding late rows: it keeps out those that are not, and stores what it has read. */
-final class LateRows {
-    private static final String ARRIVALS = Action.list(List.of(Action.INSERT, Action.INSERT_FLAGGED, Action.UNSURE));
-    private static final Set<Action> FIRST_SEEN = EnumSet.of(Action.INSERT, Action.INSERT_FLAGGED, Action.REMEMBER);
+final class LateRows implements Recall {
 
     private final Warehouse warehouse;
     private final LoadTables tables;
@@ -32,7 +25,7 @@ final class LateRows {
     private final Past past;
     private final Column watermark;
     private final WindowFilter filter;
-    private final LoadedRows loaded;
+    private final Erasures erasures;
     private final Recording recording;
     private boolean cleared;
 
@@ -50,12 +43,12 @@ final class LateRows {
         this.past = past;
         this.watermark = plan.batch().watermark().orElseThrow();
         this.filter = new WindowFilter(warehouse.dialect(), watermark, window.starts(), false);
-        this.loaded = new LoadedRows(warehouse, tables.table().name(), plan.identity());
+        this.erasures = new Erasures(warehouse, tables, plan);
         this.recording = new Recording(warehouse, tables.table().name(), source, past);
     }
 
     /** Present for a window that was made for this table. Without a source of its own, the view is summed up. */
-    static Optional<LateRows> of(
+    static Optional<Recall> of(
             final Warehouse warehouse,
             final LoadTables tables,
             final LoadPlan plan,
@@ -72,108 +65,88 @@ final class LateRows {
         return Optional.of(new LateRows(warehouse, tables, plan, window, past, source));
     }
 
-    /** An empty table has lost every feed's rows, and wants them all again. */
-    static void forgetIfEmptied(final Warehouse warehouse, final LoadTables tables) {
-        final Relation table = tables.table().name();
-        if (tables.ranges().exists()) {
-            new RangeLedger(warehouse, table).forgetIfEmptied(table);
-        }
-        if (tables.loaded().exists()) {
-            LoadedRows.forgetIfEmptied(warehouse, table);
-        }
-    }
-
-    void defineTables() {
+    @Override
+    public void defineTables() {
         if (!tables.ranges().exists()) {
             recording.createLedger();
         }
-        if (!tables.loaded().exists()) {
-            loaded.create();
-        }
+        erasures.define();
     }
 
-    /** Whether the load has nothing to store unless it changes rows. */
-    boolean isIdle() {
+    @Override
+    public boolean isIdle() {
         return recording.isIdle() && tables.loaded().exists() && plan.slice().equals(Slice.WHOLE);
     }
 
-    boolean mayBeEmpty() {
-        return past.branches().stream().allMatch(branch -> branch.mark() == null);
+    @Override
+    public boolean continuesTable() {
+        return past.branches().stream().anyMatch(branch -> branch.mark() != null);
     }
 
-    void storeIdle() {
+    @Override
+    public void storeIdle() {
         recording.moveSweeps();
     }
 
-    /** Call it before the source is read. A backlog is summed up with its first slice. */
-    void sumUp() {
+    /** A backlog is summed up with its first slice. */
+    @Override
+    public void beforeReading() {
         if (plan.slice().after() == null && !warehouse.run().dryRun()) {
             recording.sumUp();
         }
     }
 
-    /** A reload is about to remove the table's rows that pass the filter. They are not erased ones. */
-    void clearing(final String rows) {
+    @Override
+    public void clearing(final String rows) {
         cleared = true;
-        loaded.forget(tables.table().name() + " WHERE " + rows);
+        erasures.forget(rows);
     }
 
-    /** Call it before the load writes. */
-    void rememberHeld() {
-        if (tables.table().exists() && (!tables.loaded().exists() || readsPast())) {
-            loaded.rememberTable();
+    /** Takes the insert away from each row that lies behind the mark and is not late. */
+    @Override
+    public void review(final ChangeSet changes) {
+        if (!tables.loaded().exists() || readsPast()) {
+            erasures.rememberHeld();
         }
-    }
-
-    /** Takes the insert away from each classified row that lies behind the mark and is not late. */
-    void withhold(final ChangeSet changes) {
         if (!readsPast()) {
             return;
         }
         final String behind = behind();
-        final String arrivals = "INCR_ACTION IN (%s) AND (%s)".formatted(ARRIVALS, behind);
-        final String candidates = changes.scratch() + " WHERE " + arrivals;
-        final String unheld = arrivals + isUnheld(changes, candidates);
-        final long erased =
-                withhold(changes, "Keep Erased Rows Out", unheld + " AND " + loaded.isRemembered(candidates));
-        if (erased > 0) {
-            warehouse
-                    .journal()
-                    .inform("%d rows from behind the mark stay out of %s, from which they were erased."
-                            .formatted(erased, window.table()));
-        }
+        erasures.withholdErased(changes, behind);
         if (plan.key().isEmpty() && !past.shared()) {
-            withholdChanged(changes, arrivals, behind);
+            withholdChanged(changes, Erasures.arrivals(behind), behind);
         }
         final String passive = branches(branch -> branch.rereads().stream()
                 .filter(Past.Reread::passive)
                 .map(Past.Reread::range)
                 .toList());
         if (!passive.isEmpty()) {
-            withholdMissing(changes, "%s AND (%s)".formatted(unheld, passive));
+            withholdMissing(changes, "%s AND (%s)".formatted(erasures.unheld(changes, behind), passive));
         }
         report(changes, behind);
     }
 
     /** Keyless rows at the frontier are read again by each run, so they are remembered once it has passed them. */
-    void remember(final ChangeSet changes, final Tally tally) {
+    @Override
+    public void remember(final ChangeSet changes, final Tally tally) {
         final boolean keyless = plan.key().isEmpty();
         final String passed = branches(branch ->
                 branch.newest() == null ? List.of() : List.of(new Window.Range(branch.frontier(), branch.newest())));
         final boolean passes = keyless && !passed.isEmpty() && tally.count(Action.SKIP::equals) > 0;
-        if (passes || tally.count(FIRST_SEEN::contains) > 0) {
-            loaded.remember("%s WHERE INCR_ACTION IN (%s) AND (%s)%s"
-                    .formatted(
-                            changes.scratch(),
-                            Action.list(FIRST_SEEN),
-                            memorable(),
-                            passes ? " OR INCR_ACTION = 'SKIP' AND (" + passed + ")" : ""));
+        if (passes || tally.count(Erasures.FIRST_SEEN::contains) > 0) {
+            erasures.remember(
+                    changes.scratch(),
+                    "INCR_ACTION IN (%s) AND (%s)%s"
+                            .formatted(
+                                    Action.list(Erasures.FIRST_SEEN),
+                                    memorable(),
+                                    passes ? " OR INCR_ACTION = 'SKIP' AND (" + passed + ")" : ""));
         }
     }
 
-    /** For rows that went straight into the table. */
-    void rememberWritten(final String rows) {
-        loaded.remember("%s WHERE %s AND (%s)".formatted(tables.table().name(), rows, memorable()));
+    @Override
+    public void rememberWritten(final String rows) {
+        erasures.remember(tables.table().name(), "%s AND (%s)".formatted(rows, memorable()));
     }
 
     private String memorable() {
@@ -187,7 +160,8 @@ final class LateRows {
         return settled.isEmpty() ? "FALSE" : settled;
     }
 
-    void store() {
+    @Override
+    public void store() {
         if (warehouse.run().dryRun()) {
             return;
         }
@@ -224,21 +198,6 @@ final class LateRows {
                 .collect(Collectors.joining(" OR "));
     }
 
-    /** A row whose twin, or whose key's versions or delete, the table knows is left to the usual rules. */
-    private String isUnheld(final ChangeSet changes, final String candidates) {
-        final Optional<String> known = plan.key().isEmpty()
-                ? Optional.of(changes.scratch() + " WHERE INCR_ACTION = 'SKIP'")
-                : plan.keyMemory()
-                        .map(table -> SemiJoin.select(
-                                        warehouse,
-                                        table.toString(),
-                                        "(SELECT * FROM " + candidates + ") AS arrivals",
-                                        plan.key())
-                                + " AS known");
-        return known.map(rows -> " AND %1$s NOT IN (SELECT %1$s FROM %2$s)".formatted(loaded.fingerprint(), rows))
-                .orElse("");
-    }
-
     private void withholdChanged(final ChangeSet changes, final String arrivals, final String behind) {
         final String place = new Ranges(warehouse.syntax())
                 .fingerprint(BatchLedger.keyOf(plan.batch().columns(), watermark));
@@ -250,8 +209,8 @@ final class LateRows {
                         "table", tables.table().name(),
                         "behind", behind,
                         "inWindow", filter.of(window)));
-        final long changed = withhold(
-                changes, "Keep Changed Rows Out", "%s AND %s IN (\n%s\n)".formatted(arrivals, place, unchanged));
+        final long changed = changes.withhold(
+                "Keep Changed Rows Out", "%s AND %s IN (\n%s\n)".formatted(arrivals, place, unchanged));
         if (changed > 0) {
             warehouse
                     .journal()
@@ -262,8 +221,8 @@ final class LateRows {
     }
 
     private void withholdMissing(final ChangeSet changes, final String condition) {
-        loaded.remember(changes.scratch() + " WHERE " + condition);
-        final long missing = withhold(changes, "Keep Missing Rows Out", condition);
+        erasures.remember(changes.scratch(), condition);
+        final long missing = changes.withhold("Keep Missing Rows Out", condition);
         if (missing > 0) {
             warehouse
                     .journal()
@@ -271,13 +230,6 @@ final class LateRows {
                                     + " They may have been erased, so they stay out. A reload brings them in.")
                             .formatted(window.table(), missing));
         }
-    }
-
-    private long withhold(final ChangeSet changes, final String stage, final String condition) {
-        return warehouse.write(
-                stage,
-                "table/update",
-                Map.of("table", changes.scratch(), "assignments", "INCR_ACTION = 'WITHHOLD'", "filter", condition));
     }
 
     private void report(final ChangeSet changes, final String behind) {

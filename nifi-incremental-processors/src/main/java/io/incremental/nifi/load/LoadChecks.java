@@ -55,6 +55,17 @@ record LoadChecks(Warehouse warehouse, Catalog catalog, LoadRequest request, Loa
         }
     }
 
+    /** Rows that share a key which nobody typed may be different rows, and a merge would keep only one. */
+    void requireUniqueKey(final ChangeSet changes) {
+        if (request.rules().keyInDoubt() && new Tables(warehouse).repeats(changes.scratch(), plan.key())) {
+            throw new Failure(
+                    ErrorCode.BAD_DATA,
+                    "%s is merged by its source's primary key %s, which these rows repeat."
+                            .formatted(request.table(), plan.key()),
+                    "Set Business Key to the columns that identify a row, or Use Primary Key to false to append.");
+        }
+    }
+
     void require(final Tally tally) {
         new Views(warehouse, catalog).requireUnchanged(request.views());
         if (tally.count(action -> action == Action.UNKNOWN) > 0) {

@@ -1,5 +1,7 @@
 package io.incremental.nifi.load;
 
+import io.incremental.nifi.catalog.Constraints;
+import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Indexes;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
@@ -13,6 +15,7 @@ import io.incremental.nifi.sql.Relation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -31,6 +34,7 @@ public final class LoadPlan {
     private final Batch batch;
     private final List<SideTable> sideTables = new ArrayList<>();
     private final List<ChangeSet> changeSets = new ArrayList<>();
+    private final boolean referenced;
     private @Nullable Merge merge;
 
     public LoadPlan(final Warehouse warehouse, final LoadRequest request, final LoadTables tables) {
@@ -55,6 +59,11 @@ public final class LoadPlan {
         schema.requireUnrounded(roles.key());
         slice = nextSlice();
         batch = readBatch();
+        final Window window = request.window();
+        referenced = window != null
+                && window.reload() != null
+                && tables.table().exists()
+                && new Constraints(warehouse, request.table()).isReferenced();
         if (request.rules().history()) {
             planHistory();
         } else if (roles.key().isEmpty()) {
@@ -165,7 +174,7 @@ public final class LoadPlan {
                 && reload().isEmpty();
     }
 
-    boolean numbered() {
+    public boolean numbered() {
         return roles.numbered();
     }
 
@@ -182,7 +191,7 @@ public final class LoadPlan {
         return Optional.ofNullable(request.window())
                 .filter(window -> window.table().matches(warehouse.syntax(), request.table()))
                 .map(Window::reload)
-                .map(range -> new Reload(warehouse, request, range, batch));
+                .map(range -> new Reload(warehouse, request, range, batch, key(), referenced));
     }
 
     Optional<Relation> ledger() {
@@ -237,18 +246,26 @@ public final class LoadPlan {
         final Columns selected = roles.key().isEmpty() ? loaded : loaded.plus(deleted);
         if (strategy().batches()) {
             final Columns batchKey = BatchLedger.keyOf(loaded, watermark.orElseThrow());
-            sideTables.add(new BatchLedger(warehouse, tables.batches(), request.table(), batchKey));
-            select = AntiJoin.select(
-                    warehouse,
-                    "(" + select + ")",
-                    selected,
-                    tables.batches().name().toString(),
-                    batchKey);
+            sideTables.add(
+                    new BatchLedger(warehouse, tables.batches(), request.table(), batchKey, batchCounts(batchKey)));
+            final String uncounted = "(SELECT * FROM %s WHERE INCR_ROWS IS NULL)"
+                    .formatted(tables.batches().name());
+            select = AntiJoin.select(warehouse, "(" + select + ")", selected, uncounted, batchKey);
         } else if (!joinKey().isEmpty() && roles.key().isEmpty()) {
             select = AntiJoin.select(
                     warehouse, "(" + select + ")", selected, request.table().toString(), joinKey());
         }
         return new Batch(loaded, select, watermark);
+    }
+
+    /** The rows are counted in the window's own view, since a query after it may drop or add some. */
+    private String batchCounts(final Columns batchKey) {
+        final Window window = Objects.requireNonNull(request.window());
+        final Column id = batchKey.list().getLast();
+        final Column inView =
+                id.renamed(Objects.requireNonNullElse(window.strategy().sourceWatermark(), id.name()));
+        return "SELECT %1$s, -COUNT(*) FROM %2$s WHERE %3$s GROUP BY %1$s"
+                .formatted(batchKey.without(id).plus(inView), window.view(), slice.filter(warehouse.dialect(), inView));
     }
 
     private Columns joinKey() {
@@ -263,8 +280,11 @@ public final class LoadPlan {
         final Append append = new Append(warehouse, request.table(), batch);
         final Window window = request.window();
         final Column watermark = batch.watermark().orElse(null);
-        return window == null || watermark == null || strategy().batches()
-                ? append.everyRow()
+        return window == null || watermark == null
+                ? append.everyRow(Optional.of(identity())
+                        .filter(columns -> window == null
+                                && tables.source().state() != Description.State.PLANNED
+                                && !columns.isEmpty()))
                 : append.newRows(window, watermark, request.feed(), schema.late(), slice);
     }
 
@@ -297,7 +317,8 @@ public final class LoadPlan {
                         rules.soft(),
                         ordered,
                         remembered,
-                        rules.retain() ? Optional.of(content()) : Optional.empty()));
+                        rules.retain() ? Optional.of(content()) : Optional.empty()),
+                reload().map(Reload::replaced).orElse(""));
         changeSets.add(changeSet(merge.classify(), merge.columns()).with(merge.mask()));
     }
 

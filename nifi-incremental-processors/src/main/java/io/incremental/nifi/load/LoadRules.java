@@ -7,6 +7,7 @@ import java.util.List;
  * How rows become a table's content, as the user typed it. With no key, rows are appended.
  *
  * @param tracked the columns whose change starts a new row of history; none means all
+ * @param keyInDoubt whether nobody typed the key and nothing enforces it, so that each load must check it
  */
 public record LoadRules(
         List<Identifier> key,
@@ -14,7 +15,22 @@ public record LoadRules(
         DriftPolicy drift,
         DeleteRules deletes,
         boolean history,
-        List<Identifier> tracked) {
+        List<Identifier> tracked,
+        boolean keyInDoubt) {
+
+    public LoadRules(
+            final List<Identifier> key,
+            final List<Identifier> versions,
+            final DriftPolicy drift,
+            final DeleteRules deletes,
+            final boolean history,
+            final List<Identifier> tracked) {
+        this(key, versions, drift, deletes, history, tracked, false);
+    }
+
+    public LoadRules withKey(final List<Identifier> found, final boolean inDoubt) {
+        return new LoadRules(found, versions, drift, deletes, history, tracked, inDoubt);
+    }
 
     public LoadRules(final List<Identifier> key, final List<Identifier> versions, final DriftPolicy drift) {
         this(key, versions, drift, DeleteRules.NONE, false, List.of());

@@ -12,6 +12,7 @@ import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -22,12 +23,14 @@ public record LoadTables(
         Description tombstones,
         Description versions,
         Description batches,
+        Description key,
         Description log,
         Description ranges,
-        Description loaded) {
+        Description loaded,
+        Description delivered) {
 
     /** So many of the companions are described with their columns. */
-    private static final int READ_COMPANIONS = 3;
+    private static final int READ_COMPANIONS = 4;
 
     public static LoadTables describe(
             final Warehouse warehouse, final Catalog catalog, final Relation source, final Relation table) {
@@ -45,7 +48,23 @@ public record LoadTables(
                 found.get(4),
                 found.get(5),
                 found.get(6),
-                found.get(7));
+                found.get(7),
+                found.get(8),
+                found.get(9));
+    }
+
+    /** An empty table has lost the rows that these remember, and wants them all again. */
+    void forgetIfEmptied(final Warehouse warehouse) {
+        Stream.of(ranges, loaded, delivered)
+                .filter(Description::exists)
+                .forEach(memory -> warehouse.write(
+                        "Forget If Emptied",
+                        "table/delete",
+                        Map.of(
+                                "table",
+                                memory.name(),
+                                "filter",
+                                "NOT EXISTS (SELECT 1 FROM %s)".formatted(table.name()))));
     }
 
     public Departures departures(final Warehouse warehouse) {
@@ -53,10 +72,9 @@ public record LoadTables(
     }
 
     /** For a source that the load itself will create. */
-    LoadTables withSource(final Columns columns) {
-        final Description planned =
-                new Description(source.name(), Description.State.PLANNED, columns, Optional.empty());
-        return new LoadTables(planned, table, tombstones, versions, batches, log, ranges, loaded);
+    LoadTables withSource(final Relation name, final Columns columns) {
+        final Description planned = new Description(name, Description.State.PLANNED, columns, Optional.empty());
+        return new LoadTables(planned, table, tombstones, versions, batches, key, log, ranges, loaded, delivered);
     }
 
     /** The tables that serve a table, and go with it. */
@@ -78,8 +96,10 @@ public record LoadTables(
                 Tombstones.nameFor(syntax, table),
                 History.nameFor(syntax, table),
                 BatchLedger.nameFor(syntax, table),
+                InferredKey.nameFor(syntax, table),
                 new LoadLog(warehouse, table).name(),
                 RangeLedger.nameFor(syntax, table),
-                LoadedRows.nameFor(syntax, table));
+                LoadedRows.nameFor(syntax, table),
+                Deliveries.nameFor(syntax, table));
     }
 }

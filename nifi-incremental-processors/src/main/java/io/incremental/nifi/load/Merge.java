@@ -12,8 +12,19 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Keeps the newest version of each key. */
-public record Merge(Warehouse warehouse, Relation table, Batch batch, Columns key, Versions versions, Deletes deletes) {
+/**
+ * Keeps the newest version of each key.
+ *
+ * @param replaced the condition that the held row t gives way to any version; empty if none does
+ */
+public record Merge(
+        Warehouse warehouse,
+        Relation table,
+        Batch batch,
+        Columns key,
+        Versions versions,
+        Deletes deletes,
+        String replaced) {
     /**
      * What becomes of a deleted key.
      *
@@ -206,6 +217,10 @@ public record Merge(Warehouse warehouse, Relation table, Batch batch, Columns ke
     }
 
     private String loses() {
+        return replaced.isEmpty() ? isOlder() : "(%s AND NOT COALESCE(%s, FALSE))".formatted(isOlder(), replaced);
+    }
+
+    private String isOlder() {
         final String older = deletes.ordered() ? versions.older("b", "t") : "FALSE";
         return deletes.ordered() && deletes.flag().isPresent()
                 ? "(%s OR (%s AND b.INCR_DELETED = 0 AND NOT %s))".formatted(older, flagged(), versions.older("t", "b"))

@@ -6,6 +6,7 @@ import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
 import java.util.List;
 import java.util.Map;
@@ -16,9 +17,11 @@ import java.util.stream.Stream;
 
 /**
  * Makes room for rows that are loaded again. It shares the load's transaction, so readers never see the gap.
- * A merge corrects a range in place and history is never discarded, so those remove nothing.
+ * A merge corrects a range in place and history is never discarded, so those remove nothing. Where other
+ * tables refer to the rows, only those that will not come back are removed, and the merge replaces the rest.
  */
-record Reload(Warehouse warehouse, LoadRequest request, Window.Range range, Batch batch) {
+record Reload(
+        Warehouse warehouse, LoadRequest request, Window.Range range, Batch batch, Columns key, boolean referenced) {
     boolean isFull() {
         return range.equals(Window.Range.EVERYTHING);
     }
@@ -40,18 +43,50 @@ record Reload(Warehouse warehouse, LoadRequest request, Window.Range range, Batc
             ledger.ifPresent(
                     name -> warehouse.write("Forget Batches", "table/delete", Map.of("table", name, "filter", filter)));
             if (removesRows) {
-                clearing.accept(filter);
+                final String leaving = referenced ? filter + " AND " + isMissing() : filter;
+                clearing.accept(leaving);
                 removed.put(
                         suffix,
                         warehouse.write(
                                 "Remove Rows To Reload",
                                 "table/delete",
-                                Map.of("table", request.table(), "filter", filter)));
+                                Map.of("table", request.table(), "filter", leaving)));
             }
         }
         removed.values().removeIf(count -> count == 0);
         removed.forEach(this::requireReplacement);
         return removed;
+    }
+
+    /** The condition that t, in the table, is a row which the merge replaces whatever its version; empty for none. */
+    String replaced() {
+        if (!referenced || !isFull()) {
+            return "";
+        }
+        return isOfWholeTable()
+                ? "TRUE"
+                : "%s IN (SELECT %s FROM (%s) AS batch)"
+                        .formatted(
+                                batch.suffix().orElseThrow().of("t"),
+                                batch.suffix().orElseThrow(),
+                                batch.select());
+    }
+
+    private String isMissing() {
+        if (key.isEmpty()) {
+            throw new Failure(
+                    ErrorCode.INVALID_SETTING,
+                    "Other tables refer to %s, and without a key a reload would delete the rows that they refer to."
+                            .formatted(request.table()),
+                    "Set Business Key to the columns that they refer to.");
+        }
+        return "NOT EXISTS (SELECT 1 FROM (%s) AS b WHERE %s)"
+                .formatted(
+                        batch.select(),
+                        warehouse
+                                .dialect()
+                                .hashedMatch(key)
+                                .on("b", request.table().toString()));
     }
 
     private String filter(final String suffix) {

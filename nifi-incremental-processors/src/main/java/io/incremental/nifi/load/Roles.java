@@ -12,11 +12,18 @@ import io.incremental.nifi.sql.SystemColumn;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Which of a source's columns play which part in a load, under the names that they have in the table. */
 final class Roles {
+    /** The names that a load's statements give to values of their own. */
+    private static final Pattern RESERVED =
+            Pattern.compile("(?i)INCR_(?:ABSENCE|ACTION|AT|CHANGED|CLOSES|DELETED|DELETED_TS|END|FOUND"
+                    + "|HELD|IS_DELETED|LIVE_RANK|NEXT_DELETED|NTH|OPENS|OVERLAPS|PAIRED|POSITION|PRINT|RANK|ROW|ROWS|START|STEP|TIME"
+                    + "|(?:FILLED|HELD|OLD)_\\d+)");
+
     private final LoadRequest request;
     private final Columns source;
     private final Syntax syntax;
@@ -161,6 +168,8 @@ final class Roles {
     }
 
     private void requireNoClash(final Description table) {
+        final Columns reserved =
+                source.filter(column -> RESERVED.matcher(column.name()).matches());
         final Columns replaceable = source.with(operations()
                         .map(Operations::column)
                         .filter(column -> flag().map(flag -> syntax.sameName(flag.name(), column.name()))
@@ -168,7 +177,8 @@ final class Roles {
                         .stream()
                         .toList())
                 .plus(SystemColumn.LOAD_SEQUENCE.column(syntax));
-        final Columns clashing = system().filter(source::has).without(replaceable);
+        final Columns clashing =
+                system().filter(source::has).without(replaceable).plus(reserved);
         if (!clashing.isEmpty()) {
             throw new Failure(
                     ErrorCode.COLUMN_MISMATCH,

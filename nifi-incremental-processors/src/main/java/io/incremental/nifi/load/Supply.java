@@ -2,7 +2,9 @@ package io.incremental.nifi.load;
 
 import io.incremental.nifi.bulk.RowSource;
 import io.incremental.nifi.late.RangeSource;
+import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Folding;
 import java.util.Optional;
 
 /** A load's rows when they come from outside the warehouse. They are read only if the load is not a replay. */
@@ -19,6 +21,11 @@ public interface Supply {
     /** Whether no two rows can have the same key. */
     default boolean isUniqueBy(final Columns key) {
         return false;
+    }
+
+    /** How the source compares one of the key's columns. */
+    default Folding folding(final Column column) {
+        return Folding.EXACT;
     }
 
     /** Present if the rows come through a window. */

@@ -35,22 +35,21 @@ public final class TableLoad {
     private final LoadPlan plan;
     private final LoadChecks checks;
     private final Optional<Intake> intake;
-    private final Optional<LateRows> late;
-
-    public TableLoad(final Warehouse warehouse, final Catalog catalog, final LoadRequest given) {
-        this(warehouse, catalog, given, null);
-    }
+    private final Recall recall;
+    private final Respelling respelling;
 
     /** With a supply, the request's source must be the table's {@link #stage}, which this load creates and fills. */
+    public TableLoad(final Warehouse warehouse, final Catalog catalog, final LoadRequest given, final Supply supply) {
+        this(warehouse, catalog, given, LoadTables.describe(warehouse, catalog, given.source(), given.table()), supply);
+    }
+
     public TableLoad(
-            final Warehouse warehouse, final Catalog catalog, final LoadRequest given, final @Nullable Supply supply) {
-        this(
-                warehouse,
-                given,
-                LoadTables.describe(warehouse, catalog, given.source(), given.table()),
-                catalog,
-                SourceRows.of(given.source()),
-                supply);
+            final Warehouse warehouse,
+            final Catalog catalog,
+            final LoadRequest given,
+            final LoadTables tables,
+            final Supply supply) {
+        this(warehouse, given, tables, catalog, SourceRows.of(given.source()), supply);
     }
 
     public TableLoad(
@@ -71,7 +70,7 @@ public final class TableLoad {
             final @Nullable Supply supply) {
         this.warehouse = warehouse;
         this.log = new LoadLog(warehouse, given.table());
-        this.tables = supply == null ? found : found.withSource(supply.columns());
+        this.tables = supply == null ? found : found.withSource(given.source(), supply.columns());
         // An incremental view from an earlier run still overlaps the table, and says so in its stamp.
         this.request = given.window() != null
                 ? given
@@ -89,12 +88,16 @@ public final class TableLoad {
         checks.requireOwnWindow(false);
         checks.requireKnownBatches(tables.table());
         this.intake = Optional.ofNullable(supply).map(supplied -> new Intake(warehouse, request, plan, supplied));
-        this.late = LateRows.of(
-                warehouse,
-                tables,
-                plan,
-                request.window(),
-                Optional.ofNullable(supply).flatMap(Supply::ranges));
+        this.recall = LateRows.of(
+                        warehouse,
+                        tables,
+                        plan,
+                        request.window(),
+                        Optional.ofNullable(supply).flatMap(Supply::ranges))
+                .or(() -> GrownBatches.of(warehouse, tables, plan, request.window()))
+                .or(() -> supply == null ? Deliveries.of(warehouse, tables, plan, request) : Optional.empty())
+                .orElse(Recall.NONE);
+        this.respelling = new Respelling(warehouse, tables, plan, Optional.ofNullable(supply));
     }
 
     /** Where rows from outside the warehouse wait to be compared with the table. */
@@ -133,13 +136,13 @@ public final class TableLoad {
             return log.once(
                     key(),
                     () -> withTables(() -> {
-                        late.ifPresent(LateRows::sumUp);
+                        recall.beforeReading();
                         return warehouse.thenDrop(drops, this::write);
                     }));
         }
         return withTables(() -> withoutWriting()
                 .orElseGet(() -> warehouse.thenDrop(drops, () -> {
-                    late.ifPresent(LateRows::sumUp);
+                    recall.beforeReading();
                     intake.ifPresent(Intake::stageAhead);
                     plan.changeSets().forEach(changes -> changes.prepare().ifPresent(warehouse.executor()::write));
                     return log.once(key(), this::write);
@@ -149,7 +152,7 @@ public final class TableLoad {
     private List<Load> withTables(final Supplier<List<Load>> work) {
         final Supplier<List<Load>> defined = () -> {
             plan.defineTables();
-            late.ifPresent(LateRows::defineTables);
+            recall.defineTables();
             return work.get();
         };
         return intake.map(rows -> rows.withStage(defined)).orElseGet(defined);
@@ -174,7 +177,7 @@ public final class TableLoad {
                 || !tables.table().exists()
                 || hasHooks()
                 || plan.reload().isPresent()
-                || !late.map(LateRows::isIdle).orElse(true)) {
+                || !recall.isIdle()) {
             return Optional.empty();
         }
         // What a side table remembers no longer counts once the table has been emptied.
@@ -187,7 +190,7 @@ public final class TableLoad {
                 return Optional.empty();
             }
             checks.require(tally);
-            late.ifPresent(LateRows::storeIdle);
+            recall.storeIdle();
             final List<Load> loads = loads(tally, tally, Map.of());
             SequenceTable.recordIfNumbered(warehouse, key(), loads);
             return Optional.of(loads);
@@ -204,20 +207,21 @@ public final class TableLoad {
         checks.requireOwnWindow(true);
         intake.ifPresent(Intake::stageUncertain);
         final Map<String, Long> removed = plan.reload()
-                .map(reload -> reload.clear(plan.ledger(), rows -> late.ifPresent(found -> found.clearing(rows))))
+                .map(reload -> reload.clear(plan.ledger(), recall::clearing))
                 .orElse(Map.of());
-        if (late.isEmpty() || plan.reload().isPresent() || late.get().mayBeEmpty()) {
-            LateRows.forgetIfEmptied(warehouse, tables);
+        if (!recall.continuesTable() || plan.reload().isPresent()) {
+            tables.forgetIfEmptied(warehouse);
         }
-        late.ifPresent(LateRows::rememberHeld);
+        respelling.carryOut();
         plan.before().forEach(executor::write);
         final ChangeSet first = plan.changeSets().getFirst();
         executor.write(first.classify());
-        late.ifPresent(rows -> rows.withhold(first));
+        checks.requireUniqueKey(first);
+        recall.review(first);
         final Tally read = tally(first, true);
         checks.require(read);
         first.apply(read);
-        late.ifPresent(rows -> rows.remember(first, read));
+        recall.remember(first, read);
         plan.after(actions -> dryRun || read.count(actions::contains) > 0).forEach(executor::write);
 
         Tally written = read;
@@ -230,13 +234,14 @@ public final class TableLoad {
         final long certain = intake.map(Intake::writeCertain).orElse(0L);
         plan.maintainIndexes(Load.total(loads(read, written, removed)).changed() + certain);
         if (certain > 0) {
-            late.ifPresent(rows -> rows.rememberWritten(intake.orElseThrow().certainRows()));
+            recall.rememberWritten(intake.orElseThrow().certainRows());
         }
-        late.ifPresent(LateRows::store);
+
         final Tally added = intake.map(rows -> rows.tally(certain)).orElse(Tally.NONE);
         checks.warnOfFutureRows(added);
         final List<Load> loads = loads(read.plus(added), written.plus(added), removed);
         request.hooks().after(loads);
+        recall.store();
         if (leavesATrace(read)
                 || hasHooks()
                 || intake.isPresent()

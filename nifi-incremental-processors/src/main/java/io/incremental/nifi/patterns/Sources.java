@@ -41,7 +41,12 @@ public final class Sources {
     }
 
     /** The user's SQL may read anything, so its branches are unknown. It is taken to pass the upstream window on. */
-    public static Lineage.Feed feed(final Lineage lineage, final Relation view, final String sql) {
+    public static Lineage.Feed feed(
+            final Warehouse warehouse,
+            final Lineage lineage,
+            final Relation view,
+            final @Nullable Relation source,
+            final String sql) {
         final List<Lineage.Feed> read = lineage.views().stream()
                 .filter(other -> !other.name().equals(view) && other.name().isNamedIn(sql))
                 .map(Lineage.View::feed)
@@ -51,7 +56,11 @@ public final class Sources {
                 lineage.feed().distinct() || read.stream().anyMatch(Lineage.Feed::distinct),
                 lineage.feed().windowed() || read.stream().anyMatch(Lineage.Feed::windowed),
                 read.stream().anyMatch(Lineage.Feed::partial),
-                read.size() == 1 ? read.getFirst().labels() : List.of());
+                read.size() == 1 ? read.getFirst().labels() : List.of(),
+                source != null && source.isNamedIn(sql)
+                        ? feed(warehouse, lineage, source).originsOf(source)
+                        : List.of(),
+                true);
     }
 
     /** Rows of some branches must say so, or they would be taken to speak for all. */

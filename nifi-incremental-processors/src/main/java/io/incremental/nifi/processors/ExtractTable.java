@@ -85,9 +85,7 @@ public final class ExtractTable extends SqlProcessor {
                     "Columns", "The source's columns to extract. By default, all.")
             .build();
 
-    static final PropertyDescriptor PRIMARY_KEY = Properties.flag(
-                    "Use Primary Key", "Whether the source's primary key is the key when Business Key is empty.", false)
-            .build();
+    static final PropertyDescriptor PRIMARY_KEY = LoadProperties.PRIMARY_KEY;
 
     static final PropertyDescriptor KEYS_ONLY = Properties.flag(
                     "Keys Only",
@@ -153,7 +151,7 @@ public final class ExtractTable extends SqlProcessor {
                         settings.optional(LOOKBACK, Lookback::parse).orElse(Lookback.NONE),
                         settings.get(ZONE, Properties::zone),
                         LoadProperties.rules(settings),
-                        settings.flag(PRIMARY_KEY),
+                        LoadProperties.primaryKey(settings),
                         settings.flag(KEYS_ONLY),
                         settings.flag(TRUNCATE_TIMES),
                         settings.flag(Properties.DROP_WITH_ROWS)),

@@ -2,6 +2,7 @@ package io.incremental.nifi.processors;
 
 import io.incremental.nifi.load.DeleteRules;
 import io.incremental.nifi.load.DriftPolicy;
+import io.incremental.nifi.load.InferredKey;
 import io.incremental.nifi.load.LoadRules;
 import io.incremental.nifi.sql.Durations;
 import io.incremental.nifi.sql.Identifier;
@@ -28,6 +29,13 @@ final class LoadProperties {
     static final PropertyDescriptor BUSINESS_KEY = Properties.columns(
                     "Business Key",
                     "The columns that identify a row. With a key, rows are merged; without one, they are appended.")
+            .build();
+    static final PropertyDescriptor PRIMARY_KEY = new PropertyDescriptor.Builder()
+            .name("Use Primary Key")
+            .description(
+                    "Whether the source's primary key is the key when Business Key is empty. Unset, it is for a new"
+                            + " table, and a table that was loaded without a key goes on appending.")
+            .allowableValues("true", "false")
             .build();
     static final PropertyDescriptor VERSION_COLUMNS = Properties.columns(
                     "Version Columns",
@@ -103,6 +111,12 @@ final class LoadProperties {
                 deletes(settings),
                 history,
                 history ? settings.columns(TRACKED_COLUMNS) : List.of());
+    }
+
+    static InferredKey.Use primaryKey(final Settings settings) {
+        return settings.optional(PRIMARY_KEY, Boolean::parseBoolean)
+                .map(use -> use ? InferredKey.Use.ALWAYS : InferredKey.Use.NEVER)
+                .orElse(InferredKey.Use.FOR_NEW_TABLES);
     }
 
     static DeleteRules deletes(final Settings settings) {

@@ -21,9 +21,9 @@ import org.apache.nifi.processor.Relationship;
 import org.jspecify.annotations.Nullable;
 
 @Tags({"incremental", "sql", "merge", "upsert", "append", "snowflake", "postgresql", "duckdb"})
-@CapabilityDescription("Loads a table from a source in one transaction. With a business key it merges, and the newest"
-        + " version of each key wins. Without one it appends, and after IncrementalLoad it skips the rows that the"
-        + " table already holds.")
+@CapabilityDescription(
+        "Loads a table from a source in one transaction. With a business key it merges, and the newest"
+                + " version of each key wins. Without one it takes the source's primary key, or else appends the rows that are new.")
 @UseCase(description = "Keep the newest version of each order", configuration = """
                 Connect IncrementalLoad to PersistentStage. Set "Table Name" to IncrementalLoad's "Persistent \
                 Table", and "Business Key" to `O_ORDERKEY`.
@@ -58,6 +58,7 @@ public final class PersistentStage extends SqlProcessor {
                         List.of(Properties.CONNECTION_POOL, LoadProperties.TABLE_NAME, Properties.SOURCE),
                         LoadProperties.RULES,
                         List.of(
+                                LoadProperties.PRIMARY_KEY,
                                 PRE_SQL,
                                 POST_SQL,
                                 ROUTE_UNCHANGED,
@@ -97,6 +98,7 @@ public final class PersistentStage extends SqlProcessor {
                 settings.name(LoadProperties.TABLE_NAME),
                 settings.optionalName(Properties.SOURCE),
                 LoadProperties.rules(settings),
+                LoadProperties.primaryKey(settings),
                 settings.template(PRE_SQL),
                 settings.template(POST_SQL),
                 settings.flag(Properties.DROP_WITH_ROWS)));

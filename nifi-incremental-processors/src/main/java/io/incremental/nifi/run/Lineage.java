@@ -34,16 +34,31 @@ public record Lineage(
      * @param windowed whether the rows passed through the last window
      * @param partial whether the run left out some of the branches
      * @param labels what each label stands for, also those that the run left out; none if that is unknown
+     * @param origins the objects from outside this run that the rows come from; none if that is unknown
+     * @param queried whether the rows passed through SQL of the user's
      */
-    public record Feed(List<String> branches, boolean distinct, boolean windowed, boolean partial, List<Label> labels) {
-        public static final Feed PLAIN = new Feed(List.of(), false, false, false, List.of());
+    public record Feed(
+            List<String> branches,
+            boolean distinct,
+            boolean windowed,
+            boolean partial,
+            List<Label> labels,
+            List<Relation> origins,
+            boolean queried) {
+        public static final Feed PLAIN = new Feed(List.of(), false, false, false, List.of(), List.of(), false);
 
         public Feed {
             labels = List.copyOf(Objects.requireNonNullElse(labels, List.of()));
+            origins = List.copyOf(Objects.requireNonNullElse(origins, List.of()));
         }
 
-        public Feed throughWindow() {
-            return new Feed(branches, distinct, true, partial, labels);
+        public Feed throughWindow(final Relation source) {
+            return new Feed(branches, distinct, true, partial, labels, originsOf(source), queried);
+        }
+
+        /** The origins of the object that this describes: itself, unless this run made it. */
+        public List<Relation> originsOf(final Relation object) {
+            return origins.isEmpty() && !queried ? List.of(object) : origins;
         }
     }
 

@@ -11,6 +11,7 @@ import io.incremental.nifi.plan.Addresses;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.sql.Folding;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.sql.Syntax;
@@ -33,6 +34,8 @@ import java.util.stream.Stream;
 public final class SourceDatabase implements AutoCloseable {
     private static final String READ_COLUMNS = "Read Source Columns";
     private static final Pattern VENDOR_QUOTES = Pattern.compile("\"[^\"]*\"|\\[((?:[^\\]]|]])++)]|`((?:[^`]|``)++)`");
+    private static final Pattern TEXT_TYPE =
+            Pattern.compile("(?i)(?:\\S+\\.)?citext|text|n?(?:var)?char|character varying.*");
     private static final Pattern NUMBER = Pattern.compile("-?\\d+(?:\\.\\d+)?(?:[eE][+-]?\\d{1,3})?");
 
     private final Warehouse warehouse;
@@ -175,6 +178,20 @@ public final class SourceDatabase implements AutoCloseable {
         return vendor instanceof PostgresqlVendor && columns.stream().noneMatch(this::narrows)
                 ? new CopiedRows(warehouse, session, table, columns, filter)
                 : new SourceRows(warehouse, session, table, columns, filter, this::narrows, truncateTimes);
+    }
+
+    /** Standard SQL has no SELECT without FROM, and an enum or an address takes no letter as a value. */
+    public Folding folding(final SourceTable table, final SourceColumn column) {
+        if (vendor instanceof StandardVendor
+                || !TEXT_TYPE.matcher(column.typeName()).matches()) {
+            return Folding.EXACT;
+        }
+        final List<Row> rows = new ArrayList<>();
+        session.query(new Stage("Probe Key", Folding.probe(table.sql(), column.sql())), (results, watch) -> {
+            rows.addAll(Row.allOf(results));
+            return rows.size();
+        });
+        return Folding.of(rows.getFirst().number(0), rows.getFirst().number(1));
     }
 
     /** The table's rows by ranges of the watermark. A zone-less one is a time in the zone. */

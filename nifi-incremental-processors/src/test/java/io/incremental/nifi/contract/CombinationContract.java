@@ -79,11 +79,11 @@ abstract class CombinationContract extends Contract {
             incremental("Source", "src"),
             query("SELECT * FROM $source"),
             stage(),
-            stage("Table Name", "second", "Source", "joined")
+            stage("Table Name", "second", "Source", "joined", "Pre-SQL", "DELETE FROM $this")
         };
         run(steps);
         run(steps);
-        assertThat(db.rows("SELECT id FROM second ORDER BY 1")).containsExactly("1", "2", "3");
+        assertThat(db.rows("SELECT id FROM second")).isEqualTo(db.rows("SELECT id FROM joined"));
         start().through(steps)
                 .through(reconcile("Source", "joined", "Max Delete Percent", "100"))
                 .failed("INVALID_SETTING", "window");
@@ -170,7 +170,8 @@ abstract class CombinationContract extends Contract {
     void batchesLoadedBeforeThereWereBranchesAreNotLoadedAgain() {
         Step batches = incremental("Strategy", "Source Batch");
         run(batches.with("Source", "stg_a"), stage());
-        start().through(branches(), batches, stage()).failed("COLUMN_MISMATCH", "fullreload");
+        run(branches(), batches, stage());
+        assertThat(target()).containsExactly("1|a", "1|b", "2|a");
         start("fullreload", "true").through(branches(), batches, stage()).succeeded();
         run(branches(), batches, stage());
         assertThat(target()).containsExactly("1|a", "1|b", "2|a");

@@ -31,6 +31,14 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    class Defaults extends DefaultsContract {
+        @Override
+        protected TestWarehouse open() {
+            return ContractSuite.this.open();
+        }
+    }
+
+    @Nested
     class Merges extends MergeContract {
         @Override
         protected TestWarehouse open() {

@@ -31,7 +31,7 @@ abstract class LateRowsContract extends Contract {
         assertThat(load(key).notes())
                 .anyMatch(note -> note.contains("has changed behind the mark"))
                 .anyMatch(note -> note.startsWith("2 rows from behind the mark were new"))
-                .anyMatch(note -> note.startsWith("1 rows from behind the mark stay out"));
+                .anyMatch(note -> note.startsWith("1 old rows stay out"));
         assertThat(load(key).counts()).isEqualTo("read=1 skipped=1");
         assertThat(target()).containsExactly("2|purged", "3|c", "4|tie", "5|old");
 

@@ -1,11 +1,8 @@
 package io.incremental.nifi.patterns.extract;
 
-import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.catalog.Catalog;
-import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.Failure;
-import io.incremental.nifi.late.RangeLedger;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.TableLoad;
 import io.incremental.nifi.patterns.Planner;
@@ -19,7 +16,6 @@ import io.incremental.nifi.source.SourceDatabase;
 import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.sql.Relation;
 import java.sql.Connection;
-import java.util.List;
 import java.util.function.Supplier;
 
 /** The pool is asked for a connection only when the source is needed, which Undeploy does not. */
@@ -45,14 +41,10 @@ public record ExtractPlanner(ExtractSpec spec, Supplier<Connection> sourcePool) 
             return Result.of(warehouse, next);
         }
         final Catalog catalog = new Catalog(warehouse, lineage);
-        final List<Description> found = catalog.describe(
-                List.of(table, audit.name()),
-                new LoadLog(warehouse, table).name(),
-                RangeLedger.nameFor(warehouse.syntax(), table));
-        audit.prepare(found.get(1));
+        audit.prepare(catalog.describe(audit.name()));
+        final LoadTables tables = LoadTables.describe(warehouse, catalog, table, table);
         try (SourceDatabase source = new SourceDatabase(warehouse, sourcePool.get())) {
-            final Extraction extraction =
-                    new Extraction(warehouse, spec, source, found.getFirst(), found.get(2), found.get(3), audit);
+            final Extraction extraction = new Extraction(warehouse, spec, source, tables, audit);
             final TableLoad load = extraction.load(catalog);
             final Lineage after = warehouse.run().dryRun()
                     ? next.with(new Lineage.Planned(table, load.columns().list()))

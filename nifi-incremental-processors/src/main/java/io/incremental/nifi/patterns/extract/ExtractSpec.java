@@ -1,5 +1,6 @@
 package io.incremental.nifi.patterns.extract;
 
+import io.incremental.nifi.load.InferredKey;
 import io.incremental.nifi.load.LoadRules;
 import io.incremental.nifi.patterns.incremental.Lookback;
 import io.incremental.nifi.sql.Identifier;
@@ -24,7 +25,7 @@ public record ExtractSpec(
         Lookback lookback,
         String zone,
         LoadRules rules,
-        boolean primaryKey,
+        InferredKey.Use primaryKey,
         boolean keysOnly,
         boolean truncateTimes,
         boolean dropWithRows) {}

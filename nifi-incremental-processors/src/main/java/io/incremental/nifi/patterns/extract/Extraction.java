@@ -9,9 +9,11 @@ import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.PastCheck;
 import io.incremental.nifi.late.RangeSource;
 import io.incremental.nifi.load.DriftPolicy;
+import io.incremental.nifi.load.InferredKey;
 import io.incremental.nifi.load.LoadHooks;
 import io.incremental.nifi.load.LoadRequest;
 import io.incremental.nifi.load.LoadRules;
+import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.TableLoad;
 import io.incremental.nifi.patterns.incremental.Marks;
 import io.incremental.nifi.patterns.incremental.RangeParameters;
@@ -30,6 +32,7 @@ import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Relation;
+import io.incremental.nifi.sql.SystemColumn;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -54,19 +57,21 @@ final class Extraction implements LoadHooks {
     private final Window.@Nullable Range reload;
     private final Optional<PastCheck.Result> past;
     private final SourceWindow rows;
+    private final LoadTables tables;
+    private final boolean keyInDoubt;
 
     Extraction(
             final Warehouse warehouse,
             final ExtractSpec spec,
             final SourceDatabase source,
-            final Description held,
-            final Description log,
-            final Description ledger,
+            final LoadTables tables,
             final AuditTable audit) {
+        final Description held = tables.table();
         this.warehouse = warehouse;
         this.spec = spec;
         this.table = held.name();
         this.audit = audit;
+        this.tables = tables;
         this.database = source.address();
         final SourceTable origin = source.describe(spec.source());
         final List<SourceColumn> keyColumns = keyColumns(origin);
@@ -87,10 +92,13 @@ final class Extraction implements LoadHooks {
                 .map(column -> Identifier.exact(
                         selection.inWarehouse(column, BUSINESS_KEY).name()))
                 .toList();
+        keyInDoubt = spec.rules().key().isEmpty()
+                && spec.primaryKey() == InferredKey.Use.FOR_NEW_TABLES
+                && !source.enforcesKeys();
         audit.about(subject());
 
         final Column column = watermark == null ? null : selection.inWarehouse(watermark, WATERMARK_COLUMN);
-        mark = column == null ? null : readMark(column, held, log.exists());
+        mark = column == null ? null : readMark(column, held, tables.log().exists());
         reload = column == null || !held.exists()
                 ? null
                 : new RangeParameters(warehouse.run().parameters())
@@ -99,7 +107,7 @@ final class Extraction implements LoadHooks {
         final Optional<RangeSource> ranges = Optional.ofNullable(watermark)
                 .filter(any -> warehouse.run().phase() == Phase.RUN)
                 .map(marked -> source.ranges(origin, selection.source(), marked, spec.zone()));
-        past = ranges.map(summed -> checkPast(summed, log, ledger));
+        past = ranges.map(summed -> checkPast(summed, tables.log(), tables.ranges()));
         rows = new SourceWindow(
                 source,
                 selection,
@@ -148,8 +156,7 @@ final class Extraction implements LoadHooks {
         final LoadRules given = spec.rules();
         final LoadRules rules = spec.keysOnly()
                 ? new LoadRules(key, List.of(), DriftPolicy.ADD_AND_WIDEN)
-                : new LoadRules(
-                        key, given.versions(), given.drift(), given.deletes(), given.history(), given.tracked());
+                : given.withKey(key, keyInDoubt && !key.isEmpty());
         if (key.isEmpty()
                 && (given.history()
                         || given.deletes().operation() != null
@@ -162,11 +169,21 @@ final class Extraction implements LoadHooks {
         }
         final Relation stage = TableLoad.stage(warehouse, table);
         final String loadKey = warehouse.workKey(database, selection.table().sql(), table.toString());
-        return new TableLoad(
+        final TableLoad load = new TableLoad(
                 warehouse,
                 catalog,
                 new LoadRequest(table, stage, rules, loadKey, Lineage.Feed.PLAIN, window(stage), List.of(), this),
+                tables,
                 rows);
+        if (load.plan().numbered()
+                && SystemColumn.LOAD_SEQUENCE.in(selection.columns()).isPresent()) {
+            throw new Failure(
+                    ErrorCode.COLUMN_MISMATCH,
+                    "%s has the column LOAD_SEQUENCE, which this load writes itself."
+                            .formatted(selection.table().label()),
+                    "List the other columns in Columns, or extract a view that renames it.");
+        }
+        return load;
     }
 
     @Override
@@ -257,16 +274,35 @@ final class Extraction implements LoadHooks {
     }
 
     private List<SourceColumn> keyColumns(final SourceTable origin) {
-        final List<Identifier> names = spec.rules().key().isEmpty() && spec.primaryKey()
-                ? origin.primaryKey().stream().map(Identifier::exact).toList()
-                : spec.rules().key();
-        if (names.isEmpty() && spec.primaryKey()) {
-            warehouse.journal().inform("%s has no primary key, so its rows are appended.".formatted(origin.label()));
+        if (spec.rules().key().isEmpty()) {
+            return primaryKey(origin);
         }
-        return names.stream()
+        return spec.rules().key().stream()
                 .map(name -> origin.require(name, BUSINESS_KEY))
                 .distinct()
                 .toList();
+    }
+
+    private List<SourceColumn> primaryKey(final SourceTable origin) {
+        final List<SourceColumn> declared = origin.primaryKey().stream()
+                .map(name -> origin.require(Identifier.exact(name), BUSINESS_KEY))
+                .toList();
+        final boolean asked = spec.primaryKey() == InferredKey.Use.ALWAYS;
+        if (spec.keysOnly()) {
+            return asked ? declared : List.of();
+        }
+        final List<SourceColumn> key = new InferredKey(warehouse, tables.table(), tables.log(), tables.key())
+                        .choose(
+                                spec.primaryKey(),
+                                Digest.of(database, origin.sql()),
+                                () -> asked || chosen(origin).containsAll(declared) ? origin.primaryKey() : List.of())
+                        .stream()
+                        .map(name -> origin.require(Identifier.exact(name), "The table's key"))
+                        .toList();
+        if (key.isEmpty() && asked) {
+            warehouse.journal().inform("%s has no primary key, so its rows are appended.".formatted(origin.label()));
+        }
+        return key;
     }
 
     private List<SourceColumn> chosen(final SourceTable origin) {

@@ -11,9 +11,12 @@ import io.incremental.nifi.load.Supply;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.source.SourceColumn;
 import io.incremental.nifi.source.SourceDatabase;
+import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Folding;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -71,6 +74,17 @@ final class SourceWindow implements Supply {
     @Override
     public Optional<RangeSource> ranges() {
         return ranges;
+    }
+
+    @Override
+    public Folding folding(final Column column) {
+        return IntStream.range(0, selection.source().size())
+                .filter(index ->
+                        columns().syntax().sameName(columns().list().get(index).name(), column.name()))
+                .mapToObj(index ->
+                        source.folding(selection.table(), selection.source().get(index)))
+                .findFirst()
+                .orElse(Folding.EXACT);
     }
 
     @Override

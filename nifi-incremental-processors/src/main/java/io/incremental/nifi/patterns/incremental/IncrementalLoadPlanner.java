@@ -61,7 +61,7 @@ public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planne
                 String.valueOf(window.reload()),
                 String.valueOf(spec.watermark()) + rereads(warehouse, window));
         final Lineage next = lineage.producing(
-                        views.replace(found.getLast(), planned.select(), digest, window), feed.throughWindow())
+                        views.replace(found.getLast(), planned.select(), digest, window), feed.throughWindow(source))
                 .with(window);
         return Result.of(
                 warehouse,

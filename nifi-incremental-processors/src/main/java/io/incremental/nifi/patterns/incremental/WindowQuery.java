@@ -9,6 +9,7 @@ import io.incremental.nifi.late.PastCheck;
 import io.incremental.nifi.late.WarehouseRanges;
 import io.incremental.nifi.load.AntiJoin;
 import io.incremental.nifi.load.BatchLedger;
+import io.incremental.nifi.load.SemiJoin;
 import io.incremental.nifi.load.WindowFilter;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
@@ -160,7 +161,7 @@ final class WindowQuery {
                 new Window.Slicing(settings.sliceRows(), null, RowCounts.ZERO),
                 past.map(PastCheck.Result::past).orElse(null));
         if (batches) {
-            return new Planned(reload == null && !renamed ? newBatches(watermark) : filtered("TRUE"), window);
+            return new Planned(reload == null ? newBatches(watermark, held) : filtered("TRUE"), window);
         }
         // A bound from a parameter is in the source's type; a mark is exact only in the table's.
         final Column compared = marks.isEmpty() || range != null ? watermark : typed;
@@ -236,16 +237,24 @@ final class WindowQuery {
                 .toList();
     }
 
-    private String newBatches(final Column batchId) {
+    /** The rows of the batches that are new, or have another number of rows than when they were loaded. */
+    private String newBatches(final Column batchId, final Column held) {
         final Columns key = BatchLedger.keyOf(columns, batchId);
+        final Columns recorded = BatchLedger.keyOf(columns, held);
+        final Column rows = BatchLedger.rows(warehouse.syntax());
         final boolean known = loading
                 && table.exists()
-                && key.without(ledger.columns()).isEmpty()
+                && recorded.plus(rows).without(ledger.columns()).isEmpty()
                 && new Tables(warehouse).hasRows(table.name());
-        return known
-                ? AntiJoin.select(
-                        warehouse, source.toString(), columns, ledger.name().toString(), key)
-                : filtered("TRUE");
+        if (!known) {
+            return filtered("TRUE");
+        }
+        final String changed = warehouse.render(
+                "batch/changed", Map.of("source", source, "key", key, "ledger", ledger.name(), "recorded", recorded));
+        return "SELECT %s FROM %s AS batches"
+                .formatted(
+                        columns,
+                        SemiJoin.select(warehouse, source.toString(), "(\n%s\n) AS changed".formatted(changed), key));
     }
 
     private void warnOfGap(final Window.Range range, final WindowFilter afterMarks) {

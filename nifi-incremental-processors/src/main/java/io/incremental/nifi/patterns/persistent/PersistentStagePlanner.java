@@ -4,7 +4,9 @@ import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.load.LoadHooks;
 import io.incremental.nifi.load.LoadRequest;
+import io.incremental.nifi.load.LoadRules;
 import io.incremental.nifi.load.LoadTables;
+import io.incremental.nifi.load.SourceRows;
 import io.incremental.nifi.load.TableLoad;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
@@ -45,10 +47,19 @@ public record PersistentStagePlanner(PersistentStageSpec spec) implements Planne
         final Lineage.Feed feed = Sources.feed(warehouse, lineage, source);
         final String key = warehouse.workKey(source.toString(), table.toString());
         final Window window = window(warehouse, lineage, table, source);
+        final Catalog catalog = new Catalog(warehouse, lineage);
+        final LoadTables tables = LoadTables.describe(warehouse, catalog, source, table);
+        final Origins origins = new Origins(warehouse, catalog, tables, feed);
+        final LoadRules rules = origins.keyed(spec.rules(), spec.primaryKey());
         final TableLoad load = new TableLoad(
                 warehouse,
-                new Catalog(warehouse, lineage),
-                new LoadRequest(table, source, spec.rules(), key, feed, window, lineage.views(), hooks));
+                new LoadRequest(table, source, rules, key, feed, window, lineage.views(), hooks),
+                tables,
+                catalog,
+                SourceRows.of(source));
+        if (load.plan().numbered()) {
+            origins.requireNoForeignSequence();
+        }
         final Lineage after = warehouse.run().dryRun()
                 ? next.with(new Lineage.Planned(table, load.columns().list()))
                 : next;

@@ -1,5 +1,6 @@
 package io.incremental.nifi.patterns.persistent;
 
+import io.incremental.nifi.load.InferredKey;
 import io.incremental.nifi.load.LoadRules;
 import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.template.UserTemplate;
@@ -9,6 +10,7 @@ public record PersistentStageSpec(
         ObjectName table,
         @Nullable ObjectName source,
         LoadRules rules,
+        InferredKey.Use primaryKey,
         @Nullable UserTemplate preSql,
         @Nullable UserTemplate postSql,
         boolean dropWithRows) {}

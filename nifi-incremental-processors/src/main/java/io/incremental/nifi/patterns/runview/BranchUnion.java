@@ -56,6 +56,11 @@ public final class BranchUnion {
                 .filter(feed -> !feed.branches().isEmpty() || feed.distinct() || feed.windowed() || feed.partial())
                 .findFirst()
                 .orElse(Lineage.Feed.PLAIN);
+        final List<Relation> origins = IntStream.range(0, sources.size())
+                .boxed()
+                .flatMap(index -> feeds.get(index).originsOf(sources.get(index).name()).stream())
+                .toList();
+        final boolean queried = feeds.stream().anyMatch(Lineage.Feed::queried);
         if (!labelled()) {
             final Description only = sources.getFirst();
             return new Lineage.Feed(
@@ -65,7 +70,9 @@ public final class BranchUnion {
                     upstream.partial(),
                     only.columns().has(suffixColumn)
                             ? feeds.getFirst().labels()
-                            : List.of(new Lineage.Label("", List.of(only.name()), true)));
+                            : List.of(new Lineage.Label("", List.of(only.name()), true)),
+                    origins,
+                    queried);
         }
 
         final boolean nested =
@@ -80,7 +87,9 @@ public final class BranchUnion {
                 IntStream.range(0, sources.size())
                         .boxed()
                         .flatMap(index -> labels(sources.get(index), suffixes.get(index), feeds.get(index)))
-                        .toList());
+                        .toList(),
+                origins,
+                queried);
     }
 
     private Stream<Lineage.Label> labels(final Description source, final String suffix, final Lineage.Feed feed) {

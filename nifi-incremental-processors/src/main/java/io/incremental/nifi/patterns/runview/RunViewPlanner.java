@@ -59,14 +59,23 @@ public record RunViewPlanner(RunViewSpec spec) implements Planner {
                     lineage,
                     made,
                     Sources.feed(
-                            lineage, view, stages.stream().map(UserStage::sql).collect(Collectors.joining("\n"))),
+                            warehouse,
+                            lineage,
+                            view,
+                            firstSource,
+                            stages.stream().map(UserStage::sql).collect(Collectors.joining("\n"))),
                     () -> existing.exists() ? catalog.describe(view).columns().list() : List.of());
         }
         if (query != null) {
             final String text = query.renderQuery(warehouse.syntax(), variables);
             final String select = warehouse.render("view/query", Map.of("query", text, "empty", deploying(warehouse)));
             final Lineage.View made = views.replace(catalog.lookUp(view), select, Digest.of(select), null);
-            return result(warehouse, lineage, made, Sources.feed(lineage, view, text), () -> catalog.shape(text));
+            return result(
+                    warehouse,
+                    lineage,
+                    made,
+                    Sources.feed(warehouse, lineage, view, firstSource, text),
+                    () -> catalog.shape(text));
         }
         return union(warehouse, lineage, catalog, view);
     }

@@ -1,0 +1,79 @@
+package io.incremental.nifi.load;
+
+import io.incremental.nifi.late.LoadedRows;
+import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.sql.Relation;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Keeps a row that somebody has erased from a table out of it, when a load reads the source's old rows again. */
+final class Erasures {
+    static final Set<Action> FIRST_SEEN = EnumSet.of(Action.INSERT, Action.INSERT_FLAGGED, Action.REMEMBER);
+
+    private static final String ARRIVALS = Action.list(List.of(Action.INSERT, Action.INSERT_FLAGGED, Action.UNSURE));
+
+    private final Warehouse warehouse;
+    private final LoadTables tables;
+    private final LoadPlan plan;
+    private final LoadedRows loaded;
+
+    Erasures(final Warehouse warehouse, final LoadTables tables, final LoadPlan plan) {
+        this.warehouse = warehouse;
+        this.tables = tables;
+        this.plan = plan;
+        this.loaded = new LoadedRows(warehouse, tables.table().name(), plan.identity());
+    }
+
+    /** The condition for the classified rows that would be added, among some old ones. */
+    static String arrivals(final String old) {
+        return "INCR_ACTION IN (%s) AND (%s)".formatted(ARRIVALS, old);
+    }
+
+    void define() {
+        if (!tables.loaded().exists()) {
+            loaded.create();
+        }
+    }
+
+    /** Call it before the load writes. */
+    void rememberHeld() {
+        if (tables.table().exists()) {
+            loaded.rememberTable();
+        }
+    }
+
+    void remember(final Relation rows, final String filter) {
+        loaded.remember(rows + " WHERE " + filter);
+    }
+
+    void forget(final String filter) {
+        loaded.forget(tables.table().name() + " WHERE " + filter);
+    }
+
+    void withholdErased(final ChangeSet changes, final String old) {
+        final long erased = changes.withhold(
+                "Keep Erased Rows Out",
+                unheld(changes, old) + " AND " + loaded.isRemembered(changes.scratch() + " WHERE " + arrivals(old)));
+        if (erased > 0) {
+            warehouse
+                    .journal()
+                    .inform("%d old rows stay out of %s, from which they were erased."
+                            .formatted(erased, tables.table().name()));
+        }
+    }
+
+    /** Those arrivals of which the table knows no twin, no other version and no delete. The usual rules take the rest. */
+    String unheld(final ChangeSet changes, final String old) {
+        final String candidates = "(SELECT * FROM %s WHERE %s) AS arrivals".formatted(changes.scratch(), arrivals(old));
+        final Optional<String> known = plan.key().isEmpty()
+                ? Optional.of(changes.scratch() + " WHERE INCR_ACTION = 'SKIP'")
+                : plan.keyMemory()
+                        .map(table ->
+                                SemiJoin.select(warehouse, table.toString(), candidates, plan.key()) + " AS known");
+        return arrivals(old)
+                + known.map(rows -> " AND %1$s NOT IN (SELECT %1$s FROM %2$s)".formatted(loaded.fingerprint(), rows))
+                        .orElse("");
+    }
+}

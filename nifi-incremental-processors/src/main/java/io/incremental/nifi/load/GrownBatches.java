@@ -1,0 +1,52 @@
+package io.incremental.nifi.load;
+
+import io.incremental.nifi.dialect.Ranges;
+import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.run.Window;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A batch that has grown is read again whole. Its rows that were erased from the table stay out. */
+record GrownBatches(Warehouse warehouse, LoadTables tables, LoadPlan plan, Erasures erasures) implements Recall {
+
+    static Optional<Recall> of(
+            final Warehouse warehouse, final LoadTables tables, final LoadPlan plan, final @Nullable Window window) {
+        return window != null && window.strategy().batches()
+                ? Optional.of(new GrownBatches(warehouse, tables, plan, new Erasures(warehouse, tables, plan)))
+                : Optional.empty();
+    }
+
+    @Override
+    public void defineTables() {
+        erasures.define();
+    }
+
+    @Override
+    public boolean isIdle() {
+        return tables.loaded().exists();
+    }
+
+    @Override
+    public void clearing(final String filter) {
+        erasures.forget(filter);
+    }
+
+    @Override
+    public void review(final ChangeSet changes) {
+        erasures.rememberHeld();
+        final String batch = new Ranges(warehouse.syntax())
+                .fingerprint(BatchLedger.keyOf(
+                        plan.batch().columns(), plan.batch().watermark().orElseThrow()));
+        erasures.withholdErased(
+                changes,
+                "%1$s IN (SELECT %1$s FROM %2$s WHERE INCR_ROWS >= 0)"
+                        .formatted(batch, tables.batches().name()));
+    }
+
+    @Override
+    public void remember(final ChangeSet changes, final Tally tally) {
+        if (tally.count(Erasures.FIRST_SEEN::contains) > 0) {
+            erasures.remember(changes.scratch(), "INCR_ACTION IN (%s)".formatted(Action.list(Erasures.FIRST_SEEN)));
+        }
+    }
+}

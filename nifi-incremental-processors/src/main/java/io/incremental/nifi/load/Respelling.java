@@ -1,0 +1,95 @@
+package io.incremental.nifi.load;
+
+import io.incremental.nifi.catalog.Indexes;
+import io.incremental.nifi.dialect.Trait;
+import io.incremental.nifi.plan.Stage;
+import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Folding;
+import io.incremental.nifi.sql.Kind;
+import io.incremental.nifi.sql.Relation;
+import io.incremental.nifi.sql.SystemColumn;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+
+/**
+ * For a key that its source compares without regard to case or to trailing spaces. When a row comes under another
+ * spelling, the rows that are held take that first, so the merge finds them.
+ */
+record Respelling(Warehouse warehouse, LoadTables tables, LoadPlan plan, Optional<Supply> supply) {
+
+    void carryOut() {
+        if (!tables.table().exists() || warehouse.run().dryRun()) {
+            return;
+        }
+        final Map<Column, Folding> loose = new LinkedHashMap<>();
+        plan.key().list().forEach(column -> loose.put(column, folding(column)));
+        loose.values().removeIf(Folding.EXACT::equals);
+        if (!loose.isEmpty()) {
+            Stream.of(tables.table(), tables.versions(), tables.tombstones())
+                    .filter(table -> table.exists()
+                            && plan.key().without(table.columns()).isEmpty())
+                    .forEach(table -> respell(table.name(), loose));
+        }
+    }
+
+    /** Snowflake's tables take their source's collation, and asking would be a round trip. */
+    private Folding folding(final Column column) {
+        if ((column.kind() != Kind.TEXT && !column.type().endsWith("citext"))
+                || column.type().matches("character\\(.*|bpchar")
+                || SystemColumn.SOURCE_SUFFIX.in(plan.key()).equals(Optional.of(column))) {
+            return Folding.EXACT;
+        }
+        if (supply.isPresent()) {
+            return supply.get().folding(column);
+        }
+        final Optional<Column> own = tables.source()
+                .columns()
+                .named(column.name())
+                .filter(found ->
+                        found.kind() == column.kind() && warehouse.dialect().has(Trait.TRANSACTIONAL_DDL));
+        return own.map(found -> warehouse
+                        .executor()
+                        .read(new Stage(
+                                "Probe Key",
+                                Folding.probe(tables.source().name().toString(), found.toString())))
+                        .getFirst())
+                .map(row -> Folding.of(row.number(0), row.number(1)))
+                .orElse(Folding.EXACT);
+    }
+
+    private void respell(final Relation table, final Map<Column, Folding> loose) {
+        final Columns key = plan.key();
+        final Columns spelled = key.filter(loose::containsKey);
+        final BiFunction<Column, String, String> folded =
+                (column, value) -> loose.containsKey(column) ? loose.get(column).fold(value) : value;
+        new Indexes(warehouse, table)
+                .ensure(key.join(", ", column -> "(" + folded.apply(column, column.toString()) + ")"));
+        warehouse.write(
+                "Respell Keys",
+                "merge/respell",
+                Map.of(
+                        "table", table,
+                        "batch", plan.batch().select(),
+                        "key", key,
+                        "folded", key.join(", ", column -> folded.apply(column, column.toString())),
+                        "order", plan.versions().plus(key).join(", ", column -> column + " DESC NULLS LAST"),
+                        "assignments", spelled.join(", ", column -> column + " = " + column.of("s")),
+                        "same",
+                                key.join(
+                                        " AND ",
+                                        column -> folded.apply(column, column.of("t")) + " = "
+                                                + folded.apply(column, column.of("s"))),
+                        "differs",
+                                spelled.join(
+                                        " OR ",
+                                        column -> "MD5(%s) <> MD5(%s)"
+                                                .formatted(
+                                                        Folding.EXACT.fold(column.of("t")),
+                                                        Folding.EXACT.fold(column.of("s"))))));
+    }
+}

@@ -1,0 +1,152 @@
+package io.incremental.nifi.patterns.persistent;
+
+import io.incremental.nifi.bookkeeping.LoadLog;
+import io.incremental.nifi.catalog.Catalog;
+import io.incremental.nifi.catalog.Constraints;
+import io.incremental.nifi.catalog.Description;
+import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.dialect.Trait;
+import io.incremental.nifi.error.ErrorCode;
+import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.load.InferredKey;
+import io.incremental.nifi.load.LoadRules;
+import io.incremental.nifi.load.LoadTables;
+import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.run.Lineage;
+import io.incremental.nifi.run.Ticket;
+import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Digest;
+import io.incremental.nifi.sql.Identifier;
+import io.incremental.nifi.sql.Kind;
+import io.incremental.nifi.sql.Relation;
+import io.incremental.nifi.sql.SystemColumn;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** What the tables behind a load's source say about its rows. */
+record Origins(Warehouse warehouse, Catalog catalog, LoadTables tables, Lineage.Feed feed) {
+
+    /** The rules, with the origins' primary key if they have none. */
+    LoadRules keyed(final LoadRules rules, final InferredKey.Use use) {
+        if (!rules.key().isEmpty()) {
+            return rules;
+        }
+        final InferredKey inferred = new InferredKey(warehouse, tables.table(), tables.log(), tables.key());
+        final Optional<Column> suffix = SystemColumn.SOURCE_SUFFIX.in(source());
+        final String origin = suffix.isPresent()
+                ? ""
+                : Digest.of(names().stream()
+                        .flatMap(name -> name.identity().stream())
+                        .toArray(String[]::new));
+        final boolean inDoubt = feed.queried() || !warehouse.dialect().has(Trait.TRANSACTIONAL_DDL);
+        final List<String> key = inferred.choose(use, origin, () -> primaryKey(inDoubt));
+        if (key.isEmpty()) {
+            return rules;
+        }
+        if (suffix.isEmpty()
+                && SystemColumn.SOURCE_SUFFIX.in(tables.table().columns()).isPresent()) {
+            throw inferred.refusal("these rows do not say which of its branches they belong to");
+        }
+        return rules.withKey(
+                Stream.concat(key.stream(), suffix.map(Column::name).stream())
+                        .map(Identifier::exact)
+                        .toList(),
+                inDoubt);
+    }
+
+    /**
+     * A load writes its own number over LOAD_SEQUENCE. That is meant where another load has filled the column. Behind a
+     * view or a query, only the values can tell.
+     */
+    void requireNoForeignSequence() {
+        final Column column = SystemColumn.LOAD_SEQUENCE.in(source()).orElse(null);
+        if (column == null || !tables.source().exists()) {
+            return;
+        }
+        final List<Description> found = names().isEmpty()
+                ? List.of()
+                : catalog.describe(
+                        names(),
+                        names().stream()
+                                .map(name -> new LoadLog(warehouse, name).name())
+                                .toArray(Relation[]::new));
+        final List<Integer> having = IntStream.range(0, names().size())
+                .filter(index -> found.get(index).state() == Description.State.TABLE
+                        && found.get(index).columns().has(column))
+                .boxed()
+                .toList();
+        final boolean foreign = having.isEmpty()
+                ? isNew() && holdsOtherNumbers(column)
+                : having.stream()
+                        .anyMatch(index -> !found.get(names().size() + index).exists());
+        if (foreign) {
+            throw new Failure(
+                    ErrorCode.COLUMN_MISMATCH,
+                    "%s has the column %s, which this load writes itself."
+                            .formatted(tables.source().name(), column),
+                    "Rename it, or leave it out, in a RunView.");
+        }
+    }
+
+    private boolean isNew() {
+        return !tables.table().exists()
+                || !new Tables(warehouse).hasRows(tables.table().name());
+    }
+
+    private boolean holdsOtherNumbers(final Column column) {
+        final Ticket ticket = warehouse.run().ticket();
+        return new Tables(warehouse)
+                .anyRow(
+                        "Look For Other Numbers",
+                        tables.source().name().toString(),
+                        ticket == null || column.kind() != Kind.NUMBER
+                                ? column + " IS NOT NULL"
+                                : column + " > " + ticket.number());
+    }
+
+    /** A query without a window may take a snapshot in each run, and UNION moves rows between branches. */
+    private List<String> primaryKey(final boolean inDoubt) {
+        if (names().isEmpty() || feed.distinct() || (feed.queried() && !feed.windowed())) {
+            return List.of();
+        }
+        final Set<Set<String>> keys = names().stream()
+                .map(name -> declared(name).stream()
+                        .map(column -> source().named(column).map(Column::name).orElse(""))
+                        .collect(Collectors.<String, Set<String>>toCollection(TreeSet::new)))
+                .collect(Collectors.toSet());
+        final List<String> key = List.copyOf(keys.iterator().next());
+        final boolean usable = keys.size() == 1 && !key.isEmpty() && !key.contains("");
+        return usable && !(inDoubt && !tables.table().exists() && repeats(key)) ? key : List.of();
+    }
+
+    private List<String> declared(final Relation name) {
+        final boolean table = name.matches(warehouse.syntax(), tables.source().name())
+                ? tables.source().state() == Description.State.TABLE
+                : catalog.lookUp(name).state() == Description.State.TABLE;
+        return table ? new Constraints(warehouse, name).primaryKey() : List.of();
+    }
+
+    private boolean repeats(final List<String> key) {
+        return tables.source().exists()
+                && new Tables(warehouse)
+                        .repeats(
+                                tables.source().name(),
+                                source().filter(column -> key.contains(column.name()))
+                                        .plus(source().with(SystemColumn.SOURCE_SUFFIX.in(source()).stream()
+                                                .toList())));
+    }
+
+    private List<Relation> names() {
+        return feed.originsOf(tables.source().name());
+    }
+
+    private Columns source() {
+        return tables.source().sourceColumns("Source");
+    }
+}
