@@ -51,12 +51,22 @@ public sealed interface ChangeCapture permits TriggerCapture, ComparedCapture {
     State state();
 
     /**
-     * Starts the capture anew. Call it in the transaction that then reads the source, so that no change falls between
-     * the two. On PostgreSQL, no view may read the changes at that moment.
+     * Starts the capture anew. The source must be read in the same transaction, or a later one that is sure to come.
+     * On PostgreSQL, no view may read the changes at that moment.
      *
      * @param keepPending whether unconsumed rows stay; they may hold NULL in columns that were not captured
      */
     void install(boolean keepPending);
+
+    /** Whether {@link #install} holds the source's writers up until its transaction ends, which should be soon. */
+    default boolean blocksWriters() {
+        return false;
+    }
+
+    /** Whether each read of the pending changes scans the source. */
+    default boolean scansSource() {
+        return false;
+    }
 
     /** The table in which pending changes are stored. Its columns are those that have been captured so far. */
     Relation store();

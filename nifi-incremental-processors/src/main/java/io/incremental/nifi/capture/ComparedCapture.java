@@ -86,6 +86,11 @@ record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCa
     }
 
     @Override
+    public boolean scansSource() {
+        return true;
+    }
+
+    @Override
     public Relation store() {
         return new TriggerCapture(warehouse, subject).store();
     }

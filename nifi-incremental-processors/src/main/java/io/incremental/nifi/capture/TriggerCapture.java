@@ -4,6 +4,7 @@ import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.catalog.Views;
+import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.sql.Relation;
@@ -52,6 +53,11 @@ record TriggerCapture(Warehouse warehouse, Subject subject) implements ChangeCap
             triggers.create(subject, partitioned);
             triggers.storage(subject).ifPresent(Storage::record);
         });
+    }
+
+    @Override
+    public boolean blocksWriters() {
+        return !warehouse.dialect().has(Trait.OPTIMISTIC_WRITES);
     }
 
     @Override

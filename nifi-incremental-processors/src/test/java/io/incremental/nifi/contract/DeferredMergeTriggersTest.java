@@ -6,6 +6,7 @@ import io.incremental.nifi.processors.DynamicTable;
 import io.incremental.nifi.processors.ExtractTable;
 import io.incremental.nifi.processors.ReconcileDeletes;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.sql.Statement;
 import java.util.List;
@@ -253,6 +254,28 @@ class DeferredMergeTriggersTest {
                 db.tap(sql -> {});
             }
             mergesTo(deferred(), "1|a", "2|late");
+        }
+
+        @Test
+        void writersGoOnDuringALoadOfTheWholeSourceAndAFailedOneIsMadeUpFor() {
+            createLog("(1, 'a', 10, 'I')");
+            Step declared = step(DynamicTable.class, "Table Name", "declared", "Source", "src", "Mode", "Current")
+                    .with("Business Key", "id", "Version Columns", "ts");
+            AtomicInteger keys = new AtomicInteger(1);
+            db.tap(sql -> {
+                if (sql.contains("stage=Insert Rows")) {
+                    db.execute(
+                            "BEGIN; SET LOCAL lock_timeout = 1000; INSERT INTO src VALUES (%d, 'meanwhile', 10, 'I'); COMMIT"
+                                    .formatted(keys.incrementAndGet()));
+                    throw new SQLException("disk full");
+                }
+            });
+            start().through(deferred()).failed("STATEMENT_FAILED", "disk full");
+            start().through(declared).failed("STATEMENT_FAILED", "disk full");
+            db.tap(sql -> {});
+            run(deferred(), declared);
+            assertThat(target()).containsExactly("1|a", "2|meanwhile", "3|meanwhile");
+            assertThat(db.rows("SELECT id FROM declared")).hasSize(3);
         }
 
         @Test

@@ -20,6 +20,9 @@ import java.util.function.Function;
 
 /** The stream of PostgreSQL and DuckDB. */
 final class CapturedStream implements ChangeStream {
+    /** Starts the INCR_CHANGE of a row that is no change, and names the backlog that a deployment left. */
+    private static final String OWES = "OWES ";
+
     private final Target target;
     private final Columns key;
     private final Subject subject;
@@ -63,9 +66,13 @@ final class CapturedStream implements ChangeStream {
     public Status status() {
         return switch (capture.state()) {
             case ABSENT -> Status.MISSING;
-            case INTACT -> new Status(true, Optional.empty(), true, Backlog.NONE);
+            case INTACT -> new Status(true, Optional.empty(), true, owed());
             case RESHAPED ->
-                new Status(true, Optional.empty(), false, capture.hasGap() ? Backlog.RECOVERY : Backlog.SOURCE);
+                new Status(
+                        true,
+                        Optional.empty(),
+                        false,
+                        owed().and(capture.hasGap() ? Backlog.RECOVERY : Backlog.SOURCE));
             case BROKEN ->
                 new Status(
                         true,
@@ -100,8 +107,43 @@ final class CapturedStream implements ChangeStream {
     }
 
     @Override
+    public boolean blocksWriters() {
+        return capture.blocksWriters();
+    }
+
+    /** Elsewhere a deployment is one transaction, so none is left half done. */
+    @Override
     public void owe(final Backlog backlog) {
-        // A deployment is one transaction here, so none is left half done.
+        if (!blocksWriters()) {
+            return;
+        }
+        final Warehouse warehouse = target.warehouse();
+        if (backlog == Backlog.NONE) {
+            warehouse.write("Settle Backlog", "table/delete", Map.of("table", subject.changes(), "filter", owing()));
+        } else {
+            final String note = warehouse.literal(OWES + backlog);
+            warehouse.write(
+                    "Note Backlog",
+                    "capture/note",
+                    Map.of("changes", subject.changes(), "note", note, "columns", subject.captured()));
+        }
+    }
+
+    /** The condition for such a row. */
+    static String owing() {
+        return "INCR_CHANGE LIKE '%s%%'".formatted(OWES);
+    }
+
+    private Backlog owed() {
+        if (!blocksWriters()) {
+            return Backlog.NONE;
+        }
+        return target
+                .warehouse()
+                .read("Read Backlog", "capture/notes", Map.of("changes", subject.changes(), "filter", owing()))
+                .stream()
+                .map(row -> Backlog.valueOf(row.text(0).substring(OWES.length())))
+                .reduce(Backlog.NONE, Backlog::and);
     }
 
     @Override
@@ -110,6 +152,11 @@ final class CapturedStream implements ChangeStream {
         return subject.appendOnly()
                 ? "(SELECT * FROM %s WHERE INCR_CHANGE = 'INSERT') AS pending".formatted(subject.changes())
                 : subject.changes().toString();
+    }
+
+    @Override
+    public boolean scansSource() {
+        return capture.scansSource();
     }
 
     @Override

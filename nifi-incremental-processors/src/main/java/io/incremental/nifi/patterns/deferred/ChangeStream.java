@@ -38,11 +38,21 @@ sealed interface ChangeStream permits SnowflakeStream, CapturedStream {
     /** Makes the stream, or makes it anew. A broken Snowflake stream has no offset to keep. */
     void create(boolean keepPending, Backlog backlog);
 
+    /** Whether {@link #create} holds the source's writers up until its transaction ends. */
+    default boolean blocksWriters() {
+        return false;
+    }
+
     /** Records what is still to load, where a failure would not undo the steps before it. */
     void owe(Backlog backlog);
 
     /** The pending rows, as SQL that can follow FROM. Reading them consumes nothing. */
     String pending();
+
+    /** Whether each read of the pending rows scans the source. */
+    default boolean scansSource() {
+        return false;
+    }
 
     /** The condition, as SQL, under which a standard stream's pending rows may not name every key that changed. */
     default Optional<String> incomplete() {

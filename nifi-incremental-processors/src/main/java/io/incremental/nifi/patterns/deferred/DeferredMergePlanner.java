@@ -19,6 +19,7 @@ import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 
 public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
     @Override
@@ -65,25 +66,35 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
         if (found.hasFittingStream()) {
             new CapturedStream(target, found.tables(), spec.duckDbTriggers()).requireNothingMissed();
         }
-        final Deployment current = found.isCurrent()
-                ? found
-                : warehouse.inTransaction(() -> {
-                    final LoadLog log = new LoadLog(warehouse, target.table());
-                    log.create();
-                    return log.takeTurn(() -> {
-                        // Another run may have deployed while this one waited.
-                        final Deployment latest = inspect(target);
-                        if (!latest.isCurrent()) {
-                            latest.requireSameKey();
-                            loads.addAll(latest.carryOut());
-                        }
-                        return latest;
-                    });
-                });
+        if (found.startsStreamAhead()) {
+            inTurn(target, latest -> {
+                if (latest.startsStreamAhead()) {
+                    latest.startStream();
+                }
+            });
+        }
+        final Deployment current =
+                found.isCurrent() ? found : inTurn(target, latest -> loads.addAll(latest.carryOut()));
         if (warehouse.run().phase() == Phase.RUN) {
             loads.addAll(target.merge("pending", current.tables(), current.stream()));
         }
         return current;
+    }
+
+    /** Takes the table's turn, and changes the deployment unless another run has done so while this one waited. */
+    private Deployment inTurn(final Target target, final Consumer<Deployment> change) {
+        return target.warehouse().inTransaction(() -> {
+            final LoadLog log = new LoadLog(target.warehouse(), target.table());
+            log.create();
+            return log.takeTurn(() -> {
+                final Deployment latest = inspect(target);
+                if (!latest.isCurrent()) {
+                    latest.requireSameKey();
+                    change.accept(latest);
+                }
+                return latest;
+            });
+        });
     }
 
     private Deployment inspect(final Target target) {

@@ -104,7 +104,7 @@ final class Deployment {
     }
 
     LoadPlan plan() {
-        return target.plan(tables, target.pending(tables, stream));
+        return target.plan(tables, target.pending(tables, stream.pending()));
     }
 
     /** Call it before anything is changed. */
@@ -112,11 +112,39 @@ final class Deployment {
         new KeyGuard(target, tables).check(view);
     }
 
+    /** Whether the stream should be made in a transaction of its own, so that no writer waits for the load. */
+    boolean startsStreamAhead() {
+        return stream.blocksWriters()
+                && !status.fits()
+                && behavior() == Redeployment.IF_NOT_EXISTS
+                && (tables.table().exists() || !view.exists())
+                && !warehouse.run().dryRun();
+    }
+
+    /** Makes the stream, and leaves the rows that it owes to the next deployment. */
+    void startStream() {
+        stream.owe(fitStream());
+        // The new stream has emptied the view that read the old one.
+        if (view.exists()) {
+            defineTable();
+            defineView();
+        }
+    }
+
     /** Brings the stream, the table and the view in line, and returns the loads that this took. */
     List<Load> carryOut() {
-        // A Run never discards changes, whatever a Deploy would do.
-        final Redeployment behavior =
-                warehouse.run().phase() == Phase.DEPLOY ? spec.redeployment() : Redeployment.IF_NOT_EXISTS;
+        final List<Load> loads = fill(fitStream(), status.exists() && behavior() != Redeployment.REPLACE);
+        defineView();
+        return loads;
+    }
+
+    /** A Run never discards changes, whatever a Deploy would do. */
+    private Redeployment behavior() {
+        return warehouse.run().phase() == Phase.DEPLOY ? spec.redeployment() : Redeployment.IF_NOT_EXISTS;
+    }
+
+    private Backlog fitStream() {
+        final Redeployment behavior = behavior();
         final boolean fresh = !status.exists() || behavior == Redeployment.REPLACE;
         final boolean catchesUp = lostKeysUnfollowed();
         final Backlog backlog = catchesUp ? Backlog.RECOVERY : backlog(fresh);
@@ -140,7 +168,15 @@ final class Deployment {
                     .warn("Redeployment Behavior is Create Or Replace, so the changes pending for %s were discarded."
                             .formatted(target.table()));
         }
-        final List<Load> loads = fill(backlog, !fresh);
+        return backlog;
+    }
+
+    private void defineTable() {
+        target.load("", tables, target.everything(tables, stream, false), LoadHooks.NONE)
+                .deploy();
+    }
+
+    private void defineView() {
         tables = target.describe();
         final Description existing = view.exists() && warehouse.dialect().has(Trait.BOUND_VIEWS)
                 ? target.catalog().describe(target.view())
@@ -151,7 +187,6 @@ final class Deployment {
                         Map.of("Create View", "Create Hybrid View"),
                         () -> new Views(warehouse, target.catalog())
                                 .replace(existing, HybridView.query(target, tables, stream), digest(), null));
-        return loads;
     }
 
     /** Whether the table has keys that left the source before this standard stream. Fails if most would go. */
@@ -212,8 +247,7 @@ final class Deployment {
     private List<Load> fill(final Backlog backlog, final boolean keptPending) {
         final Executor executor = warehouse.executor();
         if (backlog == Backlog.NONE) {
-            target.load("", tables, target.everything(tables, stream, false), LoadHooks.NONE)
-                    .deploy();
+            defineTable();
             return List.of();
         }
         final List<Load> loads = new ArrayList<>();

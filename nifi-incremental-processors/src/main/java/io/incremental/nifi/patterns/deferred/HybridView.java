@@ -17,7 +17,11 @@ final class HybridView {
     private HybridView() {}
 
     static String query(final Target target, final LoadTables tables, final ChangeStream stream) {
-        final String usual = query(target, target.plan(tables, target.pending(tables, stream)), stream.pending());
+        final String pending = stream.scansSource() ? "INCR_PENDING" : stream.pending();
+        final String usual = query(target, target.plan(tables, target.pending(tables, pending)), pending);
+        if (stream.scansSource()) {
+            return "WITH %s AS MATERIALIZED (SELECT * FROM %s)\n%s".formatted(pending, stream.pending(), usual);
+        }
         return stream.incomplete()
                 .map(incomplete -> {
                     final LoadPlan everyKey = target.plan(tables, target.everything(tables, stream, true));

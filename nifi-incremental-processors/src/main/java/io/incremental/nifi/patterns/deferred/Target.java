@@ -36,8 +36,8 @@ record Target(
     }
 
     /** The rows that a merge would take now. */
-    SourceRows pending(final LoadTables tables, final ChangeStream stream) {
-        return changed(tables, stream.pending(), source.toString());
+    SourceRows pending(final LoadTables tables, final String changes) {
+        return changed(tables, changes, source.toString());
     }
 
     /** The rows that a merge has taken. */

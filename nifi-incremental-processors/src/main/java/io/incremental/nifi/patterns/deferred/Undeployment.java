@@ -89,7 +89,8 @@ record Undeployment(Warehouse warehouse, Catalog catalog, DeferredMergeSpec spec
 
     /** A view that no longer fits its source may not be readable. */
     private boolean mayHoldChanges(final Relation changes) {
-        return isCompared() || new Tables(warehouse).hasRows(changes);
+        return isCompared()
+                || new Tables(warehouse).anyRow("Look For Rows", changes.toString(), "NOT " + CapturedStream.owing());
     }
 
     private void dropCapture(final boolean merged) {

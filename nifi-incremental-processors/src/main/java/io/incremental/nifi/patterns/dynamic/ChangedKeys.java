@@ -1,5 +1,6 @@
 package io.incremental.nifi.patterns.dynamic;
 
+import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.capture.ChangeCapture;
 import io.incremental.nifi.capture.Subject;
 import io.incremental.nifi.catalog.Catalog;
@@ -45,6 +46,24 @@ record ChangedKeys(Warehouse warehouse, Relation table, RefreshPolicy.Method met
     }
 
     /**
+     * Installs triggers in a transaction of their own, so that the source's writers do not wait for the refresh. That
+     * leaves the table unwatched, so the next refresh is full, even if it is another run's. Says why.
+     */
+    Optional<String> installAhead(final Definition definition, final LoadLog log) {
+        final ChangeCapture capture = capture(definition);
+        if (!capture.blocksWriters()
+                || warehouse.run().dryRun()
+                || whyMissed(capture).isEmpty()) {
+            return Optional.empty();
+        }
+        return log.takeTurn(() -> {
+            final Optional<String> missed = whyMissed(capture);
+            missed.ifPresent(reason -> capture.install(false));
+            return missed;
+        });
+    }
+
+    /**
      * Starts, mends or ends the capture, and says why this refresh must be full, if it must.
      *
      * @param outdated why the table's rows cannot be built on
@@ -56,12 +75,7 @@ record ChangedKeys(Warehouse warehouse, Relation table, RefreshPolicy.Method met
             return obstacle;
         }
         final ChangeCapture capture = capture(definition);
-        final Optional<String> missed = switch (capture.state()) {
-            case INTACT -> Optional.empty();
-            case ABSENT -> Optional.of("its source's changes were not being captured");
-            case RESHAPED -> Optional.of("its source's columns, or the way to capture them, changed");
-            case BROKEN -> Optional.of("its source was replaced, or lost a trigger");
-        };
+        final Optional<String> missed = whyMissed(capture);
         if (missed.isPresent()) {
             capture.install(false);
         }
@@ -103,6 +117,15 @@ record ChangedKeys(Warehouse warehouse, Relation table, RefreshPolicy.Method met
         if (new Catalog(warehouse, Lineage.NONE).lookUp(name()).exists()) {
             ChangeCapture.drop(warehouse, name());
         }
+    }
+
+    private static Optional<String> whyMissed(final ChangeCapture capture) {
+        return switch (capture.state()) {
+            case INTACT -> Optional.empty();
+            case ABSENT -> Optional.of("its source's changes were not being captured");
+            case RESHAPED -> Optional.of("its source's columns, or the way to capture them, changed");
+            case BROKEN -> Optional.of("its source was replaced, or lost a trigger");
+        };
     }
 
     private Optional<String> obstacleIn(final Description source) {

@@ -66,14 +66,18 @@ final class RefreshedTable implements DeclaredTable {
         if (!found.getLast().exists()) {
             log.create();
         }
+        final Optional<String> missed = obstacle.isEmpty() && (running || policy.fillOnCreate() || inForce.isPresent())
+                ? changedKeys.installAhead(definition, log)
+                : Optional.empty();
         final String key = running ? warehouse.workKey(digest, table.toString()) : digest;
         final Supplier<List<Load>> work = () -> {
             final Optional<String> redefined = define(select, columns, digest);
             final boolean due = running
                     ? redefined.isPresent() || !found.getLast().exists() || isStale()
                     : policy.fillOnCreate() || inForce.isPresent();
-            final List<Load> loads =
-                    due ? refresh(definition, columns, obstacle, redefined, key) : loads(RowCounts.ZERO);
+            final List<Load> loads = due
+                    ? refresh(definition, columns, obstacle, redefined.or(() -> missed), key)
+                    : loads(RowCounts.ZERO);
             if (running) {
                 SequenceTable.recordIfNumbered(warehouse, key, loads);
             }
@@ -135,13 +139,13 @@ final class RefreshedTable implements DeclaredTable {
             final Definition definition,
             final Columns columns,
             final Optional<String> obstacle,
-            final Optional<String> redefined,
+            final Optional<String> whyAnew,
             final String key) {
         final boolean empty = (warehouse.run().dryRun()
-                        && redefined.isPresent()
+                        && whyAnew.isPresent()
                         && !catalog.lookUp(table).exists())
                 || !new Tables(warehouse).hasRows(table);
-        final Optional<String> outdated = redefined.or(() -> empty ? Optional.of("it was empty") : Optional.empty());
+        final Optional<String> outdated = whyAnew.or(() -> empty ? Optional.of("it was empty") : Optional.empty());
         if (warehouse.dialect().has(Trait.INDEXES)) {
             warehouse.write("Favour Indexes", "index/favour", Map.of());
         }
