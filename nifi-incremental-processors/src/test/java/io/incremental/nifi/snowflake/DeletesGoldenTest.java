@@ -54,6 +54,8 @@ class DeletesGoldenTest extends Golden {
         start().through(changes("Soft Delete", "true")).succeeded();
         Step reconcile = reconcileWithout(0, "Source", "listed", "Soft Delete", "true");
         golden("reconcile/undated-list", start(), reconcile);
+        insert("listed", "(5)");
+        start().through(reconcile).succeeded();
         insert("listed", "(1)");
         golden("reconcile/relisted", start(), reconcile);
         golden("deletes/returned", start(), changes("Soft Delete", "true", "Retain Last Non-Deleted Values", "true"));
