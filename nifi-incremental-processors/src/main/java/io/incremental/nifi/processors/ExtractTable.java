@@ -28,7 +28,7 @@ import org.apache.nifi.dbcp.DBCPService;
 @UseCase(description = "Keep copies of many tables through one flow", configuration = """
         Connect ForEach, with "Items From" set to Tables, to ExtractTable.
         Set "Source" to `${incremental.param.source}`, "Table Name" to `RAW.${incremental.param.table}`, \
-        "Watermark Column" to the time of a row's last change, and "Use Primary Key" to true.
+        "Watermark Column" to the time of a row's last change. Each table is merged by its primary key, if it has one.
         """)
 @UseCase(description = "Find rows that were deleted from the source", configuration = """
         Copy the ExtractTable that loads the table, set "Keys Only" to true, and connect it to ReconcileDeletes.
@@ -60,9 +60,7 @@ public final class ExtractTable extends SqlProcessor {
 
     static final PropertyDescriptor LOOKBACK = Properties.parsed(
                     "Lookback",
-                    "How far before the mark to read again, for rows that commit late: a time such as 5"
-                            + " min, or an amount"
-                            + " such as 1000 for a number column. Rows that the table holds are skipped.",
+                    "How far before the mark every run reads again: a time such as 5 min, or an amount such as 1000 for a number column. Late rows arrive without it.",
                     Lookback::parse)
             .build();
 

@@ -22,8 +22,7 @@ import org.apache.nifi.components.PropertyDescriptor;
         + " loads everything, and so does a run after the table was emptied.")
 @UseCase(description = "Load new and changed rows, including those that commit late", configuration = """
                 Set "Persistent Table" to the table of the PersistentStage downstream, and "Watermark Column" to the \
-                time of a row's last change.
-                Set "Lookback" to the longest time that a source transaction stays open, such as `5 min`.
+                time of a row's last change. Rows that arrive behind the mark are found with nothing more set.
                 """)
 @UseCase(description = "Load a range again, or everything", configuration = """
                 Add a StartJob with the same "Job Name" and the parameters `reloadfrom` and `reloadto`, or \
@@ -39,7 +38,7 @@ public final class IncrementalLoad extends SqlProcessor {
     private static final Choices<Strategy> STRATEGIES = Choices.of(
                     HIGH_WATER_MARK,
                     Strategy.HIGH_WATER_MARK,
-                    "Rows at or after the highest watermark that the table holds for their branch.")
+                    "Rows at or after the highest watermark that the table holds for their branch, and those that arrived behind it.")
             .or(KEY_JOIN, Strategy.KEY_JOIN, "Rows whose key the table does not have. It sees no updates.")
             .or(
                     PARAMETER,
@@ -48,7 +47,7 @@ public final class IncrementalLoad extends SqlProcessor {
             .or(
                     SOURCE_BATCH,
                     Strategy.SOURCE_BATCH,
-                    "Rows of the batches that are not loaded yet. The watermark column is the batch id.");
+                    "Rows of the batches that are new or have grown. The watermark column is the batch id.");
     private static final Choices<Boolean> FAIL_ON_NULL = Choices.of(
                     "Load", false, "Every run reads them, and they are loaded once.")
             .or("Fail", true, "The run fails, and names the column.");
@@ -76,16 +75,13 @@ public final class IncrementalLoad extends SqlProcessor {
             .build();
     static final PropertyDescriptor LOOKBACK = Properties.parsed(
                     "Lookback",
-                    "How far before the mark to read again, for rows that commit late: a time such as 5"
-                            + " min, or an amount"
-                            + " such as 1000 for a number column. Rows that the table holds are skipped.",
+                    "How far before the mark every run reads again: a time such as 5 min, or an amount such as 1000 for a number column. Late rows arrive without it.",
                     Lookback::parse)
             .dependsOn(STRATEGY, HIGH_WATER_MARK)
             .build();
     static final PropertyDescriptor STRICT = Properties.flag(
                     "Strictly Newer",
-                    "Reads only rows above the mark. A row that arrives later with the same watermark is then lost,"
-                            + " so use it only for a column whose values never repeat.",
+                    "Reads only rows above the table's mark, and does not look for late ones. A row that arrives later at or behind the mark is then lost.",
                     false)
             .dependsOn(STRATEGY, HIGH_WATER_MARK)
             .build();

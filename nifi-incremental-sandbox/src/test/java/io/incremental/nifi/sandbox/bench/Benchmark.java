@@ -11,7 +11,7 @@ public interface Benchmark {
                 new TableSizeBenchmark(),
                 new HybridViewBenchmark(Engine.POSTGRESQL),
                 new HybridViewBenchmark(Engine.DUCKDB),
-                new RunCountBenchmark(),
+                new IdleRunBenchmark(), new RunCountBenchmark(),
                 new ManyTablesBenchmark(),
                 new ExtractBenchmark(),
                 new ExtractToDuckDbBenchmark(),

@@ -5,6 +5,8 @@ import io.incremental.nifi.sandbox.warehouse.Warehouse;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.stream.Stream;
 
 /** A source of TPC-H lines with a change time, and a job that loads it. */
 final class ChangingLines {
@@ -36,20 +38,14 @@ final class ChangingLines {
         }
     }
 
-    /** Draws the six-processor pipeline, and runs its first load. */
-    void load(String job, String table, boolean history) {
+    /** Draws the six-processor pipeline, with any more settings for its window, and runs its first load. */
+    void load(String job, String table, boolean history, String... window) {
+String[] settings = Stream.concat(Stream.of("View Name", table + "_inc", "Persistent Table", table, "Watermark Column", "CHANGED_AT"), Arrays.stream(window)).toArray(String[]::new);
         bench.job(
                 job,
                 bench.processor("LoadSequence"),
                 bench.processor("RunView", "View Name", table + "_rv", "Sources", "src"),
-                bench.processor(
-                        "IncrementalLoad",
-                        "View Name",
-                        table + "_inc",
-                        "Persistent Table",
-                        table,
-                        "Watermark Column",
-                        "CHANGED_AT"),
+                bench.processor("IncrementalLoad", settings),
                 bench.processor(
                         "PersistentStage", "Table Name", table, "Business Key", KEY, "Keep History", "" + history));
         bench.run(job);
