@@ -43,7 +43,7 @@ class IncrementalOrdersIT extends ImportedTemplate {
         succeed(HOURLY);
         assertThat(staleRows(warehouse)).isZero();
         assertThat(warehouse.count(TARGET + " WHERE C_NAME IS NULL AND O_ORDERDATE < DATE '1998-06-01'"))
-                .as("orders changed within the lookback, to a customer who has not arrived")
+                .as("orders changed behind the mark, to a customer who has not arrived")
                 .isPositive();
 
         warehouse.execute("UPDATE RAW.REGION SET R_NAME = 'AMERICAS' WHERE R_NAME = 'AMERICA'");

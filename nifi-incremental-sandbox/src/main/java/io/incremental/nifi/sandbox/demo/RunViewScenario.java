@@ -8,14 +8,16 @@ import io.trino.tpch.LineItem;
 import java.time.LocalDate;
 import java.util.function.Predicate;
 
-/** Deploys, loads branch A, catches branch B up, and then loads only the rows that arrived since. */
+/** Deploys, loads branch A, catches branch B up, loads the rows that arrived since, and then those of a slow writer. */
 final class RunViewScenario implements Scenario {
     private static final String SOURCE = "SAMPLE.LINEITEM";
     private static final LineItems LINES = new LineItems(0.02);
     private static final Predicate<LineItem> EARLY = LineItems.knownDuring(LocalDate.of(1998, 6, 1));
 
-    @Override
-    public Template template() {
+    private static final Predicate<LineItem> SLOW = EARLY.and(line -> line.orderKey() % 5000 == 1);
+
+@Override
+public Template template() {
         return new RunViewPipeline();
     }
 
@@ -23,13 +25,15 @@ final class RunViewScenario implements Scenario {
     public void play(final Performance demo) {
         final Warehouse warehouse = demo.warehouse();
         warehouse.execute("CREATE SCHEMA SAMPLE", "CREATE SCHEMA WORK", LineItems.createTable(SOURCE));
-        demo.say("Generated " + LINES.load(warehouse, SOURCE, EARLY) + " TPC-H rows in " + SOURCE + ".");
+        demo.say("Generated " + LINES.load(warehouse, SOURCE, EARLY.and(SLOW.negate())) + " TPC-H rows in " + SOURCE + ".");
 
         demo.flow().startExceptSources();
         demo.run(RunViewPipeline.DEPLOY);
         demo.run(RunViewPipeline.BRANCH_A);
         demo.run(RunViewPipeline.BRANCHES_A_AND_B);
         demo.say("Added " + LINES.load(warehouse, SOURCE, EARLY.negate()) + " later rows.");
+        demo.run(RunViewPipeline.ALL_BRANCHES);
+        demo.say("A slow writer commits " + LINES.load(warehouse, SOURCE, SLOW) + " rows that lie behind the mark. No Lookback is set.");
         demo.run(RunViewPipeline.ALL_BRANCHES);
 
         demo.show("WORK.LOAD_SEQUENCE", """

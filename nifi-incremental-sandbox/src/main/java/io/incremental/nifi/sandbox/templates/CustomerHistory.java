@@ -26,7 +26,7 @@ public final class CustomerHistory implements Template {
                 .set("Source", "#{SAMPLE}.CUSTOMER_CHANGES")
                 .set("Persistent Table", TABLE)
                 .set("Watermark Column", "RECEIVED_AT")
-                .set("Lookback", "5 min");
+                ;
         ring.stage("PersistentStage", "CUSTOMER_HISTORY", "Keep history by time of change", Tint.TABLE)
                 .set("Table Name", TABLE)
                 .set("Business Key", "C_CUSTKEY")

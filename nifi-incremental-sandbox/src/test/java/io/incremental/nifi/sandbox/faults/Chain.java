@@ -55,9 +55,7 @@ final class Chain {
                                 "Persistent Table",
                                 table,
                                 "Watermark Column",
-                                "TS",
-                                "Lookback",
-                                Write.LOOKBACK + " sec"))
+                                "TS"))
                 .then("PersistentStage", stage);
     }
 

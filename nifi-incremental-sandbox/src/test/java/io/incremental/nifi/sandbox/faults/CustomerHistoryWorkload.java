@@ -1,5 +1,6 @@
 package io.incremental.nifi.sandbox.faults;
 
+import io.incremental.nifi.patterns.deferred.Target;
 import io.incremental.nifi.sandbox.canvas.Canvas;
 import io.incremental.nifi.sandbox.canvas.ProcessGroup;
 import io.incremental.nifi.sandbox.templates.CustomerHistory;
@@ -25,7 +26,7 @@ final class CustomerHistoryWorkload implements Workload {
         return List.of(CustomerHistory.HOURLY);
     }
 
-    /** A change may have happened well before the lookback. */
+    /** A change may have happened well before it was received. */
     @Override
     public String change(Write write) {
         return """

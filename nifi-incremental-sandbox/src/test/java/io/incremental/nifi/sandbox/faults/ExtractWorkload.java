@@ -1,5 +1,6 @@
 package io.incremental.nifi.sandbox.faults;
 
+import io.incremental.nifi.patterns.deferred.Target;
 import io.incremental.nifi.sandbox.canvas.Canvas;
 import io.incremental.nifi.sandbox.canvas.ProcessGroup;
 import io.incremental.nifi.sandbox.templates.ExtractTables;
@@ -10,9 +11,8 @@ import java.util.Map;
 final class ExtractWorkload implements Workload {
     @Override
     public ProcessGroup place(Canvas canvas) {
-        ProcessGroup flow = canvas.importFlow(new ExtractTables().file());
-        flow.processor("Extract").setProperties(Map.of("Lookback", Write.LOOKBACK + " days"));
-        return flow;
+        return canvas.importFlow(new ExtractTables().file());
+        
     }
 
     @Override

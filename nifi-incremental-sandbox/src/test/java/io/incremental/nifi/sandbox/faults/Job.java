@@ -19,6 +19,9 @@ import java.util.concurrent.ExecutionException;
 
 /** A workload on the canvas, with a database of its own that is being written to. */
 final class Job implements AutoCloseable {
+    /** The old rows of a PostgreSQL source that each run checks. */
+    private static final int SWEPT_ROWS = 4_000;
+
     private final Workload workload;
     private final ProcessGroup flow;
     private final String url;
@@ -87,15 +90,18 @@ final class Job implements AutoCloseable {
         return writer.finish();
     }
 
-    /** Lets the queued runs end, runs once more, and returns what is then wrong. */
+    /** Lets the queued runs end, runs as often as a back-dated row may take, and returns what is then wrong. */
     List<String> problems() {
         flow.awaitIdle();
         List<String> problems = new ArrayList<>(sequenceProblems());
         if (problems.isEmpty()) {
-            flow.results().forEach(Queue::empty);
-            Map<String, String> last = flow.run(workload.starts().getLast()).attributes();
-            if (!"SUCCESS".equals(last.get("incremental.status"))) {
-                problems.add("the last run failed: " + last.get("incremental.error"));
+            long rows = workload.targets().stream().mapToLong(target -> warehouse.count(target.table())).max().orElseThrow();
+            for (long run = 0; run <= rows / SWEPT_ROWS; run++) {
+                flow.results().forEach(Queue::empty);
+                Map<String, String> last = flow.run(workload.starts().getLast()).attributes();
+                if (!"SUCCESS".equals(last.get("incremental.status"))) {
+                    problems.add("a last run failed: " + last.get("incremental.error"));
+                }
             }
             workload.targets().forEach(target -> compare(target).ifPresent(problems::add));
         }

@@ -1,18 +1,17 @@
 package io.incremental.nifi.sandbox.faults;
 
+import io.incremental.nifi.patterns.deferred.Target;
 import io.incremental.nifi.sandbox.canvas.Canvas;
 import io.incremental.nifi.sandbox.canvas.ProcessGroup;
 import io.incremental.nifi.sandbox.templates.IncrementalOrders;
 import java.util.List;
-import java.util.Map;
 
 /** The orders template: a join, a merge, and hard deletes that only reconciliation can see. */
 final class OrdersWorkload implements Workload {
     @Override
     public ProcessGroup place(Canvas canvas) {
-        ProcessGroup flow = canvas.importFlow(new IncrementalOrders().file());
-        flow.processor("INC_ORDERS").setProperties(Map.of("Lookback", Write.LOOKBACK + " days"));
-        return flow;
+        return canvas.importFlow(new IncrementalOrders().file());
+        
     }
 
     /** The old orders keep the deletes of a long outage below Max Delete Percent. */

@@ -1,19 +1,18 @@
 package io.incremental.nifi.sandbox.faults;
 
+import io.incremental.nifi.patterns.deferred.Target;
 import io.incremental.nifi.sandbox.canvas.Canvas;
 import io.incremental.nifi.sandbox.canvas.ProcessGroup;
 import io.incremental.nifi.sandbox.templates.RunViewPipeline;
 import io.incremental.nifi.sandbox.warehouse.LineItems;
 import java.util.List;
-import java.util.Map;
 
 /** The run-view template, with its three schedules competing for one job. */
 final class RunViewWorkload implements Workload {
     @Override
     public ProcessGroup place(Canvas canvas) {
-        ProcessGroup flow = canvas.importFlow(new RunViewPipeline().file());
-        flow.processor("INC_LINEITEM").setProperties(Map.of("Lookback", Write.LOOKBACK + " days"));
-        return flow;
+        return canvas.importFlow(new RunViewPipeline().file());
+        
     }
 
     @Override

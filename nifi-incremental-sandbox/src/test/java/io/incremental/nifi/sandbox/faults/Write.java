@@ -3,19 +3,20 @@ package io.incremental.nifi.sandbox.faults;
 import java.util.Random;
 
 /**
- * One change to a source. Time is counted in ticks, so that no row falls outside the lookback however slow the machine.
+ * One change to a source. Time is counted in ticks.
  *
  * @param number unique and rising
  * @param key often one that was written before
- * @param tick shared by consecutive writes, which tie at the mark; some lie back, as a late commit does
+ * @param tick shared by consecutive writes, which tie at the mark; some lie a little back, and a few anywhere in the past
  */
 record Write(long number, int key, long tick, boolean deletes) {
-    static final int LOOKBACK = 20;
+    private static final int USUAL_DELAY = 20;
 
     private static final int WRITES_PER_TICK = 4;
 
     static Write next(long number, Random random) {
-        int delay = random.nextInt(4) == 0 ? random.nextInt(LOOKBACK + 1) : 0;
+        int longest = USUAL_DELAY + (random.nextInt(5) == 0 ? (int) number : 0);
+int delay = random.nextInt(4) == 0 ? random.nextInt(longest + 1) : 0;
         return new Write(
                 number,
                 random.nextInt(10 + (int) number / 4),
