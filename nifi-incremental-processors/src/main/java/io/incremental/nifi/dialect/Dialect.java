@@ -59,6 +59,11 @@ public sealed interface Dialect permits Postgresql, DuckDb, Snowflake {
 
     Fault classify(SQLException exception);
 
+    /** Whether the driver would wait for ever on a server that has vanished, even past a statement's time-out. */
+    default boolean needsNetworkTimeout() {
+        return false;
+    }
+
     /** Whether later readers of an object would queue behind the statement while it waits for the present ones. */
     default boolean queuesReaders(final String sql) {
         return false;

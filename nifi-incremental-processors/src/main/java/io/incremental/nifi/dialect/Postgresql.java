@@ -93,6 +93,11 @@ final class Postgresql implements Dialect {
     }
 
     @Override
+    public boolean needsNetworkTimeout() {
+        return true;
+    }
+
+    @Override
     public boolean queuesReaders(final String sql) {
         return EXCLUSIVE_DDL.matcher(sql).matches();
     }

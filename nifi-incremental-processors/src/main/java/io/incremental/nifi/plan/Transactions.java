@@ -15,6 +15,10 @@ import java.util.function.Supplier;
 
 /** Groups a connection's stages so that all or none take effect. */
 final class Transactions {
+    /** Otherwise the locks of a host that has vanished stay for hours. */
+    private static final String PROBE_CLIENT = "SET LOCAL tcp_keepalives_idle = 60;"
+            + " SET LOCAL tcp_keepalives_interval = 10; SET LOCAL tcp_keepalives_count = 6";
+
     private static final Map<String, Lock> EMBEDDED_WRITERS = new ConcurrentHashMap<>();
 
     private final Connection connection;
@@ -94,7 +98,7 @@ final class Transactions {
             connection.setAutoCommit(false);
             if (dialect.has(Trait.ISOLATION_LEVELS)) {
                 try (Statement statement = connection.createStatement()) {
-                    statement.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
+                    statement.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED; " + PROBE_CLIENT);
                 }
             }
         } catch (final SQLException e) {

@@ -37,6 +37,7 @@ public final class Warehouse {
     private final Executor executor;
     private final Transactions transactions;
     private final WorkKeys keys;
+    private final boolean ownNetworkTimeout;
 
     /** The connection must be in auto-commit mode. */
     public Warehouse(
@@ -56,6 +57,11 @@ public final class Warehouse {
         this.executor = new Executor(connection, dialect, run, journal, timeout);
         this.transactions = new Transactions(connection, dialect, executor, journal);
         this.keys = keys;
+        this.ownNetworkTimeout = dialect.needsNetworkTimeout() && connection.getNetworkTimeout() == 0;
+        if (ownNetworkTimeout) {
+            connection.setNetworkTimeout(
+                    Runnable::run, Math.clamp(timeout.plusMinutes(1).toMillis(), 0, Integer.MAX_VALUE));
+        }
     }
 
     private Warehouse(final Warehouse other, final Run run) {
@@ -68,6 +74,7 @@ public final class Warehouse {
         this.executor = other.executor;
         this.transactions = other.transactions;
         this.keys = other.keys;
+        this.ownNetworkTimeout = other.ownNetworkTimeout;
     }
 
     /** For SQL that outlives this run, and so must not hold its number. */
@@ -182,6 +189,13 @@ public final class Warehouse {
 
     /** Call it before the connection goes back to its pool. */
     public void release() {
+        try {
+            if (ownNetworkTimeout && !connection.isClosed()) {
+                connection.setNetworkTimeout(Runnable::run, 0);
+            }
+        } catch (final SQLException e) {
+            transactions.spoilSession();
+        }
         transactions.endSpoiltSession();
     }
 

@@ -2,6 +2,7 @@ package io.incremental.nifi.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.incremental.nifi.processors.ExtractTable;
 import io.incremental.nifi.processors.ForEach;
 import io.incremental.nifi.processors.RunSql;
 import io.incremental.nifi.processors.RunView;
@@ -248,5 +249,31 @@ class PostgresqlViewsAndIndexesTest extends Contract {
         start().through(views).succeeded();
 
         assertThat(db.rows("SELECT rv.val, star.extra FROM rv, star")).containsExactly("b|7");
+    }
+
+    @Test
+    void aLoadHasTheServerProbeItsClient() {
+        start().through(stage(
+                        "Source", "stg_a", "Post-SQL", "UPDATE tgt SET val = current_setting('tcp_keepalives_idle')"))
+                .succeeded();
+
+        assertThat(target()).containsExactly("1|60");
+    }
+
+    @Test
+    void theAuditPrunesItselfAndKnowsATableUnderEitherName() {
+        Step extract = step(ExtractTable.class, "Table Name", "tgt", "Source", "stg_a", "Business Key", "id")
+                .using(runner -> Step.addPool(runner, "Source Connection Pool", db));
+        start().through(extract).succeeded();
+        start().through(extract).succeeded();
+        db.execute("UPDATE extract_audit SET ended_at = '2020-01-01'");
+
+        start().through(extract).succeeded();
+
+        assertThat(db.rows("SELECT batch_id FROM extract_audit ORDER BY 1")).containsExactly("2", "3");
+        start("Phase", "Undeploy")
+                .through(extract.with("Table Name", "public.tgt", "Drop Table With Rows", "true"))
+                .succeeded();
+        assertThat(db.objects()).doesNotContain("extract_audit");
     }
 }

@@ -131,7 +131,8 @@ public record SchemaTables(ObjectName schema, Pattern included, Pattern excluded
                 COMPANIONS.stream().map(companion).forEach(found::add);
             }
             if (all.contains(companion.apply("COUNTER"))) {
-                found.addAll(List.of(table.toUpperCase(Locale.ROOT), companion.apply("COUNTER")));
+                found.addAll(
+                        List.of(table.toUpperCase(Locale.ROOT), companion.apply("COUNTER"), companion.apply("EVENTS")));
             }
         }
         return found;
