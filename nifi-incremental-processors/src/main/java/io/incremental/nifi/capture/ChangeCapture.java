@@ -10,8 +10,8 @@ import java.util.Optional;
 
 /**
  * One consumer's record of a table's changes, on PostgreSQL or DuckDB. A change has the captured columns and
- * INCR_CHANGE: {@code INSERT} for a row that appeared and {@code DELETE} for one that went. An update gives one of each.
- * Changes have no order.
+ * INCR_CHANGE: {@code INSERT} for a row that appeared and {@code DELETE} for one that went. An update gives one of
+ * each. Changes have no order.
  */
 public sealed interface ChangeCapture permits TriggerCapture, ComparedCapture {
     /** In every state but INTACT, changes may have been missed: install, then read the source again. */

@@ -26,8 +26,9 @@ record SeenRows(Warehouse warehouse, Subject subject) {
 
     private static final int BLOCK_ROWS = 2048;
     /** DuckDB gives different values of other types one hash, such as 0 and -1 in 128 bits, or a month and 30 days. */
-    private static final Pattern HASHED_EXACTLY = Pattern.compile(
-            "VARCHAR|BOOLEAN|U?(?:TINYINT|SMALLINT|INTEGER|BIGINT)|DECIMAL\\((?:\\d|1[0-8]),\\d+\\)|DATE|TIMESTAMP[\\w ]*");
+    private static final Pattern HASHED_EXACTLY =
+            Pattern.compile("VARCHAR|BOOLEAN|U?(?:TINYINT|SMALLINT|INTEGER|BIGINT)"
+                    + "|DECIMAL\\((?:\\d|1[0-8]),\\d+\\)|DATE|TIMESTAMP[\\w ]*");
 
     static Relation nameFor(final Warehouse warehouse, final Relation changes) {
         return changes.companion(warehouse.syntax(), "SEEN");

@@ -76,9 +76,8 @@ final class CapturedStream implements ChangeStream {
             case BROKEN ->
                 new Status(
                         true,
-                        Optional.of(
-                                "is broken: %s was replaced, or a trigger or table that follows it was dropped or disabled"
-                                        .formatted(target.source())),
+                        Optional.of("is broken: %s was replaced, or a part of its capture was dropped or disabled"
+                                .formatted(target.source())),
                         false,
                         Backlog.RECOVERY);
         };
