@@ -9,6 +9,13 @@
     <packaging>pom</packaging>
     <description>Incremental SQL pipelines on the Apache NiFi canvas</description>
 
+    <licenses>
+        <license>
+            <name>Apache-2.0</name>
+            <url>https://www.apache.org/licenses/LICENSE-2.0</url>
+        </license>
+    </licenses>
+
     <modules>
         <module>nifi-incremental-processors</module>
         <module>nifi-incremental-nar</module>

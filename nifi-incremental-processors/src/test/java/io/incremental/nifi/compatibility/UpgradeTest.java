@@ -9,6 +9,7 @@ import io.incremental.nifi.contract.TestWarehouse;
 import io.incremental.nifi.contract.Warehouses;
 import io.incremental.nifi.processors.ExtractTable;
 import io.incremental.nifi.processors.ReconcileDeletes;
+import io.incremental.nifi.sql.Syntax;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -75,7 +76,11 @@ class UpgradeTest {
                 return;
             }
             Passage queued = state.restore();
-            // The source has another address in each test.
+            if (db.syntax() == Syntax.POSTGRESQL) {
+// The stored files have the key's index alone.
+db.execute("ALTER TABLE src ADD PRIMARY KEY USING INDEX src_pkey");
+}
+// The source has another address in each test.
             db.execute("UPDATE extract_audit SET source_database = '" + address() + "'");
             finishRun(queued);
             finishRun(queuedRun());

@@ -138,7 +138,7 @@ abstract class ForEachContract extends Contract {
     @Test
     void itemsWithEqualCountsAreBothReported() {
         Passage finished = new Queue(finish())
-                .one(each(items("Items", "x, y"), stage("Source", "src_a")))
+                .one(each(items("Items", "x, y"), stage("Source", "src_a", "Pre-SQL", "DELETE FROM $this")))
                 .succeeded();
         assertThat(finished.counts()).isEqualTo("read=2 inserted=2");
     }

@@ -140,11 +140,11 @@ abstract class JoinContract extends Contract {
                 .isEmpty();
         Passage finished = new Queue(finish())
                 .one(await.send(items.get(1).through(load("a")), items.get(0).through(load("b"))));
-        assertThat(finished.succeeded().counts()).isEqualTo("read=4 inserted=4");
-    }
+        assertThat(finished.succeeded().counts()).isEqualTo("read=4 inserted=2 skipped=2");
+}
 
-    @Test
-    void withoutAJoinARunWaitsForItsOtherBranch() {
+@Test
+void withoutAJoinARunWaitsForItsOtherBranch() {
         Passage fork = numbered();
         TestRunner other = load("c").runner();
         other.run(1, false);

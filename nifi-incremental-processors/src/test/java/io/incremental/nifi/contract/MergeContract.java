@@ -89,12 +89,14 @@ abstract class MergeContract extends Contract {
     }
 
     @Test
-    void withoutAKeyOrAWindowEachRunAppends() {
-        insert("src", "(1, 'a', 1)");
-        run(stage("Source", "src"));
-        run(stage("Source", "src"));
-        assertThat(target()).containsExactly("1|a", "1|a");
-    }
+    void withoutAKeyOrAWindowEachDeliveryIsAppended() {
+insert("src", "(1, 'a', 1)");
+run(stage("Source", "src"));
+db.execute("DELETE FROM src");
+run(stage("Source", "src"));
+insert("src", "(1, 'a', 1)");
+run(stage("Source", "src"));
+assertThat(target()).containsExactly("1|a", "1|a"); }
 
     @Test
     void preAndPostSqlShareTheTransaction() {

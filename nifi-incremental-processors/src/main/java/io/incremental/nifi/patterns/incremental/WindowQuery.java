@@ -161,7 +161,7 @@ final class WindowQuery {
                 new Window.Slicing(settings.sliceRows(), null, RowCounts.ZERO),
                 past.map(PastCheck.Result::past).orElse(null));
         if (batches) {
-            return new Planned(reload == null ? newBatches(watermark, held) : filtered("TRUE"), window);
+            return new Planned(selective ? newBatches(watermark, held) : filtered("TRUE"), window);
         }
         // A bound from a parameter is in the source's type; a mark is exact only in the table's.
         final Column compared = marks.isEmpty() || range != null ? watermark : typed;
