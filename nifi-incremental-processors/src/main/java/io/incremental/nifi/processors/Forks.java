@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.nifi.flowfile.FlowFile;
@@ -28,10 +29,15 @@ import org.apache.nifi.processor.ProcessSession;
  * as another of its run is in sight.
  */
 final class Forks {
+    /** Time for NiFi to trigger a processor that has just been handed its first flow file. */
+    private static final long SETTLE_MILLIS = 500;
+
     private final FinishJob owner;
     private final Junction junction;
     private final long createdAt = System.currentTimeMillis();
+    private final Map<String, Long> lastAwaited = new ConcurrentHashMap<>();
     private volatile long mergedAt;
+    private volatile boolean warm;
 
     Forks(final FinishJob owner, final Junction junction) {
         this.owner = owner;
@@ -60,8 +66,16 @@ final class Forks {
         final Duration timeout = new Settings(context, Map.of()).get(Junction.WAIT_TIMEOUT, Durations::require);
         final long now = System.currentTimeMillis();
         final long mergeable = (now - mergedAt) * Junction.PACKED_BYTES_PER_MILLISECOND;
+        lastAwaited.keySet().retainAll(runs.keySet());
         runs.forEach((runId, branches) -> {
-            final boolean awaited = awaitsOthers(census, runId, branches);
+            final boolean sighted = awaitsOthers(census, runId, branches);
+            // The first run is the one that triggers most processors for the first time.
+            if (sighted || !warm) {
+                lastAwaited.put(runId, now);
+                warm = true;
+            }
+            final boolean awaited = sighted
+                    || (now - lastAwaited.getOrDefault(runId, 0L) < SETTLE_MILLIS && RunProcessor.hasBlindSpot());
             final boolean overdue = awaited && now - lastArrival(branches) >= timeout.toMillis();
             final boolean waits = awaited && !overdue;
             // Merging early leaves room in the queues for the branches that are to come.

@@ -14,6 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.apache.nifi.annotation.lifecycle.OnScheduled;
 import org.apache.nifi.annotation.lifecycle.OnStopped;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.flowfile.attributes.CoreAttributes;
@@ -33,6 +34,11 @@ public abstract class RunProcessor extends AbstractSessionFactoryProcessor {
 
     /** By uuid. Whichever processor takes the flow file next ends its penalty. */
     private static final Map<String, Penalty> PENALIZED = new ConcurrentHashMap<>();
+
+    /** NiFi shows a processor its queues only from its first trigger. These have been started, and had none yet. */
+    private static final Map<RunProcessor, Instant> UNTRIGGERED = new ConcurrentHashMap<>();
+
+    private static final Duration STARTING = Duration.ofMillis(200);
 
     private final Map<ProcessSession, List<Map<String, String>>> inHand =
             Collections.synchronizedMap(new IdentityHashMap<>());
@@ -101,8 +107,20 @@ public abstract class RunProcessor extends AbstractSessionFactoryProcessor {
         }
     }
 
+    /** Whether a flow file may be in the queue of a running processor, and out of sight until that is triggered. */
+    static boolean hasBlindSpot() {
+        final Instant started = Instant.now().minus(STARTING);
+        return UNTRIGGERED.values().stream().anyMatch(started::isAfter);
+    }
+
+    @OnScheduled
+    public void awaitFirstTrigger() {
+        UNTRIGGERED.put(this, Instant.now());
+    }
+
     @OnStopped
     public synchronized void leavePost() {
+        UNTRIGGERED.remove(this);
         if (post != null) {
             Whereabouts.remove(post);
             post.stopped.countDown();
@@ -137,6 +155,7 @@ public abstract class RunProcessor extends AbstractSessionFactoryProcessor {
             final Post taken = new Post(sessions);
             post = taken;
             Whereabouts.add(taken);
+            UNTRIGGERED.remove(this);
             Thread.ofVirtual().name("Keep Runs Open").start(() -> makeRounds(context, taken));
         }
     }

@@ -143,6 +143,26 @@ class WorkflowIT {
     }
 
     @Test
+    void aForkWithNoJoinFailsIfItsSlowerBranchDoes() {
+        Node quick = insert("Quick", "'quick'");
+        Node slow = sql("SqlTest", "Slow")
+                .set("Test", "Query")
+                .set("Query", "SELECT 1 FROM range(100000000) t(i) HAVING SUM(hash(i)) = 0");
+        Node bad = insert("Bad", "CAST('bad' AS INTEGER)");
+        drawing.connect(start, quick, "success");
+        drawing.connect(start, slow, "success");
+        drawing.connect(slow, bad, "success");
+        drawing.connect(slow, finish, "failure");
+        drawing.connect(quick, finish, "success", "failure");
+        drawing.connect(bad, finish, "success", "failure");
+        flow.startExceptSources();
+        flow.processor("Start").runOnce();
+
+        assertThat(results("failure", 1).getFirst().content()).contains("SELECT 'quick'", "CAST('bad'");
+        assertThat(flow.queue("Finish", "success").size()).isZero();
+    }
+
+    @Test
     void packedItemsSurviveARestartAndALateOneEndsAtTheJoin() {
         Node forEach = sql("ForEach", "Each").set("Items", "1, 2, 3, 4").terminate("failure");
         Node work = insert("Work", "$parameters.item");
