@@ -36,8 +36,8 @@ record CsvLayout(char separator, boolean padded, int rowsAbove, List<String> hea
                 .chars()
                 .mapToObj(separator -> with((char) separator, sample, isColumn))
                 .max(Comparator.comparing((final CsvLayout candidate) -> candidate.header.size() > 1)
-                        .thenComparing(CsvLayout::fitting)
-                        .thenComparing(candidate -> candidate.header.size()))
+                        .thenComparingLong(CsvLayout::fitting)
+                        .thenComparingInt(candidate -> candidate.header.size()))
                 .orElseThrow();
         if (filled(layout.header).noneMatch(isColumn) && filled(layout.header).anyMatch(VALUE.asMatchPredicate())) {
             throw new Failure(
