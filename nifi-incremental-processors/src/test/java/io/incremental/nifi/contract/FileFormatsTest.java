@@ -72,6 +72,7 @@ class FileFormatsTest extends Contract {
             val,id,amount~a,1,2~Total,,2 | BAD_DATA        | line 3, looks like a total
             1,a~2,b                     | COLUMN_MISMATCH | no header
             id,load_sequence~1,77       | COLUMN_MISMATCH | load_sequence
+            id,incr_rank~1,5            | COLUMN_MISMATCH | incr_rank
             <a><id>1</id></a>           | BAD_DATA        | Record Reader
             """)
     void c72WhatHasNoOneMeaningFailsByName(String lines, String code, String words) {

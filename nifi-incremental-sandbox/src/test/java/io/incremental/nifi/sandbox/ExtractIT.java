@@ -84,8 +84,6 @@ class ExtractIT {
             CsvScenario.deliver(inbox, "good.CSV", "Amount,Payee\n1234567.89,C:\\new\n");
             flow.startExceptSources();
             assertThat(flow.run(LoadCsvFiles.FILES).queue()).isEqualTo("success");
-            CsvScenario.deliver(inbox, "good.CSV", "Amount,Payee\n1234567.89,C:\\new\n");
-            assertThat(flow.run(LoadCsvFiles.FILES).attributes()).containsEntry("incremental.rows.skipped", "1");
 
             String bad = "amount,payee\n1,a\n1.234,b\n";
             CsvScenario.deliver(inbox, "bad.csv", bad);
@@ -95,6 +93,9 @@ class ExtractIT {
                             .resolve(rejected.attributes().get("uuid"))
                             .resolve("bad.csv"))
                     .hasContent(bad);
+
+            CsvScenario.deliver(inbox, "good.CSV", "Amount,Payee\n1234567.89,C:\\new\n");
+            assertThat(flow.run(LoadCsvFiles.FILES).attributes()).containsEntry("incremental.rows.skipped", "1");
             assertThat(warehouse.query("SELECT PAYEE, AMOUNT FROM PAYMENTS").values())
                     .containsExactly(List.of("C:\\new", "1234567.89"));
         }

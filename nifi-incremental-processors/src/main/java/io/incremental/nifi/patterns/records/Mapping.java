@@ -23,6 +23,7 @@ import io.incremental.nifi.sql.SystemColumn;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Mapping {
     private static final Pattern SEPARATOR = Pattern.compile("[,;|\\t]");
+    private static final String WORKING_PREFIX = "INCR_";
 
     private final Warehouse warehouse;
     private final Syntax syntax;
@@ -138,6 +140,13 @@ final class Mapping {
 
     /** The load's number would replace the file's values, except in a key or version. */
     private void requireOwnName(final Column column) {
+        if (column.name().toUpperCase(Locale.ROOT).startsWith(WORKING_PREFIX)) {
+            throw new Failure(
+                    ErrorCode.COLUMN_MISMATCH,
+                    "The flow file has the field %s, and a load's working columns start with %s too."
+                            .formatted(column, WORKING_PREFIX),
+                    "Rename the field, or leave it out.");
+        }
         if (syntax.sameName(
                         column.name(), SystemColumn.LOAD_SEQUENCE.column(syntax).name())
                 && !isAmong(rules.key(), column.name())
