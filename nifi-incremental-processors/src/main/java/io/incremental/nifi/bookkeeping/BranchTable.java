@@ -25,6 +25,8 @@ public final class BranchTable {
     private final Description found;
 
     /**
+     * One source and its label.
+     *
      * @param suffix empty for rows that have no label
      * @param source empty if the user has said that no source continues the branch
      * @param view the incremental view that read the source

@@ -23,7 +23,7 @@ final class PostgresqlNames implements Names {
     private static final List<String> LOCKED_ROLES = List.of("LOADS", "COUNTER");
 
     private static final String SEARCH_PATH =
-            "SELECT nspname FROM unnest(current_schemas(FALSE)) WITH ORDINALITY AS path (nspname, place) ORDER BY place";
+            "SELECT name FROM unnest(current_schemas(FALSE)) WITH ORDINALITY AS path (name, place) ORDER BY place";
     private static final String HOLDERS = "SELECT nspname, relname FROM pg_catalog.pg_class"
             + " JOIN pg_catalog.pg_namespace AS n ON n.oid = relnamespace WHERE relname = ANY (CAST(? AS name[]))";
 

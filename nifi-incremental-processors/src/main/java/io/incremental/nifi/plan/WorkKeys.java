@@ -16,11 +16,6 @@ public final class WorkKeys {
     private final Instant runStart;
     private final List<Lineage.Work> given = new ArrayList<>();
 
-    /** For a run that starts now. */
-    public WorkKeys(final Lineage lineage, final String processorId) {
-        this(lineage, processorId, Instant.now());
-    }
-
     public WorkKeys(final Lineage lineage, final String processorId, final Instant runStart) {
         this.runStart = runStart;
         this.earlier = lineage.done();

@@ -36,10 +36,10 @@ import org.apache.nifi.processor.Relationship;
 import org.jspecify.annotations.Nullable;
 
 @Tags({"incremental", "sql", "job", "report", "snowflake", "postgresql", "duckdb"})
-@CapabilityDescription(
-        "Closes a run: records its success or failure in the sequence table, frees the job for"
-                + " its next run, and leaves the report in the flow file, as JSON or HTML. It first waits"
-                + " for all items of a ForEach, and for the other branches of a fork. A run that failed anywhere upstream leaves by failure.")
+@CapabilityDescription("Closes a run: records its success or failure in the sequence table, frees the job for"
+        + " its next run, and leaves the report in the flow file, as JSON or HTML. It first waits"
+        + " for all items of a ForEach, and for the other branches of a fork."
+        + " A run that failed anywhere upstream leaves by failure.")
 @UseCase(description = "Free the job and raise an alert when a run fails", configuration = """
                 Connect the last processor's `success`, and every processor's `failure`, to FinishJob.
                 Connect FinishJob's `failure` to a processor such as PutEmail. The attribute `incremental.error` \

@@ -38,7 +38,7 @@ public record Setback(String processorId, String processor, String join) {
         return processorId + " " + processor;
     }
 
-    /** A correction may change a processor's subject or replace the processor, so either name will do if it is unique. */
+    /** A correction may change a processor's subject or replace it, so either name will do if it is unique. */
     public boolean isOvercome(final Set<String> passed, final List<Setback> all) {
         // No processor can be passed again where the user marked the run as failed.
         return (processorId.isEmpty() && all.size() == 1)

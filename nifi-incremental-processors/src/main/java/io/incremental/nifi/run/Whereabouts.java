@@ -41,6 +41,8 @@ public final class Whereabouts {
     public record Sighting(Station station, Map<String, String> attributes) {}
 
     /**
+     * What one look through all running processors found.
+     *
      * @param moving the runs that a processor had in hand at some moment of the count
      * @param waiting the flow files in queues, by run
      */

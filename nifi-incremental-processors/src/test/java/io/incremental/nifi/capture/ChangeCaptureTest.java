@@ -27,6 +27,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -176,7 +177,7 @@ class ChangeCaptureTest {
                         new Journal("Test"),
                         Duration.ofMinutes(1),
                         TemplateFolder.NONE,
-                        new WorkKeys(Lineage.NONE, "test"));
+                        new WorkKeys(Lineage.NONE, "test", Instant.now()));
                 Description source =
                         new Catalog(warehouse, Lineage.NONE).describe(warehouse.resolve(ObjectName.parse("src")));
                 Relation changes = warehouse.resolve(ObjectName.parse(name));

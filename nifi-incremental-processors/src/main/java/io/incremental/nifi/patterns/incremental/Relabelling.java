@@ -161,10 +161,9 @@ final class Relabelling {
         });
     }
 
-    /** Only a load with a key keeps versions or deletes, or updates a row. */
+    /** Only a load with a key keeps versions or updates a row. */
     private boolean isKeyed(final List<Description> found) {
         return found.get(1).exists()
-                || found.get(3).exists()
                 || new Tables(warehouse).anyRow("Look For Updates", log.name().toString(), "ROWS_UPDATED > 0");
     }
 
