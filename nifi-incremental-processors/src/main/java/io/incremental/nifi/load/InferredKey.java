@@ -46,7 +46,11 @@ public record InferredKey(Warehouse warehouse, Description table, Description lo
         final boolean fresh = !table.exists() || (!log.exists() && !new Tables(warehouse).hasRows(table.name()));
         if (fresh || (use == Use.ALWAYS && !kept.exists())) {
             final List<String> key = primaryKey.get();
-            if (!fresh && key.isEmpty() && log.exists() && new Tables(warehouse).anyRow("Look For Merges", log.name().toString(), "ROWS_UPDATED > 0")) {
+            if (!fresh
+                    && key.isEmpty()
+                    && log.exists()
+                    && new Tables(warehouse)
+                            .anyRow("Look For Merges", log.name().toString(), "ROWS_UPDATED > 0")) {
                 throw new Failure(
                         ErrorCode.INVALID_SETTING,
                         "%s has been merged, and its source no longer has a primary key.".formatted(table.name()),

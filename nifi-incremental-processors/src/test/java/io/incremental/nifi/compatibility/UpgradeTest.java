@@ -39,7 +39,8 @@ class UpgradeTest {
         }
 
         private Passage queuedRun() {
-            return start().through(sequence("Run Timeout", CENTURY), window("appended")).succeeded();
+            return start().through(sequence("Run Timeout", CENTURY), window("appended"))
+                    .succeeded();
         }
 
         private void finishRun(Passage queued) {
@@ -77,10 +78,10 @@ class UpgradeTest {
             }
             Passage queued = state.restore();
             if (db.syntax() == Syntax.POSTGRESQL) {
-// The stored files have the key's index alone.
-db.execute("ALTER TABLE src ADD PRIMARY KEY USING INDEX src_pkey");
-}
-// The source has another address in each test.
+                // The stored files have the key's index alone.
+                db.execute("ALTER TABLE src ADD PRIMARY KEY USING INDEX src_pkey");
+            }
+            // The source has another address in each test.
             db.execute("UPDATE extract_audit SET source_database = '" + address() + "'");
             finishRun(queued);
             finishRun(queuedRun());
@@ -90,16 +91,21 @@ db.execute("ALTER TABLE src ADD PRIMARY KEY USING INDEX src_pkey");
             finishRun(queuedRun());
             finishRun(queuedRun());
             for (String table : List.of("appended", "batched", "pulled")) {
-                assertThat(db.rows(ROWS.formatted(table))).as(table).containsExactly("2|b", "2|updated", "3|gone", "4|d", "5|e", "6|late");
+                assertThat(db.rows(ROWS.formatted(table)))
+                        .as(table)
+                        .containsExactly("2|b", "2|updated", "3|gone", "4|d", "5|e", "6|late");
             }
             for (String table : List.of("merged", "upserted")) {
-                assertThat(db.rows(ROWS.formatted(table))).as(table).containsExactly("2|updated", "3|gone", "4|d", "5|e", "6|late");
+                assertThat(db.rows(ROWS.formatted(table)))
+                        .as(table)
+                        .containsExactly("2|updated", "3|gone", "4|d", "5|e", "6|late");
             }
         }
 
         private String address() {
             start().through(extract("probe")).succeeded();
-            return db.rows("SELECT source_database FROM extract_audit WHERE target_table LIKE '%probe'").getFirst();
+            return db.rows("SELECT source_database FROM extract_audit WHERE target_table LIKE '%probe'")
+                    .getFirst();
         }
     }
 

@@ -141,10 +141,10 @@ abstract class JoinContract extends Contract {
         Passage finished = new Queue(finish())
                 .one(await.send(items.get(1).through(load("a")), items.get(0).through(load("b"))));
         assertThat(finished.succeeded().counts()).isEqualTo("read=4 inserted=2 skipped=2");
-}
+    }
 
-@Test
-void withoutAJoinARunWaitsForItsOtherBranch() {
+    @Test
+    void withoutAJoinARunWaitsForItsOtherBranch() {
         Passage fork = numbered();
         TestRunner other = load("c").runner();
         other.run(1, false);

@@ -59,9 +59,23 @@ class LateRowsModelTest {
             random.ints(1, rows() - 10).distinct().limit(STEPS * 4).forEach(untouched::add);
             String key = keyed ? "id" : "";
             Step[] steps = extracted
-                    ? new Step[] {step(ExtractTable.class, "Table Name", "tgt", "Source", "src", "Watermark Column", "ts", "Business Key", key)
-                            .using(runner -> Step.addPool(runner, "Source Connection Pool", db))}
-                    : new Step[] {incremental("Source", "src", "Rows Per Commit", seed % 8 == 3 ? "" + rows() / 3 : ""), stage("Business Key", key)};
+                    ? new Step[] {
+                        step(
+                                        ExtractTable.class,
+                                        "Table Name",
+                                        "tgt",
+                                        "Source",
+                                        "src",
+                                        "Watermark Column",
+                                        "ts",
+                                        "Business Key",
+                                        key)
+                                .using(runner -> Step.addPool(runner, "Source Connection Pool", db))
+                    }
+                    : new Step[] {
+                        incremental("Source", "src", "Rows Per Commit", seed % 8 == 3 ? "" + rows() / 3 : ""),
+                        stage("Business Key", key)
+                    };
             start().through(steps).succeeded();
             Set<Integer> erased = new HashSet<>();
 
@@ -89,7 +103,9 @@ class LateRowsModelTest {
             IntStream.range(0, 4).forEach(run -> start().through(steps).succeeded());
 
             assertThat(db.rows("SELECT id, val FROM tgt WHERE val <> 'old'"))
-                    .containsExactlyInAnyOrderElementsOf(expected.entrySet().stream().map(row -> row.getKey() + "|" + row.getValue()).toList());
+                    .containsExactlyInAnyOrderElementsOf(expected.entrySet().stream()
+                            .map(row -> row.getKey() + "|" + row.getValue())
+                            .toList());
             assertThat(db.rows("SELECT COUNT(*), COUNT(DISTINCT id) FROM tgt"))
                     .containsExactly("%1$d|%1$d".formatted(lastId - erased.size()));
         }
@@ -105,7 +121,9 @@ class LateRowsModelTest {
             Connection writer = db.warehouse().connect();
             writer.setAutoCommit(false);
             try (Statement statement = writer.createStatement()) {
-                statement.execute((update ? "UPDATE src SET val = '%2$s', ts = %3$s WHERE id = %1$d" : "INSERT INTO src VALUES (%d, '%s', %s)")
+                statement.execute((update
+                                ? "UPDATE src SET val = '%2$s', ts = %3$s WHERE id = %1$d"
+                                : "INSERT INTO src VALUES (%d, '%s', %s)")
                         .formatted(id, value, stamp.formatted(at)));
             }
             open.put(writer, Map.of(id, value));

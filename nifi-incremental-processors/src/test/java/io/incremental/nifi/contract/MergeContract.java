@@ -90,13 +90,14 @@ abstract class MergeContract extends Contract {
 
     @Test
     void withoutAKeyOrAWindowEachDeliveryIsAppended() {
-insert("src", "(1, 'a', 1)");
-run(stage("Source", "src"));
-db.execute("DELETE FROM src");
-run(stage("Source", "src"));
-insert("src", "(1, 'a', 1)");
-run(stage("Source", "src"));
-assertThat(target()).containsExactly("1|a", "1|a"); }
+        insert("src", "(1, 'a', 1)");
+        run(stage("Source", "src"));
+        db.execute("DELETE FROM src");
+        run(stage("Source", "src"));
+        insert("src", "(1, 'a', 1)");
+        run(stage("Source", "src"));
+        assertThat(target()).containsExactly("1|a", "1|a");
+    }
 
     @Test
     void preAndPostSqlShareTheTransaction() {

@@ -66,11 +66,12 @@ class OthersSchemasTest extends Contract {
             assertThat(target()).containsExactly("1|b");
 
             if (!use.isEmpty()) {
-db.execute("ALTER TABLE tgt__key RENAME TO kept");
-extract.send(start()).failed("INVALID_SETTING", "no longer has a primary key");
-db.execute("ALTER TABLE kept RENAME TO tgt__key");
-}
-source.execute("DROP TABLE child",
+                db.execute("ALTER TABLE tgt__key RENAME TO kept");
+                extract.send(start()).failed("INVALID_SETTING", "no longer has a primary key");
+                db.execute("ALTER TABLE kept RENAME TO tgt__key");
+            }
+            source.execute(
+                    "DROP TABLE child",
                     "ANALYZE src",
                     "ALTER TABLE src DROP CONSTRAINT src_pkey, ADD PRIMARY KEY (id, ts)");
             extract.send(start()).failed("INVALID_SETTING", "primary key is now");

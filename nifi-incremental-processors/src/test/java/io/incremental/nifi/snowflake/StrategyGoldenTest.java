@@ -19,14 +19,15 @@ class StrategyGoldenTest extends Golden {
     }
 
     @Test
-void lateRows() {
-Step[] steps = afterAFirstLoad();
-insert("src", "(5, 'late', '2024-01-01 10:00:00'), (6, 'late', '2024-01-02 10:00:00')");
-db.execute("INSERT INTO src SELECT * FROM src WHERE id = 1");
-golden("strategy/late-rows", start(), steps);
-}
+    void lateRows() {
+        Step[] steps = afterAFirstLoad();
+        insert("src", "(5, 'late', '2024-01-01 10:00:00'), (6, 'late', '2024-01-02 10:00:00')");
+        db.execute("INSERT INTO src SELECT * FROM src WHERE id = 1");
+        golden("strategy/late-rows", start(), steps);
+    }
 
-@Test void keyJoin() {
+    @Test
+    void keyJoin() {
         golden("strategy/key-join", start(), afterAFirstLoad("Strategy", "Key Join", "Business Key", "id, val"));
     }
 

@@ -31,7 +31,9 @@ public record SchemaTables(ObjectName schema, Pattern included, Pattern excluded
 
     private static final Set<String> TYPES = Set.of("TABLE", "BASE TABLE", "PARTITIONED TABLE");
     private static final List<String> COMPANIONS = List.of(
-            "LOADS", "KEY", "DELIVERED",
+            "LOADS",
+            "KEY",
+            "DELIVERED",
             "DELETES",
             "BATCHES",
             "VERSIONS",

@@ -16,8 +16,8 @@ final class RunViewScenario implements Scenario {
 
     private static final Predicate<LineItem> SLOW = EARLY.and(line -> line.orderKey() % 5000 == 1);
 
-@Override
-public Template template() {
+    @Override
+    public Template template() {
         return new RunViewPipeline();
     }
 
@@ -25,7 +25,8 @@ public Template template() {
     public void play(final Performance demo) {
         final Warehouse warehouse = demo.warehouse();
         warehouse.execute("CREATE SCHEMA SAMPLE", "CREATE SCHEMA WORK", LineItems.createTable(SOURCE));
-        demo.say("Generated " + LINES.load(warehouse, SOURCE, EARLY.and(SLOW.negate())) + " TPC-H rows in " + SOURCE + ".");
+        demo.say("Generated " + LINES.load(warehouse, SOURCE, EARLY.and(SLOW.negate())) + " TPC-H rows in " + SOURCE
+                + ".");
 
         demo.flow().startExceptSources();
         demo.run(RunViewPipeline.DEPLOY);
@@ -33,7 +34,8 @@ public Template template() {
         demo.run(RunViewPipeline.BRANCHES_A_AND_B);
         demo.say("Added " + LINES.load(warehouse, SOURCE, EARLY.negate()) + " later rows.");
         demo.run(RunViewPipeline.ALL_BRANCHES);
-        demo.say("A slow writer commits " + LINES.load(warehouse, SOURCE, SLOW) + " rows that lie behind the mark. No Lookback is set.");
+        demo.say("A slow writer commits " + LINES.load(warehouse, SOURCE, SLOW)
+                + " rows that lie behind the mark. No Lookback is set.");
         demo.run(RunViewPipeline.ALL_BRANCHES);
 
         demo.show("WORK.LOAD_SEQUENCE", """

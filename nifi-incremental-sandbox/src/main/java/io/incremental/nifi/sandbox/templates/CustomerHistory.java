@@ -25,8 +25,7 @@ public final class CustomerHistory implements Template {
         ring.view("IncrementalLoad", "INC_CUSTOMER", "Keep newly received changes")
                 .set("Source", "#{SAMPLE}.CUSTOMER_CHANGES")
                 .set("Persistent Table", TABLE)
-                .set("Watermark Column", "RECEIVED_AT")
-                ;
+                .set("Watermark Column", "RECEIVED_AT");
         ring.stage("PersistentStage", "CUSTOMER_HISTORY", "Keep history by time of change", Tint.TABLE)
                 .set("Table Name", TABLE)
                 .set("Business Key", "C_CUSTKEY")

@@ -40,7 +40,16 @@ final class ChangingLines {
 
     /** Draws the six-processor pipeline, with any more settings for its window, and runs its first load. */
     void load(String job, String table, boolean history, String... window) {
-String[] settings = Stream.concat(Stream.of("View Name", table + "_inc", "Persistent Table", table, "Watermark Column", "CHANGED_AT"), Arrays.stream(window)).toArray(String[]::new);
+        String[] settings = Stream.concat(
+                        Stream.of(
+                                "View Name",
+                                table + "_inc",
+                                "Persistent Table",
+                                table,
+                                "Watermark Column",
+                                "CHANGED_AT"),
+                        Arrays.stream(window))
+                .toArray(String[]::new);
         bench.job(
                 job,
                 bench.processor("LoadSequence"),

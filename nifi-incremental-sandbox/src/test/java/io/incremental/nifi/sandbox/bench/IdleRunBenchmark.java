@@ -41,7 +41,8 @@ final class IdleRunBenchmark implements Benchmark {
             lines.load(ChangingLines.JOB, "tgt", false);
             lines.load(UNCHECKED, "other", false, "Strictly Newer", "true");
 
-            List<Job> jobs = List.of(new Job(large, ChangingLines.JOB), new Job(large, UNCHECKED), new Job(small, ChangingLines.JOB));
+            List<Job> jobs = List.of(
+                    new Job(large, ChangingLines.JOB), new Job(large, UNCHECKED), new Job(small, ChangingLines.JOB));
             for (int round = -WARM_UP; round < ROUNDS; round++) {
                 for (Job job : jobs) {
                     FlowFile run = job.bench().run(job.name());
@@ -52,10 +53,17 @@ final class IdleRunBenchmark implements Benchmark {
                 }
             }
             lines.requireLoaded("tgt");
-            arena.time(engine + ": nothing new in three million rows", jobs.get(0).median());
+            arena.time(
+                    engine + ": nothing new in three million rows", jobs.get(0).median());
             arena.time(engine + ": the same without the check", jobs.get(1).median());
-            arena.atMost(engine + ": with the check / without", jobs.get(0).median() / jobs.get(1).median(), 1.3);
-            arena.atMost(engine + ": ten times the rows", jobs.get(0).median() / jobs.get(2).median(), SAME);
+            arena.atMost(
+                    engine + ": with the check / without",
+                    jobs.get(0).median() / jobs.get(1).median(),
+                    1.3);
+            arena.atMost(
+                    engine + ": ten times the rows",
+                    jobs.get(0).median() / jobs.get(2).median(),
+                    SAME);
         }
     }
 }

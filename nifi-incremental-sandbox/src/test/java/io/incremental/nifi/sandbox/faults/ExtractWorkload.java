@@ -12,7 +12,6 @@ final class ExtractWorkload implements Workload {
     @Override
     public ProcessGroup place(Canvas canvas) {
         return canvas.importFlow(new ExtractTables().file());
-        
     }
 
     @Override

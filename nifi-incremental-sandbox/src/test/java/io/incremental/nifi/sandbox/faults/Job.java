@@ -95,7 +95,10 @@ final class Job implements AutoCloseable {
         flow.awaitIdle();
         List<String> problems = new ArrayList<>(sequenceProblems());
         if (problems.isEmpty()) {
-            long rows = workload.targets().stream().mapToLong(target -> warehouse.count(target.table())).max().orElseThrow();
+            long rows = workload.targets().stream()
+                    .mapToLong(target -> warehouse.count(target.table()))
+                    .max()
+                    .orElseThrow();
             for (long run = 0; run <= rows / SWEPT_ROWS; run++) {
                 flow.results().forEach(Queue::empty);
                 Map<String, String> last = flow.run(workload.starts().getLast()).attributes();

@@ -11,7 +11,6 @@ final class OrdersWorkload implements Workload {
     @Override
     public ProcessGroup place(Canvas canvas) {
         return canvas.importFlow(new IncrementalOrders().file());
-        
     }
 
     /** The old orders keep the deletes of a long outage below Max Delete Percent. */

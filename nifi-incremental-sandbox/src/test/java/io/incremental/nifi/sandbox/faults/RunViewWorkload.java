@@ -12,7 +12,6 @@ final class RunViewWorkload implements Workload {
     @Override
     public ProcessGroup place(Canvas canvas) {
         return canvas.importFlow(new RunViewPipeline().file());
-        
     }
 
     @Override

@@ -16,7 +16,7 @@ record Write(long number, int key, long tick, boolean deletes) {
 
     static Write next(long number, Random random) {
         int longest = USUAL_DELAY + (random.nextInt(5) == 0 ? (int) number : 0);
-int delay = random.nextInt(4) == 0 ? random.nextInt(longest + 1) : 0;
+        int delay = random.nextInt(4) == 0 ? random.nextInt(longest + 1) : 0;
         return new Write(
                 number,
                 random.nextInt(10 + (int) number / 4),
