@@ -31,6 +31,15 @@ public sealed interface ChangeCapture permits TriggerCapture, ComparedCapture {
                 : new TriggerCapture(warehouse, subject);
     }
 
+    /** Whether a log has triggers already. Its writers live with them, and it may be purged before it is merged. */
+    static boolean watchesLog(final Warehouse warehouse, final Subject subject) {
+        return warehouse.dialect().has(Trait.RESTRICTIVE_TRIGGERS)
+                && subject.appendOnly()
+                && new Triggers(warehouse, subject.changes())
+                        .appendOnlyOn(subject.source())
+                        .orElse(false);
+    }
+
     /** Drops whatever exists of a capture, by either method. */
     static void drop(final Warehouse warehouse, final Relation changes) {
         warehouse.define(changes, () -> {

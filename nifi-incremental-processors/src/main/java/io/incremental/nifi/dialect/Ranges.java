@@ -71,7 +71,8 @@ public record Ranges(Syntax syntax) {
         if (column.kind() == Kind.OPAQUE
                 || column.type().equals("text")
                 || column.type().equals("bytea")) {
-            return "CASE WHEN pg_column_size(%1$s) > 2000 THEN CAST(pg_column_size(%1$s) AS text) ELSE CAST(%1$s AS text) END"
+            return ("CASE WHEN pg_column_size(%1$s) > 2000 THEN CAST(pg_column_size(%1$s) AS" + " text)"
+                            + " ELSE CAST(%1$s AS text) END")
                     .formatted(column);
         }
         // The hash of a numeric ignores its sign.

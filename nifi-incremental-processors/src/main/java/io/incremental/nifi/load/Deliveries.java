@@ -15,9 +15,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * For a load with neither key nor window. It remembers the rows that it last read of each branch. While the source still
- * has all of those, only the others are new. Otherwise the source has been filled again, and every row is. A table
- * on PostgreSQL or DuckDB also shows by its rows' system columns that it was filled again with the same values.
+ * For a load with neither key nor window. It remembers the rows that it last read of each branch. While the source
+ * still has all of those, only the others are new. Otherwise the source has been filled again, and every row is. A
+ * table on PostgreSQL or DuckDB also shows by its rows' system columns that it was filled again with the same values.
  */
 final class Deliveries implements Recall {
     private final Warehouse warehouse;

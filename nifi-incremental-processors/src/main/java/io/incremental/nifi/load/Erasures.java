@@ -64,7 +64,9 @@ final class Erasures {
         }
     }
 
-    /** Those arrivals of which the table knows no twin, no other version and no delete. The usual rules take the rest. */
+    /**
+     * Those arrivals of which the table knows no twin, no other version and no delete. The usual rules take the rest.
+     */
     String unheld(final ChangeSet changes, final String old) {
         final String candidates = "(SELECT * FROM %s WHERE %s) AS arrivals".formatted(changes.scratch(), arrivals(old));
         final Optional<String> known = plan.key().isEmpty()

@@ -18,8 +18,8 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /**
- * The source's primary key, where nobody typed a key. It is chosen with a table's first rows, and kept as the columns of
- * an empty companion, so a table never changes between merging and appending by itself.
+ * The source's primary key, where nobody typed a key. It is chosen with a table's first rows, and kept as the columns
+ * of an empty companion, so a table never changes between merging and appending by itself.
  */
 public record InferredKey(Warehouse warehouse, Description table, Description log, Description kept) {
 

@@ -33,8 +33,8 @@ record LoadChecks(Warehouse warehouse, Catalog catalog, LoadRequest request, Loa
     }
 
     /**
-     * A window holds what its own table needs, so any other table would miss rows. Only a work table that Pre-SQL empties
-     * is meant to hold just the window.
+     * A window holds what its own table needs, so any other table would miss rows. Only a work table that Pre-SQL
+     * empties is meant to hold just the window.
      */
     void requireOwnWindow(final boolean afterHooks) {
         final Window window = request.window();
@@ -50,7 +50,9 @@ record LoadChecks(Warehouse warehouse, Catalog catalog, LoadRequest request, Loa
                     ErrorCode.INVALID_SETTING,
                     "%s holds the rows that %s needs, so %s would miss some."
                             .formatted(window.view(), window.table(), request.table()),
-                    "Set IncrementalLoad's Persistent Table to %s, or give that table an IncrementalLoad of its own. If it is a work table, empty it in Pre-SQL."
+                    ("Set IncrementalLoad's Persistent Table to %s, or give that table an"
+                                    + " IncrementalLoad" + " of its own. If it is a work table, empty it in"
+                                    + " Pre-SQL.")
                             .formatted(request.table()));
         }
     }

@@ -21,7 +21,8 @@ final class Roles {
     /** The names that a load's statements give to values of their own. */
     private static final Pattern RESERVED =
             Pattern.compile("(?i)INCR_(?:ABSENCE|ACTION|AT|CHANGED|CLOSES|DELETED|DELETED_TS|END|FOUND"
-                    + "|HELD|IS_DELETED|LIVE_RANK|NEXT_DELETED|NTH|OPENS|OVERLAPS|PAIRED|POSITION|PRINT|RANK|ROW|ROWS|START|STEP|TIME"
+                    + "|HELD|IS_DELETED|LIVE_RANK|NEXT_DELETED|NTH|OPENS|OVERLAPS|PAIRED|POSITION"
+                    + "|PRINT|RANK|ROW|ROWS|START|STEP|TIME"
                     + "|(?:FILLED|HELD|OLD)_\\d+)");
 
     private final LoadRequest request;

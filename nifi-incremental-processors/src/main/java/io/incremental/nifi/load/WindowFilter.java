@@ -8,6 +8,7 @@ import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.sql.SystemColumn;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -50,7 +51,7 @@ public record WindowFilter(Dialect dialect, Column watermark, Map<String, String
 
     /** The alternatives for what the window holds from behind the marks. */
     private String past(final Window window, final boolean byBranch) {
-        return Stream.ofNullable(window.past())
+        return Optional.ofNullable(window.past()).stream()
                 .flatMap(past -> past.branches().stream())
                 .filter(branch -> !branch.ranges().isEmpty())
                 .map(branch -> "\n    OR " + within(branch.ranges(), branch.suffix(), byBranch))

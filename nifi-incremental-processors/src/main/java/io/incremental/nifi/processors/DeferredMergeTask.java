@@ -64,12 +64,12 @@ public final class DeferredMergeTask extends SqlProcessor {
     static final PropertyDescriptor STREAM_TYPE = Properties.choice(
                     "Stream Type", "Which of the source's changes the stream captures.", APPEND_ONLY)
             .build();
-    static final PropertyDescriptor DUCKDB_TRIGGERS = Properties.flag(
-                    "Use Triggers On DuckDB",
-                    "Captures changes with triggers instead of by comparing the source. A log can then be purged before"
-                            + " it is merged, and the hybrid view is faster, but DuckDB refuses MERGE, upserts and"
-                            + " column changes on the source.",
-                    false)
+    static final PropertyDescriptor DUCKDB_TRIGGERS = new PropertyDescriptor.Builder()
+            .name("Use Triggers On DuckDB")
+            .description("Captures changes with triggers instead of by comparing the source. A log can then be purged"
+                    + " before it is merged, and the hybrid view is faster, but DuckDB refuses MERGE, upserts and"
+                    + " column changes on the source. Unset, only an Append Only stream that has triggers keeps them.")
+            .allowableValues("true", "false")
             .build();
     static final PropertyDescriptor SHOW_INITIAL_ROWS = Properties.flag(
                     "Show Initial Rows",
@@ -166,7 +166,7 @@ public final class DeferredMergeTask extends SqlProcessor {
                         false,
                         List.of()),
                 settings.get(STREAM_TYPE, APPEND_ONLY::meaning),
-                settings.flag(DUCKDB_TRIGGERS),
+                settings.optional(DUCKDB_TRIGGERS, Boolean::parseBoolean),
                 settings.flag(SHOW_INITIAL_ROWS),
                 settings.get(REDEPLOYMENT, REDEPLOYMENTS::meaning),
                 settings.get(ON_BROKEN_STREAM, RECOVER::meaning),

@@ -60,7 +60,8 @@ public final class ExtractTable extends SqlProcessor {
 
     static final PropertyDescriptor LOOKBACK = Properties.parsed(
                     "Lookback",
-                    "How far before the mark every run reads again: a time such as 5 min, or an amount such as 1000 for a number column. Late rows arrive without it.",
+                    "How far before the mark every run reads again: a time such as 5 min, or an"
+                            + " amount such as 1000 for a number column. Late rows arrive without it.",
                     Lookback::parse)
             .build();
 

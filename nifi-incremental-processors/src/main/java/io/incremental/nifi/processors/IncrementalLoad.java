@@ -38,7 +38,8 @@ public final class IncrementalLoad extends SqlProcessor {
     private static final Choices<Strategy> STRATEGIES = Choices.of(
                     HIGH_WATER_MARK,
                     Strategy.HIGH_WATER_MARK,
-                    "Rows at or after the highest watermark that the table holds for their branch, and those that arrived behind it.")
+                    "Rows at or after the table's highest watermark for their branch, and those"
+                            + " that arrived behind it.")
             .or(KEY_JOIN, Strategy.KEY_JOIN, "Rows whose key the table does not have. It sees no updates.")
             .or(
                     PARAMETER,
@@ -75,13 +76,15 @@ public final class IncrementalLoad extends SqlProcessor {
             .build();
     static final PropertyDescriptor LOOKBACK = Properties.parsed(
                     "Lookback",
-                    "How far before the mark every run reads again: a time such as 5 min, or an amount such as 1000 for a number column. Late rows arrive without it.",
+                    "How far before the mark every run reads again: a time such as 5 min, or an"
+                            + " amount such as 1000 for a number column. Late rows arrive without it.",
                     Lookback::parse)
             .dependsOn(STRATEGY, HIGH_WATER_MARK)
             .build();
     static final PropertyDescriptor STRICT = Properties.flag(
                     "Strictly Newer",
-                    "Reads only rows above the table's mark, and does not look for late ones. A row that arrives later at or behind the mark is then lost.",
+                    "Reads only rows above the table's mark, and does not look for late ones. A row"
+                            + " that arrives later at or behind the mark is then lost.",
                     false)
             .dependsOn(STRATEGY, HIGH_WATER_MARK)
             .build();

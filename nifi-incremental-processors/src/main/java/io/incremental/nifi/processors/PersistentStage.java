@@ -21,9 +21,9 @@ import org.apache.nifi.processor.Relationship;
 import org.jspecify.annotations.Nullable;
 
 @Tags({"incremental", "sql", "merge", "upsert", "append", "snowflake", "postgresql", "duckdb"})
-@CapabilityDescription(
-        "Loads a table from a source in one transaction. With a business key it merges, and the newest"
-                + " version of each key wins. Without one it takes the source's primary key, or else appends the rows that are new.")
+@CapabilityDescription("Loads a table from a source in one transaction. With a business key it merges, and the newest"
+        + " version of each key wins. Without one it takes the source's primary key, or"
+        + " else appends the rows that are new.")
 @UseCase(description = "Keep the newest version of each order", configuration = """
                 Connect IncrementalLoad to PersistentStage. Set "Table Name" to IncrementalLoad's "Persistent \
                 Table", and "Business Key" to `O_ORDERKEY`.

@@ -28,7 +28,7 @@ final class CapturedStream implements ChangeStream {
     private final Subject subject;
     private final ChangeCapture capture;
 
-    CapturedStream(final Target target, final LoadTables tables, final boolean duckDbTriggers) {
+    CapturedStream(final Target target, final LoadTables tables, final Optional<Boolean> duckDbTriggers) {
         this.target = target;
         this.key = target.key(tables);
         final Columns columns = tables.source().sourceColumns("Source");
@@ -41,7 +41,10 @@ final class CapturedStream implements ChangeStream {
                 // A standard stream only has to say which keys changed, because their rows are still in the source.
                 appendOnly ? columns : key,
                 appendOnly);
-        this.capture = ChangeCapture.of(target.warehouse(), subject, duckDbTriggers);
+        this.capture = ChangeCapture.of(
+                target.warehouse(),
+                subject,
+                duckDbTriggers.orElseGet(() -> ChangeCapture.watchesLog(target.warehouse(), subject)));
     }
 
     /** Fails if rows have left the log unmerged, unless the user has said to go on with what the source has. */

@@ -4,6 +4,7 @@ import io.incremental.nifi.load.LoadRules;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.ObjectName;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +21,7 @@ public record DeferredMergeSpec(
         @Nullable ObjectName view,
         LoadRules rules,
         boolean appendOnly,
-        boolean duckDbTriggers,
+        Optional<Boolean> duckDbTriggers,
         boolean showInitialRows,
         Redeployment redeployment,
         boolean recover,

@@ -55,7 +55,7 @@ record Undeployment(Warehouse warehouse, Catalog catalog, DeferredMergeSpec spec
             return Optional.empty();
         }
         final ChangeStream stream = record.<ChangeStream>map(found -> new SnowflakeStream(target, tables, found))
-                .orElseGet(() -> new CapturedStream(target, tables, !isCompared()));
+                .orElseGet(() -> new CapturedStream(target, tables, Optional.of(!isCompared())));
         new KeyGuard(target, tables).check(hybrid);
         final ChangeStream.Status status = stream.status();
         return status.fits() && status.fault().isEmpty()

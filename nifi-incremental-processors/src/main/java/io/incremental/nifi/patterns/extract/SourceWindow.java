@@ -21,9 +21,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The source's rows from the mark to an upper bound, those in some earlier ranges, and those without a watermark. The bound is fixed before any row
- * is read: a row that changes meanwhile then lies above it, and waits for the next run instead of moving the mark past
- * a change that was missed.
+ * The source's rows from the mark to an upper bound, those in some earlier ranges, and those without a watermark. The
+ * bound is fixed before any row is read: a row that changes meanwhile then lies above it, and waits for the next run
+ * instead of moving the mark past a change that was missed.
  */
 final class SourceWindow implements Supply {
     private final SourceDatabase source;

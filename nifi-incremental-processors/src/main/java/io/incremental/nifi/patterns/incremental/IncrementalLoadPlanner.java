@@ -19,9 +19,9 @@ import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planner {
     @Override
@@ -72,11 +72,11 @@ public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planne
     }
 
     /**
-     * A load sums its view's old ranges up, and then reads them. Where no transaction keeps the view as it is in between,
-     * only a view with the same ranges will do.
+     * A load sums its view's old ranges up, and then reads them. Where no transaction keeps the view as it is in
+     * between, only a view with the same ranges will do.
      */
     private static String rereads(final Warehouse warehouse, final Window window) {
-        return Stream.ofNullable(window.past())
+        return Optional.ofNullable(window.past()).stream()
                 .filter(past -> !warehouse.dialect().has(Trait.TRANSACTIONAL_DDL))
                 .flatMap(past -> past.branches().stream())
                 .flatMap(branch -> branch.rereads().stream())

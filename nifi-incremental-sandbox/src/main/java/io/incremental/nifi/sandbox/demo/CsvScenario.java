@@ -50,7 +50,8 @@ public final class CsvScenario implements Scenario {
         deliver(
                 inbox,
                 "february.csv",
-                "\uFEFFPayments in February;;;\r\nDue;Amount;ID;Payee\r\n2024-03-15;25,00;2;007 Tools\r\n;9,5;3;Café Sud\r\n");
+                "\uFEFFPayments in February;;;\r\nDue;Amount;ID;Payee\r\n2024-03-15;25,00;2;007"
+                        + " Tools\r\n;9,5;3;Café Sud\r\n");
         demo.run(LoadCsvFiles.FILES);
         demo.show("PAYMENTS", "SELECT ID, PAYEE, AMOUNT, DUE FROM PAYMENTS ORDER BY ID");
         demo.requireEqual("PAYMENTS", "EXPECTED", "ID, PAYEE, AMOUNT, DUE");
