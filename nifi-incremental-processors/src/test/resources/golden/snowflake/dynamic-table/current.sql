@@ -52,7 +52,7 @@ TARGET_LAG = '1 hours'
 WAREHOUSE = "COMPUTE_WH"
 REFRESH_MODE = AUTO
 INITIALIZE = ON_CREATE
-COMMENT = '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"b701324bd77f3b2c8077df3783ef5270","runId":"","ticket":null,"window":null}'
+COMMENT = '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"b701324bd77f3b2c8077df3783ef5270","runId":"","ticket":null,"window":null,"definition":null}'
 COPY GRANTS
 AS
 SELECT "ID", "VAL", "TS", "OP", INCR_DELETED = 1 AS "IS_DELETED"

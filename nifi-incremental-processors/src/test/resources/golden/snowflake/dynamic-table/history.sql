@@ -46,7 +46,7 @@ TARGET_LAG = '1 hours'
 WAREHOUSE = "COMPUTE_WH"
 REFRESH_MODE = AUTO
 INITIALIZE = ON_CREATE
-COMMENT = '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"71d40cbdd79732bd8483e62e0577ab10","runId":"","ticket":null,"window":null}'
+COMMENT = '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"71d40cbdd79732bd8483e62e0577ab10","runId":"","ticket":null,"window":null,"definition":null}'
 AS
 SELECT "ID", "VAL", "TS", "START_TIME", "END_TIME", "IS_CURRENT"
 FROM (

@@ -85,8 +85,44 @@ SELECT
     c.ORDINAL_POSITION
 FROM "DB".INFORMATION_SCHEMA.TABLES AS t
 INNER JOIN "DB".INFORMATION_SCHEMA.COLUMNS AS c
+    ON c.TABLE_SCHEMA = 'WORK' AND c.TABLE_NAME = 'TGT__RANGES'
+WHERE t.TABLE_SCHEMA = 'WORK' AND t.TABLE_NAME = 'TGT__RANGES'
+UNION ALL
+SELECT
+    5 AS OBJECT_NUMBER,
+    CASE WHEN t.TABLE_TYPE = 'VIEW' THEN 'VIEW' ELSE 'TABLE' END AS OBJECT_KIND,
+    t.COMMENT AS OBJECT_COMMENT,
+    c.COLUMN_NAME,
+    CASE
+        WHEN c.DATA_TYPE = 'NUMBER' THEN 'NUMBER(' || c.NUMERIC_PRECISION || ',' || c.NUMERIC_SCALE || ')'
+        WHEN c.DATA_TYPE = 'TEXT' THEN 'VARCHAR' || COALESCE('(' || c.CHARACTER_MAXIMUM_LENGTH || ')', '')
+        WHEN c.DATA_TYPE = 'BINARY' THEN 'BINARY' || COALESCE('(' || c.CHARACTER_MAXIMUM_LENGTH || ')', '')
+        WHEN c.DATA_TYPE LIKE 'TIME%' THEN c.DATA_TYPE || COALESCE('(' || c.DATETIME_PRECISION || ')', '')
+        ELSE c.DATA_TYPE
+    END AS COLUMN_TYPE,
+    c.ORDINAL_POSITION
+FROM "DB".INFORMATION_SCHEMA.TABLES AS t
+INNER JOIN "DB".INFORMATION_SCHEMA.COLUMNS AS c
     ON c.TABLE_SCHEMA = 'WORK' AND c.TABLE_NAME = 'INC'
 WHERE t.TABLE_SCHEMA = 'WORK' AND t.TABLE_NAME = 'INC'
+UNION ALL
+SELECT
+    6 AS OBJECT_NUMBER,
+    CASE WHEN t.TABLE_TYPE = 'VIEW' THEN 'VIEW' ELSE 'TABLE' END AS OBJECT_KIND,
+    t.COMMENT AS OBJECT_COMMENT,
+    c.COLUMN_NAME,
+    CASE
+        WHEN c.DATA_TYPE = 'NUMBER' THEN 'NUMBER(' || c.NUMERIC_PRECISION || ',' || c.NUMERIC_SCALE || ')'
+        WHEN c.DATA_TYPE = 'TEXT' THEN 'VARCHAR' || COALESCE('(' || c.CHARACTER_MAXIMUM_LENGTH || ')', '')
+        WHEN c.DATA_TYPE = 'BINARY' THEN 'BINARY' || COALESCE('(' || c.CHARACTER_MAXIMUM_LENGTH || ')', '')
+        WHEN c.DATA_TYPE LIKE 'TIME%' THEN c.DATA_TYPE || COALESCE('(' || c.DATETIME_PRECISION || ')', '')
+        ELSE c.DATA_TYPE
+    END AS COLUMN_TYPE,
+    c.ORDINAL_POSITION
+FROM "DB".INFORMATION_SCHEMA.TABLES AS t
+INNER JOIN "DB".INFORMATION_SCHEMA.COLUMNS AS c
+    ON c.TABLE_SCHEMA = 'WORK' AND c.TABLE_NAME = 'TGT__BRANCHES'
+WHERE t.TABLE_SCHEMA = 'WORK' AND t.TABLE_NAME = 'TGT__BRANCHES'
 ORDER BY 1, 6
 /* job=JOB, run=00000000-0000-0000-0000-000000000001, stage=Read Columns */;
 
@@ -103,7 +139,7 @@ FROM (
 /* job=JOB, run=00000000-0000-0000-0000-000000000001, stage=Read Marks */;
 
 CREATE OR REPLACE VIEW "DB"."WORK"."INC" COPY GRANTS
-COMMENT = '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"7ad734cc75033c7581a41ee4bbdd6cba","runId":"00000000-0000-0000-0000-000000000001","ticket":null,"window":{"view":{"parts":["DB","WORK","INC"]},"table":{"parts":["DB","WORK","TGT"]},"watermark":"TS","zone":"UTC","branched":false,"starts":{},"columns":[],"strategy":{"sourceWatermark":null,"range":null,"joinKey":[],"batches":false},"reload":null,"slicing":{"rows":0,"cursor":null,"done":{"read":0,"inserted":0,"updated":0,"deleted":0,"skipped":0}}}}'
+COMMENT = '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"1c1d4f9f2f0c36178075e2e40426979f","runId":"00000000-0000-0000-0000-000000000001","ticket":null,"window":{"view":{"parts":["DB","WORK","INC"]},"table":{"parts":["DB","WORK","TGT"]},"watermark":"TS","zone":"UTC","branched":false,"starts":{},"columns":[],"strategy":{"sourceWatermark":null,"range":null,"joinKey":[],"batches":false},"reload":null,"slicing":{"rows":0,"cursor":null,"done":{"read":0,"inserted":0,"updated":0,"deleted":0,"skipped":0}},"past":null},"definition":null}'
 AS
 SELECT "ID", "VAL", "TS"
 FROM "DB"."WORK"."SRC"

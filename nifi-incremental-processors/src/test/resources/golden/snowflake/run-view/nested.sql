@@ -55,7 +55,7 @@ ORDER BY 1, 6
 /* job=JOB, run=00000000-0000-0000-0000-000000000001, stage=Read Columns */;
 
 CREATE OR REPLACE VIEW "DB"."WORK"."OUTER" COPY GRANTS
-COMMENT = '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"6d29731d42ef34d49e473e877bb29fff","runId":"00000000-0000-0000-0000-000000000001","ticket":null,"window":null}'
+COMMENT = '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"6d29731d42ef34d49e473e877bb29fff","runId":"00000000-0000-0000-0000-000000000001","ticket":null,"window":null,"definition":null}'
 AS
 SELECT "ID", "VAL", "TS", CAST(CASE WHEN UPPER("SOURCE_SUFFIX") <> 'V' THEN 'V' || '/' || UPPER("SOURCE_SUFFIX") ELSE 'V' END AS VARCHAR) AS "SOURCE_SUFFIX"
 FROM "DB"."WORK"."RV"

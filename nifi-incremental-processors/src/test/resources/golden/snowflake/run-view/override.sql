@@ -41,5 +41,5 @@ WHERE t.TABLE_SCHEMA = 'WORK' AND t.TABLE_NAME = 'My View'
 ORDER BY 1, 6
 /* job=JOB, run=00000000-0000-0000-0000-000000000001, stage=Look Up */;
 
-COMMENT ON VIEW "DB"."WORK"."My View" IS '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"56460ff5f2bd3262a9653c51da4bad65","runId":"00000000-0000-0000-0000-000000000001","ticket":null,"window":null}'
+COMMENT ON VIEW "DB"."WORK"."My View" IS '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"56460ff5f2bd3262a9653c51da4bad65","runId":"00000000-0000-0000-0000-000000000001","ticket":null,"window":null,"definition":null}'
 /* job=JOB, run=00000000-0000-0000-0000-000000000001, stage=Stamp View */;

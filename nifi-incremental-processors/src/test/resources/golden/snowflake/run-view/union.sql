@@ -55,7 +55,7 @@ ORDER BY 1, 6
 /* job=JOB, run=00000000-0000-0000-0000-000000000001, stage=Read Columns */;
 
 CREATE OR REPLACE VIEW "DB"."WORK"."RV" COPY GRANTS
-COMMENT = '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"228bf214fbb63376a2d173f47cfd8fd0","runId":"00000000-0000-0000-0000-000000000001","ticket":null,"window":null}'
+COMMENT = '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"228bf214fbb63376a2d173f47cfd8fd0","runId":"00000000-0000-0000-0000-000000000001","ticket":null,"window":null,"definition":null}'
 AS
 SELECT "ID", "VAL", "TS", "SOURCE_SUFFIX"
 FROM (

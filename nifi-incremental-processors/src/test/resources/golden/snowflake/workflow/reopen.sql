@@ -71,8 +71,13 @@ FROM "DB"."WORK"."LOAD_SEQUENCE__COUNTER"
 /* job=JOB, run=00000000-0000-0000-0000-000000000001, stage=Read Runs */;
 
 CREATE OR REPLACE VIEW "DB"."WORK"."RV" COPY GRANTS
-COMMENT = '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"3256bafda28e3eaea05e05b3dc25e462","runId":"00000000-0000-0000-0000-000000000001","ticket":{"number":1,"table":"\\"DB\\".\\"WORK\\".\\"LOAD_SEQUENCE\\""},"window":null}'
+COMMENT = '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"3256bafda28e3eaea05e05b3dc25e462","runId":"00000000-0000-0000-0000-000000000001","ticket":{"number":1,"table":"\\"DB\\".\\"WORK\\".\\"LOAD_SEQUENCE\\""},"window":null,"definition":null}'
 AS
 SELECT "ID", "VAL", "TS"
 FROM "DB"."WORK"."SRC"
 /* job=JOB, run=00000000-0000-0000-0000-000000000001, stage=Create View */;
+
+UPDATE "DB"."WORK"."LOAD_SEQUENCE"
+SET ACTIVE_TS = CAST(CURRENT_TIMESTAMP() AS TIMESTAMP_TZ)
+WHERE RUN_ID = '00000000-0000-0000-0000-000000000001' AND STATUS = 'RUNNING'
+/* job=JOB, run=00000000-0000-0000-0000-000000000001, stage=Keep Run Open */;

@@ -49,12 +49,13 @@ class FormatOneTest {
             assertThat(db.rows("SELECT id, val FROM deferred__hybrid")).containsExactly("1|c");
             insert("stg_a", "(9, 'purged', 'I', 10, 8)");
             db.execute("DELETE FROM stg_a WHERE id = 9");
+            start().through(followers()).succeeded();
             Passage followed = start().through(followers()).succeeded();
             assertThat(followed.notes()).anyMatch(note -> note.contains("refreshed incrementally"));
             assertThat(db.rows("SELECT id, val FROM deferred UNION ALL SELECT id, val FROM declared"))
                     .containsExactlyInAnyOrder("1|c", "9|purged", "1|c");
             assertThat(db.rows("SELECT batch_id, rows_inserted FROM extract_audit ORDER BY 1"))
-                    .containsExactly("1|1", "2|1");
+                    .containsExactly("1|1", "2|1", "3|0");
         }
     }
 

@@ -120,7 +120,8 @@ class DeferredMergeTriggersTest {
             deploy(streamed("Stream Type", type)).succeeded();
             insert("src", "(1, 'a', 1, NULL), (9, 'purged', 1, NULL)");
             db.execute("DELETE FROM src WHERE id = 9");
-            run(step);
+            // A log keeps the triggers that it has, unless it is told otherwise.
+            run(type.equals("Standard") ? step : step.with("Use Triggers On DuckDB", "false"));
             assertThat(target()).hasSize(type.equals("Standard") ? 1 : 2);
             db.execute("DELETE FROM tgt WHERE id = 9");
 

@@ -48,4 +48,20 @@ class ExtractGoldenTest extends Golden {
         golden("load-records/append", RecordsContract.file("a.csv", "id,val\n1,a\n"), load);
         golden("load-records/later-file", RecordsContract.file("b.csv", "id,val\n2,b\n"), load);
     }
+
+    @Test
+    void aKeyThatIgnoresCase() throws SQLException {
+        try (Database other = Origin.POSTGRESQL.open()) {
+            other.execute(
+                    "CREATE EXTENSION citext",
+                    "CREATE TABLE src (id citext PRIMARY KEY, val TEXT, ts INTEGER)",
+                    "INSERT INTO src VALUES ('Ann', 'a', 1)");
+            Step extract = step(ExtractTable.class, "Table Name", "tgt", "Source", "src", "Watermark Column", "ts")
+                    .using(runner -> Step.addPool(runner, "Source Connection Pool", other));
+            start().through(extract).succeeded();
+            other.execute("UPDATE src SET id = 'ann', ts = 2");
+            golden("extract-table/respell", start(), extract);
+            assertThat(target()).containsExactly("ann|a");
+        }
+    }
 }

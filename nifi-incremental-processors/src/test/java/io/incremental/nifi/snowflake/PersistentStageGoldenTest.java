@@ -22,6 +22,11 @@ class PersistentStageGoldenTest extends Golden {
     }
 
     @Test
+    void appendAfterPreSql() {
+        golden("persistent-stage/append-pre-sql", start(), stage("Source", "src", "Pre-SQL", "DELETE FROM $this"));
+    }
+
+    @Test
     void merge() {
         Step merge = stage("Source", "src", "Business Key", "id, val", "Version Columns", "ts");
         golden("persistent-stage/merge", start(), merge);

@@ -1,6 +1,7 @@
 package io.incremental.nifi.snowflake;
 
 import io.incremental.nifi.contract.Step;
+import io.incremental.nifi.processors.ReconcileDeletes;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -24,6 +25,12 @@ class StrategyGoldenTest extends Golden {
         insert("src", "(5, 'late', '2024-01-01 10:00:00'), (6, 'late', '2024-01-02 10:00:00')");
         db.execute("INSERT INTO src SELECT * FROM src WHERE id = 1");
         golden("strategy/late-rows", start(), steps);
+        db.execute("DELETE FROM src WHERE id = 5");
+        golden(
+                "reconcile/after-a-window",
+                start(),
+                step(ReconcileDeletes.class, "Table Name", "tgt", "Source", "src", "Business Key", "id")
+                        .with("Max Delete Percent", "50"));
     }
 
     @Test

@@ -1,6 +1,5 @@
 package io.incremental.nifi.sandbox.faults;
 
-import io.incremental.nifi.patterns.deferred.Target;
 import io.incremental.nifi.sandbox.canvas.Canvas;
 import io.incremental.nifi.sandbox.canvas.ProcessGroup;
 import io.incremental.nifi.sandbox.templates.ExtractTables;

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Keeps changing a workload's sources through restarts of the server, in quick transactions and in ones that stay open. */
 final class SourceWriter implements AutoCloseable {
