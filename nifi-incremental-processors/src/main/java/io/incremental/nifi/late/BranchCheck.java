@@ -113,6 +113,7 @@ final class BranchCheck {
                 entry.suffix(),
                 mark,
                 state.revision(),
+                state.identity(),
                 restart,
                 state.frontier(),
                 grows() ? found.newest() : null,
@@ -219,11 +220,11 @@ final class BranchCheck {
     }
 
     private void readAgain(final RecordedRange range, final Checksum now) {
-        final boolean passive =
-                range.adopted() && now.rows() <= range.checksum().rows();
+        final boolean grown = now.rows() > range.checksum().rows();
         differing.put(
                 range.slot(),
-                new Past.Reread(range.slot(), range.nextSlot(), range.range(), range.recordedAt(), passive));
+                new Past.Reread(
+                        range.slot(), range.nextSlot(), range.range(), range.recordedAt(), grown, range.adopted()));
     }
 
     /** Neighbours are cut anew together, which joins the ranges that have lost most of their rows. */
@@ -232,7 +233,8 @@ final class BranchCheck {
         for (final Past.Reread next : differing.values()) {
             if (joined.isEmpty()
                     || joined.getLast().nextSlot() != next.slot()
-                    || joined.getLast().passive() != next.passive()) {
+                    || joined.getLast().grown() != next.grown()
+                    || joined.getLast().adopted() != next.adopted()) {
                 joined.add(next);
             } else {
                 final Past.Reread first = joined.removeLast();
@@ -241,7 +243,8 @@ final class BranchCheck {
                         next.nextSlot(),
                         new Window.Range(first.range().from(), next.range().to()),
                         next.recordedAt(),
-                        next.passive()));
+                        next.grown(),
+                        next.adopted()));
             }
         }
         return joined;

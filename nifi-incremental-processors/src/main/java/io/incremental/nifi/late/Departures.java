@@ -3,8 +3,10 @@ package io.incremental.nifi.late;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.SystemColumn;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** Lets rows that the bundle itself removes from a table come back, as they were, once the source has them again. */
@@ -13,7 +15,34 @@ public record Departures(Warehouse warehouse, Description table, Description led
     /** Call it before the rows go. They are a query in parentheses, with the table's columns. */
     public void leaving(final String rows) {
         final List<RangeLedger.Entry> entries = entries();
-        entries.stream()
+        memories(entries).forEach(memory -> memory.forget(rows + " AS leaving"));
+        entries.forEach(entry -> readAgain(entry, rows + " AS leaving", table.columns()));
+    }
+
+    /** Runs a change of the rows' branch labels, and lets the ranges and the remembered rows follow. */
+    public void relabelling(final UnaryOperator<String> moved, final Runnable change) {
+        final List<RangeLedger.Entry> entries = entries();
+        final List<RangeLedger.Entry> moving = entries.stream()
+                .filter(entry -> !moved.apply(entry.suffix()).equals(entry.suffix()))
+                .toList();
+        final List<LoadedRows> memories = memories(moving).stream()
+                .filter(memory ->
+                        SystemColumn.SOURCE_SUFFIX.in(memory.identity()).isPresent())
+                .toList();
+        memories.forEach(memory -> memory.forget(table.name().toString()));
+        change.run();
+        memories.forEach(memory -> memory.remember(table.name().toString()));
+
+        final RangeLedger ranges = new RangeLedger(warehouse, table.name());
+        final List<RangeLedger.Entry> carried = moving.stream()
+                .map(entry -> ranges.readWhole(entry, !memories.isEmpty()))
+                .toList();
+        ranges.forget(moving);
+        carried.forEach(entry -> ranges.write(entry.labelled(moved.apply(entry.suffix())), true));
+    }
+
+    private List<LoadedRows> memories(final List<RangeLedger.Entry> entries) {
+        return entries.stream()
                 .map(entry -> entry.state().identity())
                 .distinct()
                 .map(names -> table.columns()
@@ -21,8 +50,8 @@ public record Departures(Warehouse warehouse, Description table, Description led
                                 .flatMap(name -> table.columns().named(name).stream())
                                 .toList()))
                 .filter(identity -> loaded.exists() && !identity.isEmpty())
-                .forEach(identity -> new LoadedRows(warehouse, table.name(), identity).forget(rows + " AS leaving"));
-        entries.forEach(entry -> readAgain(entry, rows + " AS leaving", table.columns()));
+                .map(identity -> new LoadedRows(warehouse, table.name(), identity))
+                .toList();
     }
 
     /** For rows that a load may have read in vain. Without their watermarks, every range is read again in its turn. */

@@ -1,6 +1,7 @@
 package io.incremental.nifi.late;
 
 import io.incremental.nifi.catalog.Description;
+import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Past;
 import io.incremental.nifi.sql.Column;
@@ -55,7 +56,34 @@ public final class PastCheck {
 
     /** The marks are the table's, in the source's form. A branch that has none is read whole. */
     public Result run(final List<String> suffixes, final Map<String, String> marks) {
-        final List<RangeLedger.Entry> stored = feed.ledger().exists() ? ledger.read(feed.name()) : List.of();
+        return run(suffixes, marks, stored());
+    }
+
+    /** Empty for a table that the user's own SQL fills from the view: only a load records ranges and erasures. */
+    public Optional<Result> runIfLoaded(final List<String> suffixes, final Map<String, String> marks) {
+        final List<RangeLedger.Entry> stored = stored();
+        final boolean filledOtherwise = feed.ranBefore()
+                && !marks.isEmpty()
+                && stored.stream().allMatch(entry -> entry.state().identity().isEmpty())
+                && !hasLoads();
+        return filledOtherwise ? Optional.empty() : Optional.of(run(suffixes, marks, stored));
+    }
+
+    private boolean hasLoads() {
+        return feed.log().exists()
+                && new Tables(warehouse)
+                        .anyRow(
+                                "Look For Loads",
+                                feed.log().name().toString(),
+                                "ROWS_INSERTED > 0 OR WINDOW_END IS NOT NULL");
+    }
+
+    private List<RangeLedger.Entry> stored() {
+        return feed.ledger().exists() ? ledger.read(feed.name()) : List.of();
+    }
+
+    private Result run(
+            final List<String> suffixes, final Map<String, String> marks, final List<RangeLedger.Entry> stored) {
         final Adoption adoption = new Adoption(warehouse, source, feed, stored);
         final List<RangeLedger.Entry> entries = suffixes.stream()
                 .map(suffix -> adoption.entry(suffix, Optional.ofNullable(marks.get(suffix))))

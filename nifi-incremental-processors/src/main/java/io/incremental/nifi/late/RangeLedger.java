@@ -49,6 +49,10 @@ public final class RangeLedger {
             return new Entry(feed, suffix, newState, recent, sweep, newRanges);
         }
 
+        Entry labelled(final String newSuffix) {
+            return new Entry(feed, newSuffix, state, recent, sweep, ranges);
+        }
+
         List<RecordedRange> recentRanges() {
             return ranges.stream().filter(range -> range.slot() >= recent).toList();
         }
@@ -116,6 +120,13 @@ public final class RangeLedger {
                     ? List.of()
                     : readFrom(branch, page.getLast().nextSlot());
         }
+    }
+
+    /** The branch with all its ranges. They are adopted anew if erased rows can no longer be recognised. */
+    Entry readWhole(final Entry branch, final boolean adopt) {
+        final List<RecordedRange> ranges = new ArrayList<>();
+        forEachPage(branch, page -> page.forEach(range -> ranges.add(adopt ? range.asAdopted() : range)));
+        return branch.with(branch.state(), ranges);
     }
 
     /** A page of ranges in order, from the one that holds the slot. */

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param low inside the range; null for the first one
  * @param high outside the range
  * @param recordedAt when it last grew past the frontier, in seconds since 1970; 0 for a first load
- * @param adopted whether it was recorded without being read
+ * @param adopted whether nothing tells why the table lacks some of its rows, as when it was recorded without being read
  */
 record RecordedRange(
         long slot,
@@ -58,7 +58,7 @@ record RecordedRange(
             final long recordedAt,
             final boolean adopted) {
         final long end = slot + Math.max(1, pieces.size()) * SLOT_STEP;
-        return of(pieces, new Past.Reread(slot, end, range, recordedAt, false), adopted);
+        return of(pieces, new Past.Reread(slot, end, range, recordedAt, false, false), adopted);
     }
 
     Window.Range range() {
@@ -68,6 +68,10 @@ record RecordedRange(
     RecordedRange followedBy(final RecordedRange next) {
         return new RecordedRange(
                 slot, next.nextSlot, low, next.high, checksum.plus(next.checksum), next.recordedAt, false);
+    }
+
+    RecordedRange asAdopted() {
+        return new RecordedRange(slot, nextSlot, low, high, checksum, recordedAt, true);
     }
 
     RecordedRange spoilt() {

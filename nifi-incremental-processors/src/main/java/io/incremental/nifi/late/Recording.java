@@ -100,10 +100,14 @@ public final class Recording {
             final Survey survey = surveys.get(branch.suffix());
             if (survey == null) {
                 entry.filter(found -> revision.equals(revision(branch))).ifPresent(found -> resume(found, load));
-            } else if (!branch.changed() && load.sliceEnd() == null) {
+            } else if (!branch.changed() && load.sliceEnd() == null && !branch.remembersOtherThan(load.identity())) {
                 moveSweep(branch);
             } else if (branch.restart() || (entry.isPresent() && revision.equals(branch.revision()))) {
-                store(branch, entry.filter(found -> !branch.restart()), survey, load);
+                store(
+                        branch,
+                        entry.filter(found -> !branch.restart()).map(found -> carryOver(found, branch, load)),
+                        survey,
+                        load);
             }
         }
     }
@@ -158,6 +162,15 @@ public final class Recording {
                                 stored.map(RangeLedger.Entry::sweep).orElse(0L)),
                         List.copyOf(written.values())),
                 branch.restart());
+    }
+
+    private RangeLedger.Entry carryOver(final RangeLedger.Entry entry, final Past.Branch branch, final Loaded load) {
+        if (!branch.remembersOtherThan(load.identity())) {
+            return entry;
+        }
+        final RangeLedger.Entry adopted = ledger.readWhole(entry, true);
+        ledger.write(adopted, true);
+        return adopted;
     }
 
     /** Another feed starts over if its rows have left the table, or it has brought none for months. */

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /**
  * For a load with neither key nor window. It remembers the rows that it last read of each branch. While the source
@@ -28,7 +27,7 @@ final class Deliveries implements Recall {
     private final String feed;
     private final String fingerprint;
     private final String suffix;
-    private @Nullable String witness;
+    private String witnesses = "";
     private String verdict = "";
 
     private Deliveries(final Warehouse warehouse, final LoadTables tables, final LoadPlan plan, final boolean hooked) {
@@ -80,7 +79,7 @@ final class Deliveries implements Recall {
                                     "source",
                                     tables.source().name()))
                     .getFirst();
-            witness = row.optional(0);
+            witnesses = row.text(0);
             verdict = row.text(1);
         }
     }
@@ -118,8 +117,11 @@ final class Deliveries implements Recall {
                             ? isIn(warehouse.run().parameters().selection().suffixes())
                             : "TRUE");
         } else {
-            forget(isIn(branches));
+            forget("(BRANCH IS NULL OR %s)".formatted(isIn(branches)));
             warehouse.write("Remember Delivery", "delivery/insert", model(changes));
+            if (!witnesses.isEmpty()) {
+                warehouse.write("Remember Witnesses", "delivery/insert-witnesses", model(changes));
+            }
         }
     }
 
@@ -170,7 +172,7 @@ final class Deliveries implements Recall {
                 fingerprint,
                 "suffix",
                 suffix,
-                "witness",
-                witness == null ? "CAST(NULL AS BIGINT)" : witness));
+                "witnesses",
+                witnesses));
     }
 }

@@ -1,7 +1,10 @@
 package io.incremental.nifi.load;
 
+import io.incremental.nifi.dialect.Ranges;
 import io.incremental.nifi.late.LoadedRows;
 import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
 import java.util.EnumSet;
 import java.util.List;
@@ -44,6 +47,11 @@ final class Erasures {
         }
     }
 
+    /** For a table whose rows were remembered by other columns. */
+    void rememberAnew() {
+        remember(tables.table().name(), "TRUE");
+    }
+
     void remember(final Relation rows, final String filter) {
         loaded.remember(rows + " WHERE " + filter);
     }
@@ -62,6 +70,26 @@ final class Erasures {
                     .inform("%d old rows stay out of %s, from which they were erased."
                             .formatted(erased, tables.table().name()));
         }
+    }
+
+    /** For a load without a key. A merge looks at the deletes itself. */
+    void withholdUnlisted(final ChangeSet changes, final String old) {
+        final Columns noted = tables.tombstones().columns();
+        final Column absence = Tombstones.absence(warehouse.syntax());
+        final Columns shared = plan.batch().columns().filter(noted::has);
+        if (!noted.has(absence) || shared.isEmpty()) {
+            return;
+        }
+        final Columns key = shared.without(plan.batch().watermark().orElseThrow());
+        changes.withhold(
+                "Keep Deleted Rows Out",
+                "%1$s AND %2$s IN (SELECT %2$s FROM %3$s WHERE %4$s = %5$s)"
+                        .formatted(
+                                arrivals(old),
+                                new Ranges(warehouse.syntax()).fingerprint(key.isEmpty() ? shared : key),
+                                tables.tombstones().name(),
+                                absence,
+                                Absence.codes(Absence.UNLISTED)));
     }
 
     /**

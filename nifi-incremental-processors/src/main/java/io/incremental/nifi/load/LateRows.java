@@ -75,7 +75,10 @@ final class LateRows implements Recall {
 
     @Override
     public boolean isIdle() {
-        return recording.isIdle() && tables.loaded().exists() && plan.slice().equals(Slice.WHOLE);
+        return recording.isIdle()
+                && past.branches().stream().noneMatch(this::isUnrecognised)
+                && tables.loaded().exists()
+                && plan.slice().equals(Slice.WHOLE);
     }
 
     @Override
@@ -108,16 +111,22 @@ final class LateRows implements Recall {
         if (!tables.loaded().exists() || readsPast()) {
             erasures.rememberHeld();
         }
+        if (plan.slice().after() == null && past.branches().stream().anyMatch(this::isUnrecognised)) {
+            erasures.rememberAnew();
+        }
         if (!readsPast()) {
             return;
         }
         final String behind = behind();
         erasures.withholdErased(changes, behind);
+        if (plan.key().isEmpty()) {
+            erasures.withholdUnlisted(changes, behind);
+        }
         if (plan.key().isEmpty() && !past.shared()) {
             withholdChanged(changes, Erasures.arrivals(behind), behind);
         }
         final String passive = branches(branch -> branch.rereads().stream()
-                .filter(Past.Reread::passive)
+                .filter(reread -> reread.passive() || (isUnrecognised(branch) && !reread.grown()))
                 .map(Past.Reread::range)
                 .toList());
         if (!passive.isEmpty()) {
@@ -169,11 +178,17 @@ final class LateRows implements Recall {
             storeIdle();
         } else {
             recording.store(new Recording.Loaded(
-                    watermark.name(),
-                    plan.identity().list().stream().map(Column::name).toList(),
-                    plan.slice().upTo(),
-                    cleared));
+                    watermark.name(), identity(), plan.slice().upTo(), cleared));
         }
+    }
+
+    private List<String> identity() {
+        return plan.identity().list().stream().map(Column::name).toList();
+    }
+
+    /** The key has changed, or a table without one has lost a column. */
+    private boolean isUnrecognised(final Past.Branch branch) {
+        return branch.remembersOtherThan(identity());
     }
 
     private boolean readsPast() {

@@ -22,6 +22,7 @@ public record Past(
      *
      * @param mark the table's mark; rows before it are late, or were erased
      * @param revision the stored state that was checked
+     * @param identity the columns by which that state's rows are remembered; none before the first load
      * @param restart whether the whole branch is read, and its ranges are recorded anew
      * @param frontier where the recorded ranges end
      * @param newest where they will end after the load; null if they stay as they are
@@ -35,6 +36,7 @@ public record Past(
             String suffix,
             @Nullable String mark,
             String revision,
+            List<String> identity,
             boolean restart,
             @Nullable String frontier,
             @Nullable String newest,
@@ -44,6 +46,11 @@ public record Past(
             long pastRows,
             @Nullable Long sweep,
             boolean changed) {
+
+        /** Whether the rows are remembered by other columns than these, so that an erased one is not recognised. */
+        public boolean remembersOtherThan(final List<String> columns) {
+            return !restart && !identity.isEmpty() && !identity.equals(columns);
+        }
 
         /** What the window holds besides the rows from its start. */
         public List<Window.Range> ranges() {
@@ -57,9 +64,17 @@ public record Past(
     /**
      * Neighbouring ranges that are read again.
      *
-     * @param passive whether the rows that the table lacks were missing before the ranges were recorded
+     * @param grown whether they hold more rows than were recorded
+     * @param adopted whether nothing tells why the table lacks some of the recorded rows
      */
-    public record Reread(long slot, long nextSlot, Window.Range range, long recordedAt, boolean passive) {}
+    public record Reread(
+            long slot, long nextSlot, Window.Range range, long recordedAt, boolean grown, boolean adopted) {
+
+        /** Whether the rows that the table lacks were missing before the ranges were recorded. */
+        public boolean passive() {
+            return adopted && !grown;
+        }
+    }
 
     /** Once one of these open transactions has ended, the ranges from the slot on are checked. With none, at once. */
     public record Hold(long slot, List<String> transactions) {}

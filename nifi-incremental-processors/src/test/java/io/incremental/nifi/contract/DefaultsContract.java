@@ -1,8 +1,10 @@
 package io.incremental.nifi.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.incremental.nifi.processors.RunView;
+import io.incremental.nifi.sql.Syntax;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -89,6 +91,18 @@ abstract class DefaultsContract extends Contract {
             run(stage("Source", "src"));
         }
         assertThat(target()).containsExactly("1|a", "1|a");
+    }
+
+    @Test
+    void aPostgresqlTableThatLosesItsFirstRowsWasNotFilledAgain() {
+        assumeTrue(db.syntax() == Syntax.POSTGRESQL);
+        tables("INTEGER", "src");
+        insert("src", "(1, 'a', 1)");
+        insert("src", "(2, 'b', 1)");
+        run(stage("Source", "src"));
+        db.execute("DELETE FROM src WHERE id = 1");
+        run(stage("Source", "src"));
+        assertThat(target()).containsExactly("1|a", "2|b");
     }
 
     @Test

@@ -82,6 +82,59 @@ abstract class LateRowsContract extends Contract {
     }
 
     @Test
+    void aKeylessRowThatAnotherListRemovedWaitsForALaterList() {
+        tables("INTEGER", "src");
+        insert("src", "(1, 'a', 10), (2, 'b', 20), (3, 'c', 30)");
+        db.execute("CREATE TABLE live AS SELECT id FROM src WHERE id > 1");
+        Step reconcile = step(ReconcileDeletes.class, "Table Name", "tgt", "Source", "live", "Business Key", "id")
+                .with("Max Delete Percent", "50");
+        load("");
+        start().through(reconcile).succeeded();
+        load("");
+        assertThat(target()).containsExactly("2|b", "3|c");
+        insert("live", "(1)");
+        start().through(reconcile).succeeded();
+        load("");
+        assertThat(target()).containsExactly("1|a", "2|b", "3|c");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"column", "key", "label"})
+    void anErasedRowStaysOutWhenRowsAreKnownByAnother(String change) {
+        tables("INTEGER", "stg_a", "stg_b");
+        insert("stg_a", "(1, 'erased', 10), (2, 'b', 20), (3, 'c', 30)");
+        insert("stg_b", "(5, 'e', 10)");
+        db.execute("ALTER TABLE stg_a ADD COLUMN lost INTEGER", "ALTER TABLE stg_b ADD COLUMN lost INTEGER");
+        run(branches(), incremental(), stage());
+        db.execute("DELETE FROM tgt WHERE id = 1");
+        if (change.equals("column")) {
+            db.execute("DROP VIEW inc", "DROP VIEW rv", "ALTER TABLE stg_a DROP COLUMN lost");
+            db.execute("ALTER TABLE stg_b DROP COLUMN lost");
+        }
+        Step[] steps = {
+            branches("Suffix Length", change.equals("label") ? "3" : "1"),
+            incremental(),
+            stage("Business Key", change.equals("key") ? "id" : "")
+        };
+        run(steps);
+        run(steps);
+        db.execute("INSERT INTO stg_a (id, val, ts) VALUES (4, 'late', 15)");
+        run(steps);
+        assertThat(target()).containsExactly("2|b", "3|c", "4|late", "5|e");
+    }
+
+    @Test
+    void aTableThatOwnSqlFillsGetsOnlyTheRowsFromItsMark() {
+        tables("INTEGER", "src", "tgt");
+        for (int id = 1; id <= 3; id++) {
+            insert("src", "(%1$d, 'a', %1$d)".formatted(id));
+            run(incremental("Source", "src"));
+            db.execute("INSERT INTO tgt SELECT * FROM inc WHERE id NOT IN (SELECT id FROM tgt)");
+        }
+        assertThat(db.rows("SELECT id FROM inc ORDER BY id")).containsExactly("2", "3");
+    }
+
+    @Test
     void c65ASpecialValueIsNoMark() {
         tables("DOUBLE PRECISION", "src");
         insert("src", "(1, 'a', 1), (2, 'nan', 'NaN'), (3, 'inf', 'inf')");

@@ -37,6 +37,10 @@ class SnowflakeRunTest extends Contract {
     @ParameterizedTest
     @CsvSource({"id, ALL", "id, A", "'', ALL"})
     void aRunWithNothingNewTakesAtMostTwentyStatements(String key, String suffix) {
+        // A change of the key would be something new.
+        db.execute("DROP TABLE tgt");
+        run(branches(), incremental(), stage("Business Key", key));
+        db.takeSent();
         Passage run = start("sourcesuffix", suffix)
                 .through(sequence(), branches(), incremental(), stage("Business Key", key), finish())
                 .succeeded();

@@ -10,6 +10,7 @@ import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.catalog.Views;
 import io.incremental.nifi.load.BatchLedger;
 import io.incremental.nifi.load.History;
+import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.Tombstones;
 import io.incremental.nifi.load.WindowFilter;
 import io.incremental.nifi.plan.Warehouse;
@@ -146,7 +147,11 @@ final class Relabelling {
             if (ticket != null) {
                 SequenceTable.of(warehouse, ticket).requireOpen("");
             }
-            found.forEach(each -> move(each, outcome.moves()));
+            LoadTables.describe(warehouse, catalog, source.name(), table)
+                    .departures(warehouse)
+                    .relabelling(
+                            label -> moved(label, outcome.moves()),
+                            () -> found.forEach(each -> move(each, outcome.moves())));
         }
         branches.write(outcome.entries());
         return outcome.entries();

@@ -212,7 +212,7 @@ final class WindowQuery {
                 found.getLast().exists());
         final WarehouseRanges ranges =
                 new WarehouseRanges(warehouse, source.toString(), columns.list(), watermark, zone);
-        return Optional.of(new PastCheck(warehouse, ranges, own).run(branches(marks.keySet()), marks));
+        return new PastCheck(warehouse, ranges, own).runIfLoaded(branches(marks.keySet()), marks);
     }
 
     /** A query hides which branches it passes on, so the source is asked for those that have no mark. */
