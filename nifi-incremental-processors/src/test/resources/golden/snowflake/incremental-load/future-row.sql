@@ -133,7 +133,7 @@ SELECT
 FROM (
     SELECT
         '' AS INCR_SUFFIX,
-        CAST(CONVERT_TIMEZONE('Asia/Tokyo', COALESCE((SELECT MAX(COMPLETE_TS) FROM "DB"."WORK"."TGT__LOADS" WHERE SOURCE_SUFFIX = ''), CAST(CURRENT_TIMESTAMP() AS TIMESTAMP_TZ))) AS TIMESTAMP_NTZ) AS INCR_CEILING,
+        CAST(CONVERT_TIMEZONE('Asia/Tokyo', CAST(CURRENT_TIMESTAMP() AS TIMESTAMP_TZ)) AS TIMESTAMP_NTZ) AS INCR_CEILING,
         (SELECT MAX("TS") FROM "DB"."WORK"."TGT" WHERE TRUE) AS INCR_MARK
 ) AS marks
 /* job=JOB, run=00000000-0000-0000-0000-000000000001, stage=Read Marks */;
@@ -145,47 +145,15 @@ SELECT
 FROM (
     SELECT
         '' AS INCR_SUFFIX,
-        CAST(CONVERT_TIMEZONE('Asia/Tokyo', COALESCE((SELECT MAX(COMPLETE_TS) FROM "DB"."WORK"."TGT__LOADS" WHERE SOURCE_SUFFIX = ''), CAST(CURRENT_TIMESTAMP() AS TIMESTAMP_TZ))) AS TIMESTAMP_NTZ) AS INCR_CEILING,
+        CAST(CONVERT_TIMEZONE('Asia/Tokyo', CAST(CURRENT_TIMESTAMP() AS TIMESTAMP_TZ)) AS TIMESTAMP_NTZ) AS INCR_CEILING,
         (SELECT MAX("TS") FROM "DB"."WORK"."TGT" WHERE TRUE AND "TS" <= CAST('2030-01-01 00:00:00.000000000' AS TIMESTAMP_NTZ(9))) AS INCR_MARK
 ) AS marks
 /* job=JOB, run=00000000-0000-0000-0000-000000000001, stage=Read Marks */;
 
-SELECT FEED, SOURCE_SUFFIX, SLOT, RECENT_SLOT, SWEEP_SLOT, DETAIL FROM "DB"."WORK"."TGT__RANGES" WHERE SLOT = -1
-UNION ALL
-SELECT r.FEED, r.SOURCE_SUFFIX, r.SLOT, NULL, NULL, r.DETAIL
-FROM "DB"."WORK"."TGT__RANGES" AS s
-INNER JOIN "DB"."WORK"."TGT__RANGES" AS r ON r.FEED = s.FEED AND r.SOURCE_SUFFIX = s.SOURCE_SUFFIX AND r.SLOT >= s.RECENT_SLOT
-WHERE s.SLOT = -1 AND s.FEED = '449b02e36a053b61a7cc7570ef4ae486'
-UNION ALL
-SELECT r.FEED, r.SOURCE_SUFFIX, r.SLOT, NULL, NULL, r.DETAIL
-FROM "DB"."WORK"."TGT__RANGES" AS s
-INNER JOIN "DB"."WORK"."TGT__RANGES" AS r ON r.FEED = s.FEED AND r.SOURCE_SUFFIX = s.SOURCE_SUFFIX AND r.SLOT >= s.SWEEP_SLOT AND r.SLOT < LEAST(s.RECENT_SLOT, s.SWEEP_SLOT + 68719476736)
-WHERE s.SLOT = -1 AND s.FEED = '449b02e36a053b61a7cc7570ef4ae486'
-ORDER BY 3
-/* job=JOB, run=00000000-0000-0000-0000-000000000001, stage=Read Ranges */;
-
-SELECT TO_VARCHAR(MAX("TS"), 'YYYY-MM-DD HH24:MI:SS.FF9'), 0, -1, 0, 0, 0
-FROM "DB"."WORK"."SRC"
-WHERE TRUE AND "TS" > CAST('2024-01-10 09:00:00' AS TIMESTAMP_NTZ(9)) AND "TS" <= CAST(CONVERT_TIMEZONE('Asia/Tokyo', CAST(CURRENT_TIMESTAMP() AS TIMESTAMP_TZ)) AS TIMESTAMP_NTZ)
-UNION ALL
-SELECT NULL, 0, -2, (SELECT COUNT(*) FROM "DB"."WORK"."SRC" WHERE TRUE) - COUNT(*), 0, 0
-FROM "DB"."WORK"."SRC"
-WHERE TRUE AND ("TS" >= CAST('2024-01-10 09:00:00' AS TIMESTAMP_NTZ(9)) OR "TS" IS NULL)
-UNION ALL
-SELECT NULL, 0, INCR_RANGE, COUNT(*), SUM(INCR_WATERMARK), SUM(INCR_CONTENT)
-FROM (
-    SELECT 0 AS INCR_RANGE, HASH("TS") AS INCR_WATERMARK, HASH("ID", "VAL", "TS") AS INCR_CONTENT
-    FROM "DB"."WORK"."SRC"
-    WHERE TRUE AND ("TS" < CAST('2024-01-10 09:00:00' AS TIMESTAMP_NTZ(9)))
-) AS hashed
-GROUP BY INCR_RANGE
-/* job=JOB, run=00000000-0000-0000-0000-000000000001, stage=Check Ranges */;
-
 CREATE OR REPLACE VIEW "DB"."WORK"."INC" COPY GRANTS
-COMMENT = '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"b6e1bee8861a3d7c94ae6fb9db99d891","runId":"00000000-0000-0000-0000-000000000001","ticket":null,"window":{"view":{"parts":["DB","WORK","INC"]},"table":{"parts":["DB","WORK","TGT"]},"watermark":"TS","zone":"Asia/Tokyo","branched":false,"starts":{},"columns":[],"strategy":{"sourceWatermark":null,"range":null,"joinKey":[],"batches":false},"reload":null,"slicing":{"rows":0,"cursor":null,"done":{"read":0,"inserted":0,"updated":0,"deleted":0,"skipped":0}},"past":null},"definition":null}'
+COMMENT = '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"6d40a49b7a4031fba1101987aff9c9be","runId":"00000000-0000-0000-0000-000000000001","ticket":null,"window":{"view":{"parts":["DB","WORK","INC"]},"table":{"parts":["DB","WORK","TGT"]},"watermark":"TS","zone":"Asia/Tokyo","branched":false,"starts":{},"columns":[],"strategy":{"sourceWatermark":null,"range":null,"joinKey":[],"batches":false},"reload":null,"slicing":{"rows":0,"cursor":null,"done":{"read":0,"inserted":0,"updated":0,"deleted":0,"skipped":0}},"past":null},"definition":null}'
 AS
 SELECT "ID", "VAL", "TS"
 FROM "DB"."WORK"."SRC"
-WHERE ("TS" >= CAST('2024-01-10 09:00:00' AS TIMESTAMP_NTZ(9)) OR "TS" IS NULL)
-    OR ("TS" < CAST('2024-01-10 09:00:00' AS TIMESTAMP_NTZ(9)))
+WHERE ("TS" >= CAST('2024-01-10 10:00:00.000000000' AS TIMESTAMP_NTZ(9)) OR "TS" IS NULL)
 /* job=JOB, run=00000000-0000-0000-0000-000000000001, stage=Create View */;

@@ -8,6 +8,7 @@ import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Past;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Columns;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -214,8 +215,7 @@ final class LateRows implements Recall {
     }
 
     private void withholdChanged(final ChangeSet changes, final String arrivals, final String behind) {
-        final String place = new Ranges(warehouse.syntax())
-                .fingerprint(BatchLedger.keyOf(plan.batch().columns(), watermark));
+        final String place = new Ranges(warehouse.syntax()).fingerprint(place());
         final String unchanged = warehouse.render(
                 "loaded/same-count",
                 Map.of(
@@ -233,6 +233,13 @@ final class LateRows implements Recall {
                                     + " them as they were loaded. Set Business Key to follow updates.")
                             .formatted(changed, window.table()));
         }
+    }
+
+    /** What an update is taken to leave alone. The first column is nearly always the one that tells rows apart. */
+    private Columns place() {
+        final Columns stamp = BatchLedger.keyOf(plan.batch().columns(), watermark);
+        return stamp.plus(stamp.with(
+                plan.identity().without(stamp).list().stream().limit(1).toList()));
     }
 
     private void withholdMissing(final ChangeSet changes, final String condition) {

@@ -53,6 +53,17 @@ abstract class LateRowsContract extends Contract {
     }
 
     @Test
+    void aLateKeylessRowIsToldFromAPurgedOrChangedOneOfItsDay() {
+        tables("DATE", "src");
+        insert("src", "(1, 'purged', '2024-01-01'), (2, 'b', '2024-01-02'), (3, 'c', '2024-01-03')");
+        load("");
+        db.execute("DELETE FROM src WHERE id = 1", "UPDATE src SET val = 'changed' WHERE id = 2");
+        insert("src", "(4, 'late', '2024-01-01'), (5, 'late', '2024-01-02')");
+        load("");
+        assertThat(target()).containsExactly("1|purged", "2|b", "3|c", "4|late", "5|late");
+    }
+
+    @Test
     void aLateVersionJoinsAHistoryAndAnErasedKeyStaysOut() {
         tables("INTEGER", "src");
         Step[] steps = {incremental("Source", "src"), stage("Business Key", "id", "Keep History", "true")};
