@@ -97,6 +97,8 @@
                     <version>3.5.4</version>
                     <configuration>
                         <forkCount>2</forkCount>
+                        <!-- The longest suites then start early, and neither fork ends idle. -->
+                        <runOrder>reversealphabetical</runOrder>
                         <argLine>-XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow</argLine>
                         <systemPropertyVariables>
                             <org.slf4j.simpleLogger.logFile>${project.build.directory}/test.log</org.slf4j.simpleLogger.logFile>

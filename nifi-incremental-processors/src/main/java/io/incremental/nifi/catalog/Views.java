@@ -179,9 +179,12 @@ public final class Views {
         final Optional<ViewStamp> rival = view.stamp()
                 .filter(stamp ->
                         !stamp.runId().equals(run.id()) && !stamp.digest().equals(digest));
-        // An expired run does no harm with a definition that the view has already, and asking is a round trip.
+        // An expired run's window holds all that the table needs too, and asking is a round trip.
         final boolean harmless = warehouse.dialect().has(Trait.COSTLY_STATEMENTS)
-                && view.stamp().filter(stamp -> stamp.digest().equals(digest)).isPresent();
+                && view.stamp()
+                        .filter(stamp ->
+                                stamp.window() != null && stamp.digest().equals(digest))
+                        .isPresent();
         if (!run.dryRun() && !harmless) {
             requireTurn(view.name(), rival.orElse(null));
         }

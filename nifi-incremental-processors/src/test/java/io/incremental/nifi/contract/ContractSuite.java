@@ -1,12 +1,17 @@
 package io.incremental.nifi.contract;
 
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Tag;
 
 /** Every contract. A warehouse inherits them all by saying how to open it. */
 public abstract class ContractSuite {
+    /** Marks the suites that use nothing of NiFi's that the others don't, so one version of it is enough. */
+    private static final String SQL_ONLY = "sql-only";
+
     protected abstract TestWarehouse open();
 
     @Nested
+    @Tag(SQL_ONLY)
     class Watermarks extends WatermarkContract {
         @Override
         protected TestWarehouse open() {
@@ -15,6 +20,7 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    @Tag(SQL_ONLY)
     class LateRows extends LateRowsContract {
         @Override
         protected TestWarehouse open() {
@@ -23,6 +29,7 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    @Tag(SQL_ONLY)
     class Feeds extends FeedContract {
         @Override
         protected TestWarehouse open() {
@@ -31,6 +38,7 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    @Tag(SQL_ONLY)
     class Defaults extends DefaultsContract {
         @Override
         protected TestWarehouse open() {
@@ -39,6 +47,7 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    @Tag(SQL_ONLY)
     class Merges extends MergeContract {
         @Override
         protected TestWarehouse open() {
@@ -79,6 +88,7 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    @Tag(SQL_ONLY)
     class Branches extends BranchContract {
         @Override
         protected TestWarehouse open() {
@@ -143,6 +153,7 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    @Tag(SQL_ONLY)
     class Strategies extends StrategyContract {
         @Override
         protected TestWarehouse open() {
@@ -151,6 +162,7 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    @Tag(SQL_ONLY)
     class ChangeLogs extends ChangeLogContract {
         @Override
         protected TestWarehouse open() {
@@ -159,6 +171,7 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    @Tag(SQL_ONLY)
     class Histories extends HistoryContract {
         @Override
         protected TestWarehouse open() {
@@ -175,6 +188,7 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    @Tag(SQL_ONLY)
     class DynamicRefreshes extends DynamicRefreshContract {
         @Override
         protected TestWarehouse open() {
@@ -183,6 +197,7 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    @Tag(SQL_ONLY)
     class Drift extends DriftContract {
         @Override
         protected TestWarehouse open() {
@@ -199,6 +214,7 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    @Tag(SQL_ONLY)
     class Combinations extends CombinationContract {
         @Override
         protected TestWarehouse open() {
@@ -207,6 +223,7 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    @Tag(SQL_ONLY)
     class AnyOrder extends OrderContract {
         @Override
         protected TestWarehouse open() {

@@ -127,7 +127,8 @@ abstract class SnowflakeTypesContract extends Contract {
         load("id");
         insert("src", "(2, 'in', '2024-01-01 10:00:00.000000005'), (3, 'out', '2024-01-01 10:00:00.000000004')");
         load("id", "Lookback", "1 min");
-        assertThat(target()).containsExactly("1|mark", "2|in");
+        assertThat(target()).containsExactly("1|mark", "2|in", "3|out");
+        assertThat(load("id", "Lookback", "1 min").counts()).isEqualTo("read=2 skipped=2");
     }
 
     @ParameterizedTest
