@@ -39,10 +39,6 @@ public final class TableLoad {
     private final Respelling respelling;
 
     /** With a supply, the request's source must be the table's {@link #stage}, which this load creates and fills. */
-    public TableLoad(final Warehouse warehouse, final Catalog catalog, final LoadRequest given, final Supply supply) {
-        this(warehouse, catalog, given, LoadTables.describe(warehouse, catalog, given.source(), given.table()), supply);
-    }
-
     public TableLoad(
             final Warehouse warehouse,
             final Catalog catalog,

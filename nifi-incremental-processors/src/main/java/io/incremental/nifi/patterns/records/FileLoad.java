@@ -14,6 +14,7 @@ import io.incremental.nifi.files.Records;
 import io.incremental.nifi.load.History;
 import io.incremental.nifi.load.LoadHooks;
 import io.incremental.nifi.load.LoadRequest;
+import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.TableLoad;
 import io.incremental.nifi.load.Tombstones;
 import io.incremental.nifi.load.Widening;
@@ -120,7 +121,11 @@ final class FileLoad {
                 null,
                 List.of(),
                 hooks);
-        final TableLoad load = new TableLoad(warehouse, catalog, request, rows);
+        final LoadTables tables = LoadTables.describe(warehouse, catalog, request.source(), table.name());
+        if (!table.exists() && tables.table().exists()) {
+            hooks.requireTypesAsPlanned();
+        }
+        final TableLoad load = new TableLoad(warehouse, catalog, request, tables, rows);
         final Lineage after = warehouse.run().dryRun()
                 ? next.with(new Lineage.Planned(table.name(), load.columns().list()))
                 : next;
