@@ -49,6 +49,7 @@ final class Forks {
         final Set<Long> free = new HashSet<>();
         final Map<String, List<FlowFile>> runs = new LinkedHashMap<>();
         for (final FlowFile flowFile : Junction.census(session)) {
+            RunProcessor.arrived(flowFile);
             if (!junction.ready(Members.ITEMS, flowFile)) {
                 continue;
             }

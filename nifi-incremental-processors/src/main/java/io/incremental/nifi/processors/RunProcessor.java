@@ -134,6 +134,11 @@ public abstract class RunProcessor extends AbstractSessionFactoryProcessor {
         Whereabouts.take(RunAttributes.runId(flowFile.getAttributes()));
         inHand.computeIfAbsent(session, any -> Collections.synchronizedList(new ArrayList<>()))
                 .add(flowFile.getAttributes());
+        arrived(flowFile);
+    }
+
+    /** The flow file is in sight again, so it no longer counts as waiting at the processor that penalized it. */
+    static void arrived(final FlowFile flowFile) {
         PENALIZED.remove(flowFile.getAttribute(CoreAttributes.UUID.key()));
     }
 
