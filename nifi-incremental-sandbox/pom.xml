@@ -104,6 +104,11 @@
                 <configuration>
                     <!-- These tests mostly wait for NiFi, so three at a time keep two cores busy. -->
                     <forkCount>3</forkCount>
+                    <!-- It takes five minutes and both cores. -Dit.test=ClusterIT runs it. -->
+                    <excludes>
+                        <exclude>**/ClusterIT.java</exclude>
+                        <exclude>**/*$*</exclude>
+                    </excludes>
                     <argLine>-XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED -Dfork=${surefire.forkNumber}</argLine>
                 </configuration>
                 <executions>

@@ -14,6 +14,8 @@ import java.net.http.HttpRequest.BodyPublisher;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.UUID;
 
@@ -96,7 +98,7 @@ public final class RestClient {
     private String send(final HttpRequest.Builder builder) {
         final HttpRequest request = builder.build();
         try {
-            final HttpResponse<String> response = client.send(request, BodyHandlers.ofString());
+            final HttpResponse<String> response = sendOnceConnected(request);
             if (response.statusCode() >= FIRST_ERROR_STATUS) {
                 throw new Failure(
                         ErrorCode.INTERNAL,
@@ -114,5 +116,18 @@ public final class RestClient {
             Thread.currentThread().interrupt();
             throw new IllegalStateException("Interrupted during " + request, exception);
         }
+    }
+
+    /** A node that has rejoined its cluster may connect a second time. The cluster refuses every change meanwhile. */
+    private HttpResponse<String> sendOnceConnected(final HttpRequest request) throws IOException, InterruptedException {
+        final Instant limit = Instant.now().plus(Wait.PATIENCE);
+        HttpResponse<String> response = client.send(request, BodyHandlers.ofString());
+        while (response.statusCode() >= FIRST_ERROR_STATUS
+                && response.body().contains("is currently connecting")
+                && Instant.now().isBefore(limit)) {
+            Thread.sleep(Duration.ofMillis(200));
+            response = client.send(request, BodyHandlers.ofString());
+        }
+        return response;
     }
 }
