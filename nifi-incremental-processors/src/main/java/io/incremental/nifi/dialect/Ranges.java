@@ -46,7 +46,12 @@ public record Ranges(Syntax syntax) {
         final String values = columns.stream().map(this::hashable).collect(Collectors.joining(", "));
         return switch (syntax) {
             // A row's hash is linear in its columns', so a sum would miss two rows that swap a value.
-            case POSTGRESQL -> "hashint8extended(hash_record_extended(ROW(%s), 0), 0)".formatted(values);
+            case POSTGRESQL ->
+                "hashint8extended(%s, 0)"
+                        .formatted(columns.stream()
+                                .map(column ->
+                                        "COALESCE(%s, 0)".formatted(postgresqlHash(column, columns.indexOf(column))))
+                                .collect(Collectors.joining(" # ")));
             case DUCKDB -> "hash(hash(%s))".formatted(values);
             case SNOWFLAKE -> "HASH(%s)".formatted(values);
         };
@@ -55,12 +60,41 @@ public record Ranges(Syntax syntax) {
     /** A hash of 64 bits that is stored, so it is permanent. It stays the same when a column is widened. */
     public String fingerprint(final Columns columns) {
         return switch (syntax) {
-            case POSTGRESQL -> "hash_record_extended(ROW(%s), 0)".formatted(columns.join(", ", Ranges::postgresqlForm));
+            case POSTGRESQL ->
+                columns.list().size() == 1 && isPlainText(columns.list().getFirst())
+                        ? "COALESCE(hashtextextended(%s, 0), 0)"
+                                .formatted(postgresqlForm(columns.list().getFirst()))
+                        : "hash_record_extended(ROW(%s), 0)".formatted(columns.join(", ", Ranges::postgresqlForm));
             case DUCKDB ->
                 "CAST(md5_number_lower(concat_ws(chr(31), %s)) >> 1 AS BIGINT)"
                         .formatted(columns.join(", ", Ranges::duckDbForm));
             case SNOWFLAKE -> checksum(columns.list());
         };
+    }
+
+    /** Whether rows are put into ranges by a search among sampled bounds, which is quick for values of a fixed size. */
+    public boolean cutsBySample(final Column watermark) {
+        return syntax == Syntax.POSTGRESQL && watermark.type().matches("(small|big)int|integer|date|timestamp.*");
+    }
+
+    private static boolean isPlainText(final Column column) {
+        return column.kind() == Kind.NUMBER || column.type().matches("text|character varying.*");
+    }
+
+    /** Making a record takes longer than hashing it, so the common types are hashed directly. */
+    private String postgresqlHash(final Column column, final int seed) {
+        final String type =
+                column.kind() == Kind.OPAQUE ? "text" : column.type().replaceAll("\\(.*?\\)", "");
+        final String hash = switch (type) {
+            case "smallint", "integer", "bigint" -> "hashint8extended(%s, %d)";
+
+            case "date", "timestamp without time zone" -> "timestamp_hash_extended(%s, %d)";
+            case "text", "bytea", "character varying" -> "hashtextextended(%s COLLATE \"C\", %d)";
+            // The hash of a numeric ignores its sign.
+            case "numeric" -> "hash_numeric_extended(%1$s, CASE WHEN %1$s < 0 THEN -%2$d ELSE %2$d END)";
+            default -> "hash_record_extended(ROW(%s), %d)";
+        };
+        return hash.formatted(hashable(column), seed + 1);
     }
 
     private String hashable(final Column column) {
@@ -75,8 +109,7 @@ public record Ranges(Syntax syntax) {
                             + " ELSE CAST(%1$s AS text) END")
                     .formatted(column);
         }
-        // The hash of a numeric ignores its sign.
-        return column.type().startsWith("numeric") ? "numeric_send(" + column + ")" : column.toString();
+        return column.toString();
     }
 
     /** PostgreSQL folds a number or a time to 32 bits before it hashes it. */

@@ -75,7 +75,7 @@ final class Adoption {
     private RangeLedger.Entry adopt(final String suffix, final String revision, final String mark) {
         final Watermarks order = new Watermarks(feed.watermark().kind());
         final Window.Range old = new Window.Range(null, order.shortlyBefore(mark));
-        final List<Past.Hold> holds = new ArrayList<>();
+        final List<Past.Hold> holds = new ArrayList<>(List.of(Past.Hold.AT_ONCE));
         source.openTransactions()
                 .filter(open -> !open.names().isEmpty())
                 .ifPresent(open -> holds.add(new Past.Hold(0, open.names())));

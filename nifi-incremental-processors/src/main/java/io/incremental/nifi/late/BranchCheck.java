@@ -220,11 +220,17 @@ final class BranchCheck {
     }
 
     private void readAgain(final RecordedRange range, final Checksum now) {
-        final boolean grown = now.rows() > range.checksum().rows();
+
         differing.put(
                 range.slot(),
                 new Past.Reread(
-                        range.slot(), range.nextSlot(), range.range(), range.recordedAt(), grown, range.adopted()));
+                        range.slot(),
+                        range.nextSlot(),
+                        range.range(),
+                        range.recordedAt(),
+                        range.checksum().rows(),
+                        now.rows(),
+                        range.adopted()));
     }
 
     /** Neighbours are cut anew together, which joins the ranges that have lost most of their rows. */
@@ -243,7 +249,8 @@ final class BranchCheck {
                         next.nextSlot(),
                         new Window.Range(first.range().from(), next.range().to()),
                         next.recordedAt(),
-                        next.grown(),
+                        first.recordedRows() + next.recordedRows(),
+                        first.rows() + next.rows(),
                         next.adopted()));
             }
         }

@@ -50,7 +50,7 @@ public record Departures(Warehouse warehouse, Description table, Description led
                                 .flatMap(name -> table.columns().named(name).stream())
                                 .toList()))
                 .filter(identity -> loaded.exists() && !identity.isEmpty())
-                .map(identity -> new LoadedRows(warehouse, table.name(), identity))
+                .map(identity -> new LoadedRows(warehouse, table.name(), identity, true))
                 .toList();
     }
 

@@ -3,6 +3,7 @@ package io.incremental.nifi.late;
 import io.incremental.nifi.run.Past;
 import io.incremental.nifi.sql.Column;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +32,23 @@ record FeedState(
 
     boolean follows(final Column column) {
         return watermark.name().equals(column.name()) && watermark.kind() == column.kind();
+    }
+
+    FeedState holding(final Past.Hold hold) {
+        final List<Past.Hold> more =
+                Stream.concat(holds.stream(), Stream.of(hold)).toList();
+        return new FeedState(
+                revision,
+                watermark,
+                heldWatermark,
+                adopted,
+                frontier,
+                nextSlot,
+                resume,
+                more,
+                pastRows,
+                identity,
+                storedAt);
     }
 
     FeedState resumingAt(final @Nullable String value) {

@@ -14,8 +14,10 @@ import java.util.Map;
 /**
  * A fingerprint of each key, or keyless row, that a table has been given. Only it tells a late row from one that
  * somebody has erased from the table.
+ *
+ * @param numbered whether rows can be equal. The second is then remembered as its fingerprint plus one, and so on
  */
-public record LoadedRows(Warehouse warehouse, Relation table, Columns identity) {
+public record LoadedRows(Warehouse warehouse, Relation table, Columns identity, boolean numbered) {
 
     public static Relation nameFor(final Syntax syntax, final Relation table) {
         return table.companion(syntax, "LOADED");
@@ -29,7 +31,14 @@ public record LoadedRows(Warehouse warehouse, Relation table, Columns identity) 
 
     /** The rows are an item of a FROM clause, with any WHERE clause. */
     public void remember(final String rows) {
-        warehouse.write("Remember Rows", "loaded/insert", model(rows));
+        warehouse.write("Remember Rows", "loaded/insert", model(rows, counted()));
+    }
+
+    /** For classified rows. Those that follow equal rows of the table have their number in INCR_NTH. */
+    public void rememberClassified(final String rows) {
+        final String number = "COALESCE(INCR_NTH, ROW_NUMBER() OVER (PARTITION BY %s ORDER BY INCR_NTH NULLS FIRST))"
+                .formatted(fingerprint());
+        warehouse.write("Remember Rows", "loaded/insert", model(rows, fingerprint(number)));
     }
 
     /** For a table whose rows were loaded before any was remembered. */
@@ -38,23 +47,32 @@ public record LoadedRows(Warehouse warehouse, Relation table, Columns identity) 
     }
 
     public void forget(final String rows) {
-        warehouse.write("Forget Rows", "loaded/delete", model(rows));
+        warehouse.write("Forget Rows", "loaded/delete", model(rows, counted()));
     }
 
-    /** The condition that one of the rows is remembered. */
+    /** The condition that one of the classified rows is remembered. */
     public String isRemembered(final String rows) {
-        return "%s IN (\n%s\n)".formatted(fingerprint(), warehouse.render("loaded/among", model(rows)));
+        final String own = fingerprint("COALESCE(INCR_NTH, 1)");
+        return "%s IN (\n%s\n)".formatted(own, warehouse.render("loaded/among", model(rows, own)));
     }
 
     public String fingerprint() {
         return new Ranges(warehouse.syntax()).fingerprint(identity);
     }
 
+    private String counted() {
+        return fingerprint("ROW_NUMBER() OVER (PARTITION BY %1$s ORDER BY %1$s)".formatted(fingerprint()));
+    }
+
+    private String fingerprint(final String number) {
+        return numbered ? "(%s + (%s - 1))".formatted(fingerprint(), number) : fingerprint();
+    }
+
     private Relation name() {
         return nameFor(warehouse.syntax(), table);
     }
 
-    private Map<String, ?> model(final String rows) {
-        return Map.of("loaded", name(), "fingerprint", fingerprint(), "rows", rows);
+    private Map<String, ?> model(final String rows, final String fingerprint) {
+        return Map.of("loaded", name(), "fingerprint", fingerprint, "rows", rows);
     }
 }

@@ -8,6 +8,7 @@ import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Json;
+import io.incremental.nifi.run.Past;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
@@ -126,7 +127,7 @@ public final class RangeLedger {
     Entry readWhole(final Entry branch, final boolean adopt) {
         final List<RecordedRange> ranges = new ArrayList<>();
         forEachPage(branch, page -> page.forEach(range -> ranges.add(adopt ? range.asAdopted() : range)));
-        return branch.with(branch.state(), ranges);
+        return branch.with(adopt ? branch.state().holding(Past.Hold.AT_ONCE) : branch.state(), ranges);
     }
 
     /** A page of ranges in order, from the one that holds the slot. */

@@ -52,6 +52,13 @@ public interface RangeSource {
 
     List<Finding> check(List<Probe> probes);
 
+    default long count(final String suffix, final Window.Range range) {
+        return check(List.of(Probe.light(suffix, List.of(range))))
+                .getFirst()
+                .at(0)
+                .rows();
+    }
+
     /** Divides a range into pieces of about {@link #rangeRows}. Rows that tie stay together. */
     List<Piece> cut(String suffix, Window.Range range);
 

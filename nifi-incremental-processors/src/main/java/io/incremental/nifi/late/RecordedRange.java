@@ -58,7 +58,7 @@ record RecordedRange(
             final long recordedAt,
             final boolean adopted) {
         final long end = slot + Math.max(1, pieces.size()) * SLOT_STEP;
-        return of(pieces, new Past.Reread(slot, end, range, recordedAt, false, false), adopted);
+        return of(pieces, new Past.Reread(slot, end, range, recordedAt, 0, 0, false), adopted);
     }
 
     Window.Range range() {

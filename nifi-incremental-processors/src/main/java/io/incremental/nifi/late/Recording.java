@@ -14,7 +14,6 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -144,10 +143,7 @@ public final class Recording {
                 branch.newest() == null ? branch.frontier() : branch.newest(),
                 recent.isEmpty() ? end : recent.lastEntry().getValue().nextSlot(),
                 load.sliceEnd(),
-                Stream.concat(
-                                branch.holds().stream(),
-                                survey.holds().stream().map(hold -> new Past.Hold(end + hold.slot(), List.of())))
-                        .toList(),
+                holds(branch, survey, end, load),
                 source.countsCheaply() ? branch.pastRows() + freshRows : 0,
                 load.identity(),
                 Instant.now().getEpochSecond());
@@ -162,6 +158,16 @@ public final class Recording {
                                 stored.map(RangeLedger.Entry::sweep).orElse(0L)),
                         List.copyOf(written.values())),
                 branch.restart());
+    }
+
+    private static List<Past.Hold> holds(
+            final Past.Branch branch, final Survey survey, final long end, final Loaded load) {
+        final List<Past.Hold> holds = new ArrayList<>(branch.holds());
+        survey.holds().forEach(hold -> holds.add(new Past.Hold(end + hold.slot(), List.of())));
+        if (branch.remembersOtherThan(load.identity())) {
+            holds.add(Past.Hold.AT_ONCE);
+        }
+        return holds;
     }
 
     private RangeLedger.Entry carryOver(final RangeLedger.Entry entry, final Past.Branch branch, final Loaded load) {

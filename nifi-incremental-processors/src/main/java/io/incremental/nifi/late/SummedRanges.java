@@ -46,6 +46,8 @@ public abstract class SummedRanges implements RangeSource {
 
     protected abstract String rowHash();
 
+    protected abstract boolean cutsBySample();
+
     /** Runs a query whose first column holds an {@link #extreme} or NULL, and gives that as a watermark's text. */
     protected abstract List<Row> read(Stage stage);
 
@@ -90,7 +92,7 @@ public abstract class SummedRanges implements RangeSource {
     public List<Piece> cut(final String suffix, final Window.Range range) {
         final Stage stage = warehouse.stage(
                 "Sum Up Ranges",
-                "range/cut",
+                cutsBySample() ? "range/cut-by-sample" : "range/cut",
                 Map.of(
                         "table", table(),
                         "watermark", watermark().column(),

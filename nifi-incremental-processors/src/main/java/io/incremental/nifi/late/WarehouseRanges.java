@@ -119,4 +119,9 @@ public final class WarehouseRanges extends SummedRanges {
     protected List<Row> read(final Stage stage) {
         return warehouse.executor().read(stage);
     }
+
+    @Override
+    protected boolean cutsBySample() {
+        return ranges.cutsBySample(watermark);
+    }
 }

@@ -53,6 +53,7 @@ public final class Append {
             final Column watermark,
             final Lineage.Feed feed,
             final Columns late,
+            final Columns remembered,
             final Slice slice) {
         final Columns columns = batch.columns();
         final Columns compared =
@@ -83,6 +84,7 @@ public final class Append {
                         ? held
                         : "(%s) AND %s".formatted(held, slice.filter(warehouse.dialect(), watermark)));
         model.put("exact", compared.join(", ", this::comparable));
+        model.put("equal", remembered.join(", ", this::comparable));
         model.put("secondPass", joined || !lateColumns.isEmpty());
         model.put("late", lateColumns);
         model.put(

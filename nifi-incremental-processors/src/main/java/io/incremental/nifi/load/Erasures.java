@@ -5,10 +5,8 @@ import io.incremental.nifi.late.LoadedRows;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
-import io.incremental.nifi.sql.Relation;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 
 /** Keeps a row that somebody has erased from a table out of it, when a load reads the source's old rows again. */
@@ -26,7 +24,8 @@ final class Erasures {
         this.warehouse = warehouse;
         this.tables = tables;
         this.plan = plan;
-        this.loaded = new LoadedRows(warehouse, tables.table().name(), plan.identity());
+        this.loaded = new LoadedRows(
+                warehouse, tables.table().name(), plan.identity(), plan.key().isEmpty());
     }
 
     /** The condition for the classified rows that would be added, among some old ones. */
@@ -47,13 +46,12 @@ final class Erasures {
         }
     }
 
-    /** For a table whose rows were remembered by other columns. */
-    void rememberAnew() {
-        remember(tables.table().name(), "TRUE");
+    void rememberWritten(final String filter) {
+        loaded.remember(tables.table().name() + " WHERE " + filter);
     }
 
-    void remember(final Relation rows, final String filter) {
-        loaded.remember(rows + " WHERE " + filter);
+    void rememberClassified(final ChangeSet changes, final String filter) {
+        loaded.rememberClassified(changes.scratch() + " WHERE " + filter);
     }
 
     void forget(final String filter) {
@@ -92,18 +90,15 @@ final class Erasures {
                                 Absence.codes(Absence.UNLISTED)));
     }
 
-    /**
-     * Those arrivals of which the table knows no twin, no other version and no delete. The usual rules take the rest.
-     */
+    /** Those arrivals of which the table knows no other version and no delete. The usual rules take the rest. */
     String unheld(final ChangeSet changes, final String old) {
         final String candidates = "(SELECT * FROM %s WHERE %s) AS arrivals".formatted(changes.scratch(), arrivals(old));
-        final Optional<String> known = plan.key().isEmpty()
-                ? Optional.of(changes.scratch() + " WHERE INCR_ACTION = 'SKIP'")
-                : plan.keyMemory()
-                        .map(table ->
-                                SemiJoin.select(warehouse, table.toString(), candidates, plan.key()) + " AS known");
         return arrivals(old)
-                + known.map(rows -> " AND %1$s NOT IN (SELECT %1$s FROM %2$s)".formatted(loaded.fingerprint(), rows))
+                + plan.keyMemory()
+                        .map(table -> " AND %1$s NOT IN (SELECT %1$s FROM %2$s AS known)"
+                                .formatted(
+                                        loaded.fingerprint(),
+                                        SemiJoin.select(warehouse, table.toString(), candidates, plan.key())))
                         .orElse("");
     }
 }

@@ -46,7 +46,7 @@ record GrownBatches(Warehouse warehouse, LoadTables tables, LoadPlan plan, Erasu
     @Override
     public void remember(final ChangeSet changes, final Tally tally) {
         if (tally.count(Erasures.FIRST_SEEN::contains) > 0) {
-            erasures.remember(changes.scratch(), "INCR_ACTION IN (%s)".formatted(Action.list(Erasures.FIRST_SEEN)));
+            erasures.rememberClassified(changes, "INCR_ACTION IN (%s)".formatted(Action.list(Erasures.FIRST_SEEN)));
         }
     }
 }

@@ -1,6 +1,8 @@
 package io.incremental.nifi.load;
 
 import io.incremental.nifi.dialect.Ranges;
+import io.incremental.nifi.error.ErrorCode;
+import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.RangeSource;
 import io.incremental.nifi.late.Recording;
 import io.incremental.nifi.late.WarehouseRanges;
@@ -13,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A load's part in finding late rows: it keeps out those that are not, and stores what it has read. */
@@ -27,6 +28,7 @@ final class LateRows implements Recall {
     private final Column watermark;
     private final WindowFilter filter;
     private final Erasures erasures;
+    private final RangeSource source;
     private final Recording recording;
     private boolean cleared;
 
@@ -45,6 +47,7 @@ final class LateRows implements Recall {
         this.watermark = plan.batch().watermark().orElseThrow();
         this.filter = new WindowFilter(warehouse.dialect(), watermark, window.starts(), false);
         this.erasures = new Erasures(warehouse, tables, plan);
+        this.source = source;
         this.recording = new Recording(warehouse, tables.table().name(), source, past);
     }
 
@@ -109,11 +112,12 @@ final class LateRows implements Recall {
     /** Takes the insert away from each row that lies behind the mark and is not late. */
     @Override
     public void review(final ChangeSet changes) {
-        if (!tables.loaded().exists() || readsPast()) {
+        if (!tables.loaded().exists()
+                || past.branches().stream().anyMatch(branch -> branch.identity().isEmpty())) {
             erasures.rememberHeld();
         }
         if (plan.slice().after() == null && past.branches().stream().anyMatch(this::isUnrecognised)) {
-            erasures.rememberAnew();
+            erasures.rememberWritten("TRUE");
         }
         if (!readsPast()) {
             return;
@@ -126,12 +130,10 @@ final class LateRows implements Recall {
         if (plan.key().isEmpty() && !past.shared()) {
             withholdChanged(changes, Erasures.arrivals(behind), behind);
         }
-        final String passive = branches(branch -> branch.rereads().stream()
-                .filter(reread -> reread.passive() || (isUnrecognised(branch) && !reread.grown()))
-                .map(Past.Reread::range)
-                .toList());
-        if (!passive.isEmpty()) {
-            withholdMissing(changes, "%s AND (%s)".formatted(erasures.unheld(changes, behind), passive));
+        for (final Past.Branch branch : past.branches()) {
+            branch.rereads().stream()
+                    .filter(reread -> reread.adopted() || isUnrecognised(branch))
+                    .forEach(reread -> keepOldGaps(changes, branch, reread));
         }
         report(changes, behind);
     }
@@ -144,8 +146,8 @@ final class LateRows implements Recall {
                 branch.newest() == null ? List.of() : List.of(new Window.Range(branch.frontier(), branch.newest())));
         final boolean passes = keyless && !passed.isEmpty() && tally.count(Action.SKIP::equals) > 0;
         if (passes || tally.count(Erasures.FIRST_SEEN::contains) > 0) {
-            erasures.remember(
-                    changes.scratch(),
+            erasures.rememberClassified(
+                    changes,
                     "INCR_ACTION IN (%s) AND (%s)%s"
                             .formatted(
                                     Action.list(Erasures.FIRST_SEEN),
@@ -156,7 +158,7 @@ final class LateRows implements Recall {
 
     @Override
     public void rememberWritten(final String rows) {
-        erasures.remember(tables.table().name(), "%s AND (%s)".formatted(rows, memorable()));
+        erasures.rememberWritten("%s AND (%s)".formatted(rows, memorable()));
     }
 
     private String memorable() {
@@ -208,10 +210,7 @@ final class LateRows implements Recall {
     }
 
     private String branches(final Function<Past.Branch, List<Window.Range>> ranges) {
-        return past.branches().stream()
-                .filter(branch -> !ranges.apply(branch).isEmpty())
-                .map(branch -> filter.within(ranges.apply(branch), branch.suffix(), window.branched()))
-                .collect(Collectors.joining(" OR "));
+        return String.join(" OR ", filter.byBranch(past, ranges, window.branched()));
     }
 
     private void withholdChanged(final ChangeSet changes, final String arrivals, final String behind) {
@@ -242,27 +241,63 @@ final class LateRows implements Recall {
                 plan.identity().without(stamp).list().stream().limit(1).toList()));
     }
 
-    private void withholdMissing(final ChangeSet changes, final String condition) {
-        erasures.remember(changes.scratch(), condition);
-        final long missing = changes.withhold("Keep Missing Rows Out", condition);
-        if (missing > 0) {
+    /**
+     * Nothing remembers which rows of these ranges the table was given. Only the number of rows that the source has
+     * gained there tells whether those that the table lacks are late or were erased.
+     */
+    private void keepOldGaps(final ChangeSet changes, final Past.Branch branch, final Past.Reread reread) {
+        final String lacking = "%s AND %s"
+                .formatted(
+                        erasures.unheld(changes, behind()),
+                        filter.within(List.of(reread.range()), branch.suffix(), window.branched()));
+        final long missing = count("Count Missing Rows", changes, lacking);
+        if (missing == 0) {
+            return;
+        }
+        final long gained = Math.max(0, reread.rows() - reread.recordedRows());
+        if (source.count(branch.suffix(), reread.range()) > Math.max(reread.rows(), reread.recordedRows())) {
+            throw new Failure(
+                    ErrorCode.BAD_DATA,
+                    "The source gained old rows while it was first compared with %s.".formatted(window.table()),
+                    "Start the job again.");
+        }
+        if (gained == 0) {
+            erasures.rememberClassified(changes, lacking);
+            changes.withhold("Keep Missing Rows Out", lacking);
             warehouse
                     .journal()
                     .warn(("%s already lacked %d old rows of its source when its ranges were first recorded."
                                     + " They may have been erased, so they stay out. A reload brings them in.")
                             .formatted(window.table(), missing));
+        } else if (missing > gained) {
+            throw new Failure(
+                    ErrorCode.BAD_DATA,
+                    "%s lacks %d old rows of its source, of which %d came late. The others may have been erased, and nothing tells which they are."
+                            .formatted(window.table(), missing, gained),
+                    "Run the job once with %sreloadto=%s, which loads them all. Then erase again those that must stay out."
+                            .formatted(
+                                    reread.range().from() == null
+                                            ? ""
+                                            : "reloadfrom=" + reread.range().from() + " and ",
+                                    reread.range().to()));
         }
     }
 
+    private long count(final String stage, final ChangeSet changes, final String condition) {
+        final String query = "SELECT 1 AS FOUND FROM %s WHERE %s".formatted(changes.scratch(), condition);
+        return warehouse.readBack(stage, "query/count", Map.of("query", query)).stream()
+                .mapToLong(row -> row.number(0))
+                .sum();
+    }
+
     private void report(final ChangeSet changes, final String behind) {
-        final String query = "SELECT 1 AS FOUND FROM %s WHERE INCR_ACTION NOT IN ('SKIP', 'WITHHOLD') AND (%s)"
-                .formatted(changes.scratch(), behind);
-        warehouse.readBack("Count Late Rows", "query/count", Map.of("query", query)).stream()
-                .map(row -> row.number(0))
-                .filter(late -> late > 0)
-                .forEach(late -> warehouse
-                        .journal()
-                        .inform("%d rows from behind the mark were new to %s, and are loaded."
-                                .formatted(late, window.table())));
+        final long late =
+                count("Count Late Rows", changes, "INCR_ACTION NOT IN ('SKIP', 'WITHHOLD') AND (%s)".formatted(behind));
+        if (late > 0) {
+            warehouse
+                    .journal()
+                    .inform("%d rows from behind the mark were new to %s, and are loaded."
+                            .formatted(late, window.table()));
+        }
     }
 }

@@ -148,7 +148,10 @@ public final class LoadPlan {
     Columns identity() {
         final Window window = request.window();
         final Columns first = batch.columns().without(schema.late());
-        final Columns own = window == null ? first : Append.identity(window, first);
+        final Columns own = window == null
+                ? first
+                : Append.identity(window, first)
+                        .plus(first.with(batch.suffix().stream().toList()));
         return key().isEmpty() ? own.plus(own.with(batch.watermark().stream().toList())) : key();
     }
 
@@ -285,7 +288,7 @@ public final class LoadPlan {
                         .filter(columns -> window == null
                                 && tables.source().state() != Description.State.PLANNED
                                 && !columns.isEmpty()))
-                : append.newRows(window, watermark, request.feed(), schema.late(), slice);
+                : append.newRows(window, watermark, request.feed(), schema.late(), identity(), slice);
     }
 
     private void planMerge() {

@@ -2,6 +2,7 @@ package io.incremental.nifi.load;
 
 import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.late.WarehouseRanges;
+import io.incremental.nifi.run.Past;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Syntax;
@@ -9,6 +10,7 @@ import io.incremental.nifi.sql.SystemColumn;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -49,12 +51,20 @@ public record WindowFilter(Dialect dialect, Column watermark, Map<String, String
         return byBranch ? "(%s AND %s)".formatted(isBranch(dialect.syntax(), suffix), inRanges) : inRanges;
     }
 
+    /** The same for each branch that has some. */
+    List<String> byBranch(
+            final Past past, final Function<Past.Branch, List<Window.Range>> ranges, final boolean labelled) {
+        return past.branches().stream()
+                .filter(branch -> !ranges.apply(branch).isEmpty())
+                .map(branch -> within(ranges.apply(branch), branch.suffix(), labelled))
+                .toList();
+    }
+
     /** The alternatives for what the window holds from behind the marks. */
     private String past(final Window window, final boolean byBranch) {
         return Optional.ofNullable(window.past()).stream()
-                .flatMap(past -> past.branches().stream())
-                .filter(branch -> !branch.ranges().isEmpty())
-                .map(branch -> "\n    OR " + within(branch.ranges(), branch.suffix(), byBranch))
+                .flatMap(past -> byBranch(past, Past.Branch::ranges, byBranch).stream())
+                .map("\n    OR "::concat)
                 .collect(Collectors.joining());
     }
 

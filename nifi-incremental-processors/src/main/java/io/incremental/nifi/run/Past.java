@@ -64,18 +64,31 @@ public record Past(
     /**
      * Neighbouring ranges that are read again.
      *
-     * @param grown whether they hold more rows than were recorded
+     * @param recordedRows how many rows they had when they were last read
+     * @param rows how many they have now
      * @param adopted whether nothing tells why the table lacks some of the recorded rows
      */
     public record Reread(
-            long slot, long nextSlot, Window.Range range, long recordedAt, boolean grown, boolean adopted) {
+            long slot,
+            long nextSlot,
+            Window.Range range,
+            long recordedAt,
+            long recordedRows,
+            long rows,
+            boolean adopted) {
+        public boolean grown() {
+            return rows > recordedRows;
+        }
 
         /** Whether the rows that the table lacks were missing before the ranges were recorded. */
         public boolean passive() {
-            return adopted && !grown;
+            return adopted && !grown();
         }
     }
 
     /** Once one of these open transactions has ended, the ranges from the slot on are checked. With none, at once. */
-    public record Hold(long slot, List<String> transactions) {}
+    public record Hold(long slot, List<String> transactions) {
+        /** Adopted ranges are read before they can gain a row, which could not be told from one that was erased. */
+        public static final Hold AT_ONCE = new Hold(0, List.of());
+    }
 }

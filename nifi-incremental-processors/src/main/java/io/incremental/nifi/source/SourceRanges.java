@@ -103,4 +103,11 @@ final class SourceRanges extends SummedRanges {
         });
         return rows;
     }
+
+    @Override
+    protected boolean cutsBySample() {
+        return vendor.warehouseKind()
+                .filter(ranges -> ranges.cutsBySample(vendor.hashed(watermark.column())))
+                .isPresent();
+    }
 }

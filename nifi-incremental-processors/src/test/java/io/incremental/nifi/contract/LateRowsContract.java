@@ -53,6 +53,40 @@ abstract class LateRowsContract extends Contract {
     }
 
     @Test
+    void anErasedRowStaysOutBesideItsEqualsAndALateOneArrives() {
+        tables("INTEGER", "src");
+        insert("src", "(1, 'a', 1), (1, 'a', 1), (2, 'b', 2), (2, 'b', 2), (3, 'c', 3)");
+        load("");
+        db.execute("DELETE FROM tgt WHERE id < 3", "INSERT INTO tgt (id, val, ts) VALUES (1, 'a', 1)");
+        insert("src", "(2, 'b', 2)");
+        load("");
+        assertThat(target()).containsExactly("1|a", "2|b", "3|c");
+        insert("src", "(1, 'a', 1)");
+        load("");
+
+        assertThat(target()).containsExactly("1|a", "1|a", "2|b", "3|c");
+    }
+
+    @Test
+    void aLateRowThatCannotBeToldFromAnErasedOneStopsTheLoad() {
+        tables("INTEGER", "src");
+        insert("src", "(1, 'erased', 10), (2, 'b', 20), (3, 'c', 30)");
+        load("");
+        db.execute("DELETE FROM tgt WHERE id = 1");
+        load("id");
+        insert("src", "(4, 'late', 15)");
+
+        start().through(incremental("Source", "src"), stage("Business Key", "id"))
+                .failed("BAD_DATA", "reloadto=30");
+        assertThat(target()).containsExactly("2|b", "3|c");
+        start("reloadto", "30")
+                .through(incremental("Source", "src"), stage("Business Key", "id"))
+                .succeeded();
+        load("id");
+        assertThat(target()).containsExactly("1|erased", "2|b", "3|c", "4|late");
+    }
+
+    @Test
     void aLateKeylessRowIsToldFromAPurgedOrChangedOneOfItsDay() {
         tables("DATE", "src");
         insert("src", "(1, 'purged', '2024-01-01'), (2, 'b', '2024-01-02'), (3, 'c', '2024-01-03')");

@@ -80,6 +80,8 @@ record MergeBenchmark(Engine engine) implements Benchmark {
             spread.change(lines, 100);
             large.add(ours(bench));
             byHand.add(bench.timeOf(merge("tgt", ">= " + spread.change(lines, 100))));
+            // The job has not seen those rows yet. Reading them is no part of the run that follows.
+            bench.run(ChangingLines.JOB);
             spread.change(lines, 1000);
             small.add(ours(bench));
         }
