@@ -13,10 +13,15 @@ import java.util.Optional;
 /** The files whose rows a table holds. It is never pruned by age, because a file may come again at any time. */
 public record FileLog(Warehouse warehouse, Relation table) {
 
-    public record File(String name, String digest) {}
+    public record File(String name, String digest, long bytes) {}
 
-    /** The load that brought a file. */
-    public record Entry(String loadKey, long rows) {}
+    /**
+     * The load that brought a file.
+     *
+     * @param rows all of the file's records, also those that it had before it grew
+     * @param rowsDigest of their values; empty if they were merged
+     */
+    public record Entry(File file, String loadKey, long rows, String rowsDigest) {}
 
     public Relation name() {
         return table.companion(warehouse.syntax(), "FILES");
@@ -25,19 +30,31 @@ public record FileLog(Warehouse warehouse, Relation table) {
     public void create() {
         warehouse.define(name(), () -> {
             new Tables(warehouse).create("Create File Log", name(), columns());
-            new Indexes(warehouse, name()).maintain(List.of(Format.index(warehouse.syntax(), "SHA256")), 0);
+            new Indexes(warehouse, name())
+                    .maintain(
+                            List.of(
+                                    Format.index(warehouse.syntax(), "SHA256"),
+                                    Format.index(warehouse.syntax(), "FILE_NAME")),
+                            0);
         });
     }
 
     /** Nothing, once the table has been emptied. */
     public Optional<Entry> find(final File file) {
-        final Map<String, ?> model = Map.of(
-                "log", name(),
-                "table", table,
-                "name", warehouse.literal(file.name()),
-                "digest", warehouse.literal(file.digest()));
+        return latest(file.name(), warehouse.literal(file.digest()));
+    }
+
+    /** What was last loaded under the name. */
+    public Optional<Entry> latest(final String fileName) {
+        return latest(fileName, "");
+    }
+
+    private Optional<Entry> latest(final String fileName, final String digest) {
+        final Map<String, ?> model =
+                Map.of("log", name(), "table", table, "name", warehouse.literal(fileName), "digest", digest);
         return warehouse.read("Look For File", "files/find", model).stream()
-                .map(row -> new Entry(row.text(0), row.number(1)))
+                .map(row -> new Entry(
+                        new File(fileName, row.text(0), row.number(1)), row.text(2), row.number(3), row.text(4)))
                 .findFirst();
     }
 
@@ -46,16 +63,19 @@ public record FileLog(Warehouse warehouse, Relation table) {
     }
 
     /** A file that is merged replaces what its name held before, so that going back to the old content is a change. */
-    public void record(final File file, final Entry entry, final boolean merged) {
+    public void record(final Entry entry, final boolean merged) {
+        final File file = entry.file();
         if (merged) {
             forget("Forget Earlier Content", "FILE_NAME = " + warehouse.literal(file.name()));
         }
-        final String values = "SELECT %s, %s, %s, %d, %s, %d"
+        final String values = "SELECT %s, %s, %d, %s, %d, %s, %s, %d"
                 .formatted(
                         warehouse.literal(file.name()),
                         warehouse.literal(file.digest()),
+                        file.bytes(),
                         warehouse.literal(entry.loadKey()),
                         entry.rows(),
+                        warehouse.literal(entry.rowsDigest()),
                         warehouse.dialect().clock().now(),
                         Format.VERSION);
         warehouse.write(
@@ -73,8 +93,10 @@ public record FileLog(Warehouse warehouse, Relation table) {
                 List.of(
                         Format.column(syntax, "FILE_NAME", Format.TEXT),
                         Format.column(syntax, "SHA256", Format.TEXT),
+                        Format.column(syntax, "FILE_BYTES", Format.NUMBER),
                         Format.column(syntax, "LOAD_KEY", Format.TEXT),
                         Format.column(syntax, "ROWS_READ", Format.NUMBER),
+                        Format.column(syntax, "ROW_DIGESTS", Format.TEXT),
                         Format.column(syntax, "LOAD_TS", Format.TIME),
                         Format.column(syntax, "FORMAT_VERSION", Format.NUMBER)));
     }

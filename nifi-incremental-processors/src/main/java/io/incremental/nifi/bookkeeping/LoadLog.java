@@ -1,6 +1,8 @@
 package io.incremental.nifi.bookkeeping;
 
 import io.incremental.nifi.catalog.Indexes;
+import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Json;
@@ -12,7 +14,6 @@ import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,7 +23,7 @@ import java.util.stream.Stream;
 
 /** The loads that changed one table. Its lock row makes the table's writers take turns. */
 public final class LoadLog {
-    /** Its COMPLETE_TS says up to when the log has been pruned. */
+    /** Its COMPLETE_TS says up to when the log has been pruned, and its LOAD_KEY holds the last load's {@link Setup}. */
     private static final String LOCK_ROW = "RUN_ID IS NULL";
 
     private final Warehouse warehouse;
@@ -30,11 +31,26 @@ public final class LoadLog {
     private final Relation name;
     private final LockRow lock;
 
+    /**
+     * How a table is loaded.
+     *
+     * @param key the names of the key's columns
+     * @param origins the identities of the objects that the rows come from
+     */
+    public record Setup(List<String> key, List<List<String>> origins) {}
+
+    /** What the last load left on record. All are empty if there was none. */
+    public record LastLoad(Columns key, Columns versions, List<Relation> origins) {}
+
     public LoadLog(final Warehouse warehouse, final Relation table) {
         this.warehouse = warehouse;
         this.table = table;
-        this.name = table.companion(warehouse.syntax(), "LOADS");
+        this.name = nameFor(warehouse.syntax(), table);
         this.lock = new LockRow(warehouse, name, "another load of " + table);
+    }
+
+    public static Relation nameFor(final Syntax syntax, final Relation table) {
+        return table.companion(syntax, "LOADS");
     }
 
     public Relation name() {
@@ -107,6 +123,14 @@ public final class LoadLog {
     /** Takes a turn and does the work, unless this run has committed it under the key. */
     public List<Load> once(final String key, final Supplier<List<Load>> work) {
         return takeTurn(() -> replayed(key).orElseGet(work));
+    }
+
+    /** The same for a load, which leaves its setup on record. */
+    public List<Load> once(final String key, final Setup setup, final Supplier<List<Load>> work) {
+        return lock.hold(
+                "LOAD_TS = %s, LOAD_KEY = %s"
+                        .formatted(warehouse.dialect().clock().now(), warehouse.literal(Json.write(setup))),
+                () -> replayed(key).orElseGet(work));
     }
 
     /** What this run already committed under the key; nothing, unless the flow file is being replayed. */
@@ -182,13 +206,27 @@ public final class LoadLog {
         }
     }
 
-    /** Those of the table's columns by which its last load ordered versions. */
-    public Columns versions(final Columns columns) {
-        return columns.with(warehouse.read("Read Version Columns", "log/versions", Map.of("log", name)).stream()
-                .flatMap(row -> Json.read(row.text(0), String[].class).stream())
-                .flatMap(Arrays::stream)
-                .flatMap(column -> columns.named(column).stream())
-                .toList());
+    /** The key and the versions are among the table's columns. */
+    public LastLoad lastLoad(final Columns columns) {
+        final Row row = warehouse
+                .read("Read Version Columns", "log/versions", Map.of("log", name))
+                .getFirst();
+        final Setup setup = Json.read(row.text(1), Setup.class).orElse(new Setup(List.of(), List.of()));
+        final Function<List<String>, Columns> named = names -> columns.with(
+                names.stream().flatMap(column -> columns.named(column).stream()).toList());
+        return new LastLoad(
+                named.apply(setup.key()),
+                named.apply(Json.read(row.text(0), String[].class).map(List::of).orElse(List.of())),
+                setup.origins().stream().map(Relation::new).toList());
+    }
+
+    /** Whether a key list has deleted rows since the instant, which is SQL. */
+    public boolean wasReconciledSince(final String instant) {
+        return new Tables(warehouse)
+                .anyRowOnceWritten(
+                        "Look For Reconcile",
+                        name.toString(),
+                        "LOAD_TS >= %s AND COMPLETE_TS IS NULL AND ROWS_DELETED > 0".formatted(instant));
     }
 
     /** The instant, as SQL, up to which a branch is known to be loaded; NULL if no load says. */

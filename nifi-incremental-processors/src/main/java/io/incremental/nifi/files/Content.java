@@ -17,16 +17,39 @@ import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BOMInputStream;
+import org.apache.commons.io.input.BoundedInputStream;
 
 /** A file's bytes, which can be read any number of times. A byte-order mark overrules the character set. */
 public record Content(Supplier<InputStream> source, Charset charset) {
     private static final String GZIP = "\u001f\u008b";
     private static final int BUFFER_BYTES = 64 * 1024;
 
+    public record Checksum(String sha256, long bytes) {}
+
     /** Of the unpacked bytes, because gzip stores the time of packing. Digests are kept, so the method is permanent. */
-    public String digest() {
+    public Checksum checksum() {
+        return checksum(Long.MAX_VALUE);
+    }
+
+    /** Of the first bytes alone. */
+    public Checksum checksum(final long length) {
+        try (BoundedInputStream in = BoundedInputStream.builder()
+                .setInputStream(bytes())
+                .setMaxCount(length)
+                .get()) {
+            return new Checksum(DigestUtils.sha256Hex(in), in.getCount());
+        } catch (final IOException e) {
+            throw unreadable(e);
+        }
+    }
+
+    /** Whether a line ends just before or just after so many bytes, of which there must be at least one. */
+    public boolean breaksLineAt(final long length) {
         try (InputStream in = bytes()) {
-            return DigestUtils.sha256Hex(in);
+            in.skipNBytes(length - 1);
+            return new String(in.readNBytes(2), StandardCharsets.ISO_8859_1)
+                    .chars()
+                    .anyMatch(c -> c == '\n' || c == '\r');
         } catch (final IOException e) {
             throw unreadable(e);
         }

@@ -5,39 +5,48 @@ import io.incremental.nifi.dialect.Ranges;
 import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.sql.SystemColumn;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * For a load with neither key nor window. It remembers the rows that it last read of each branch. While the source
- * still has all of those, only the others are new. Otherwise the source has been filled again, and every row is. A
- * table on PostgreSQL or DuckDB also shows by its rows' system columns that it was filled again with the same values.
+ * still has all of those, only the others are new. If it has lost some, it was either edited or filled again. A table
+ * on PostgreSQL or DuckDB can show which by its rows' system columns; for any other source, the user has to say.
  */
 final class Deliveries implements Recall {
+    private static final int SHAPE_LENGTH = 8;
+
     private final Warehouse warehouse;
     private final LoadTables tables;
     private final Batch batch;
-    private final boolean hooked;
+    private final LoadRequest request;
     private final Relation name;
     private final String feed;
     private final String fingerprint;
+    private final String shape;
     private final String suffix;
     private String witnesses = "";
-    private String verdict = "";
+    private SourceChange verdict = SourceChange.UNKNOWN;
 
-    private Deliveries(final Warehouse warehouse, final LoadTables tables, final LoadPlan plan, final boolean hooked) {
+    private Deliveries(
+            final Warehouse warehouse, final LoadTables tables, final LoadPlan plan, final LoadRequest request) {
         this.warehouse = warehouse;
         this.tables = tables;
         this.batch = plan.batch();
-        this.hooked = hooked;
+        this.request = request;
         this.name = tables.delivered().name();
         this.feed = warehouse.literal(String.join(".", tables.source().name().identity()));
         this.fingerprint = new Ranges(warehouse.syntax()).fingerprint(plan.identity());
+        this.shape = warehouse.literal(Digest.of(plan.identity().toString()).substring(0, SHAPE_LENGTH));
         this.suffix = batch.suffix().map("COALESCE(%s, '')"::formatted).orElse("''");
     }
 
@@ -51,8 +60,7 @@ final class Deliveries implements Recall {
                         && plan.key().isEmpty()
                         && !plan.identity().isEmpty()
                         && tables.source().exists()
-                ? Optional.of(
-                        new Deliveries(warehouse, tables, plan, !request.hooks().equals(LoadHooks.NONE)))
+                ? Optional.of(new Deliveries(warehouse, tables, plan, request))
                 : Optional.empty();
     }
 
@@ -77,10 +85,12 @@ final class Deliveries implements Recall {
                                     "feed",
                                     feed,
                                     "source",
-                                    tables.source().name()))
+                                    tables.source().name(),
+                                    "name",
+                                    warehouse.literal(tables.source().name().toString())))
                     .getFirst();
             witnesses = row.text(0);
-            verdict = row.text(1);
+            verdict = SourceChange.valueOf(row.text(1));
         }
     }
 
@@ -92,19 +102,30 @@ final class Deliveries implements Recall {
 
     @Override
     public void review(final ChangeSet changes) {
+        final SourceChange declared = request.rules().sourceChange();
+        if (verdict == SourceChange.REFILLED && declared != SourceChange.EDITED) {
+            return;
+        }
         final Map<String, Object> model = model(changes);
         // Pre-SQL may have made room for the rows, so then only those that the table still holds count.
-        model.put("held", hooked ? tables.table().name() : "");
-        model.put("same", verdict.equals("SAME"));
-        if (!verdict.equals("REFILLED")) {
-            warehouse.write("Skip Delivered Rows", "delivery/skip", model);
-        }
+        model.put("held", request.hasHooks() ? tables.table().name() : "");
+        model.put("wider", lacksColumns() ? tables.table().name() : "");
+        model.put(
+                "kept",
+                switch (verdict == SourceChange.EDITED ? verdict : declared) {
+                    case EDITED -> Action.SKIP;
+                    case REFILLED -> Action.INSERT;
+                    case UNKNOWN -> Action.UNSURE;
+                });
+        warehouse.write("Skip Delivered Rows", "delivery/skip", model);
     }
 
     @Override
     public void remember(final ChangeSet changes, final Tally tally) {
-        final List<String> branches =
-                tally.lines().stream().map(Tally.Line::suffix).distinct().toList();
+        final List<String> branches = Stream.concat(
+                        tally.lines().stream().map(Tally.Line::suffix), request.feed().branches().stream())
+                .distinct()
+                .toList();
         if (tally.lines().isEmpty()) {
             forget(
                     batch.suffix().isPresent()
@@ -117,10 +138,13 @@ final class Deliveries implements Recall {
                             ? isIn(warehouse.run().parameters().selection().suffixes())
                             : "TRUE");
         } else {
-            forget("(BRANCH IS NULL OR %s)".formatted(isIn(branches)));
-            warehouse.write("Remember Delivery", "delivery/insert", model(changes));
+            final Map<String, Object> model = model(changes);
+            model.put("branches", isIn(branches));
+model.put("goneWitness", witnesses.isEmpty() ? "BRANCH IS NULL" : "WITNESS NOT IN (%s)".formatted(witnesses));
+            warehouse.write("Forget Gone Rows", "delivery/delete", model);
+            warehouse.write("Remember Delivery", "delivery/insert", model);
             if (!witnesses.isEmpty()) {
-                warehouse.write("Remember Witnesses", "delivery/insert-witnesses", model(changes));
+                warehouse.write("Remember Witnesses", "delivery/insert-witnesses", model);
             }
         }
     }
@@ -128,7 +152,7 @@ final class Deliveries implements Recall {
     /** Post-SQL often empties a landing table. */
     @Override
     public void store() {
-        if (hooked) {
+        if (request.hasHooks()) {
             forget("NOT EXISTS (SELECT 1 FROM %s)".formatted(tables.source().name()));
         }
     }
@@ -147,6 +171,13 @@ final class Deliveries implements Recall {
                                                 warehouse.literal(
                                                         tables.source().name().toString())))
                                 .isEmpty());
+    }
+
+    private boolean lacksColumns() {
+        final Columns unfilled = tables.table().columns().without(batch.columns());
+        return !unfilled.without(unfilled.with(
+                        SystemColumn.LOAD_SEQUENCE.in(unfilled).stream().toList()))
+                .isEmpty();
     }
 
     private String isIn(final List<String> branches) {
@@ -170,6 +201,8 @@ final class Deliveries implements Recall {
                 changes.scratch(),
                 "fingerprint",
                 fingerprint,
+                "shape",
+                shape,
                 "suffix",
                 suffix,
                 "witnesses",

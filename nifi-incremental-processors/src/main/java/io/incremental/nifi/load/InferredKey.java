@@ -102,7 +102,7 @@ public record InferredKey(Warehouse warehouse, Description table, Description lo
                 new Tables(warehouse).create("Create Side Table", kept.name(), columns);
                 warehouse.write(
                         "Note Key's Source",
-                        "table/comment",
+                        "refresh/comment",
                         Map.of(
                                 "table",
                                 kept.name(),

@@ -1,11 +1,13 @@
 package io.incremental.nifi.load;
 
+import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.bulk.BulkWriter;
 import io.incremental.nifi.bulk.RowSource;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.dialect.Clock;
 import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.late.WarehouseRanges;
+import io.incremental.nifi.plan.Busy;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
@@ -64,6 +66,14 @@ final class Intake {
     Optional<String> readAt() {
         return Optional.ofNullable(readAt)
                 .map(time -> "CAST(%s AS TIMESTAMP WITH TIME ZONE)".formatted(warehouse.literal(time)));
+    }
+
+    /** Rows that were read ahead of the turn would bring back those that a key list has deleted since. */
+    void requireFresh(final LoadLog log) {
+        if (readAt().filter(log::wasReconciledSince).isPresent()) {
+            throw new Busy(
+                    "a new read of the source, because rows of %s were deleted meanwhile".formatted(request.table()));
+        }
     }
 
     /** Runs in the table's turn, so no other load can add a row that the certain ones would repeat. */

@@ -41,11 +41,11 @@ record LoadChecks(Warehouse warehouse, Catalog catalog, LoadRequest request, Loa
         if (window == null || window.table().matches(warehouse.syntax(), request.table())) {
             return;
         }
-        final boolean hooked = !request.hooks().equals(LoadHooks.NONE);
+
         if (afterHooks
                 ? new Tables(warehouse)
                         .anyRowOnceWritten("Look For Rows", request.table().toString(), "TRUE")
-                : !hooked && warehouse.run().phase() == Phase.RUN) {
+                : !request.hasHooks() && warehouse.run().phase() == Phase.RUN) {
             throw new Failure(
                     ErrorCode.INVALID_SETTING,
                     "%s holds the rows that %s needs, so %s would miss some."
@@ -76,11 +76,12 @@ record LoadChecks(Warehouse warehouse, Catalog catalog, LoadRequest request, Loa
                     .unknown(warehouse, request.source(), plan.rows().from());
         }
         final Window window = request.window();
+        final long unsure = tally.count(action -> action == Action.UNSURE);
         if (window == null) {
+            requireKnownChange(unsure);
             return;
         }
         requireMarksHold(tally, window);
-        final long unsure = tally.count(action -> action == Action.UNSURE);
         if (unsure > 0) {
             throw new Failure(
                     ErrorCode.BAD_DATA,
@@ -108,6 +109,18 @@ record LoadChecks(Warehouse warehouse, Catalog catalog, LoadRequest request, Loa
                                     request.table(),
                                     plan.batch().watermark().orElseThrow(),
                                     window.zone()));
+        }
+    }
+
+    private void requireKnownChange(final long unsure) {
+        if (unsure > 0) {
+            throw new Failure(
+                    ErrorCode.BAD_DATA,
+                    ("%s has lost rows, values or columns since the last load, and still has %d rows that equal loaded ones."
+                                    + " Nothing shows whether they are the same rows or a new delivery.")
+                            .formatted(request.source(), unsure),
+                    "Set Source Is Refilled: true if it is emptied and filled again, false to append only new and"
+                            + " changed rows. To update rows instead, set Business Key.");
         }
     }
 

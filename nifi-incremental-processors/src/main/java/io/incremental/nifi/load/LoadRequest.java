@@ -21,4 +21,8 @@ public record LoadRequest(
         Lineage.Feed feed,
         @Nullable Window window,
         List<Lineage.View> views,
-        LoadHooks hooks) {}
+        LoadHooks hooks) {
+    boolean hasHooks() {
+        return !hooks.equals(LoadHooks.NONE);
+    }
+}

@@ -8,6 +8,7 @@ import java.util.List;
  *
  * @param tracked the columns whose change starts a new row of history; none means all
  * @param keyInDoubt whether nobody typed the key and nothing enforces it, so that each load must check it
+ * @param sourceChange what it means if a source with neither key nor window has lost only some of its rows
  */
 public record LoadRules(
         List<Identifier> key,
@@ -16,7 +17,8 @@ public record LoadRules(
         DeleteRules deletes,
         boolean history,
         List<Identifier> tracked,
-        boolean keyInDoubt) {
+        boolean keyInDoubt,
+        SourceChange sourceChange) {
 
     public LoadRules(
             final List<Identifier> key,
@@ -25,11 +27,15 @@ public record LoadRules(
             final DeleteRules deletes,
             final boolean history,
             final List<Identifier> tracked) {
-        this(key, versions, drift, deletes, history, tracked, false);
+        this(key, versions, drift, deletes, history, tracked, false, SourceChange.UNKNOWN);
     }
 
     public LoadRules withKey(final List<Identifier> found, final boolean inDoubt) {
-        return new LoadRules(found, versions, drift, deletes, history, tracked, inDoubt);
+        return new LoadRules(found, versions, drift, deletes, history, tracked, inDoubt, sourceChange);
+    }
+
+    public LoadRules with(final SourceChange change) {
+        return new LoadRules(key, versions, drift, deletes, history, tracked, keyInDoubt, change);
     }
 
     public LoadRules(final List<Identifier> key, final List<Identifier> versions, final DriftPolicy drift) {

@@ -34,7 +34,7 @@ public record LoadTables(
 
     public static LoadTables describe(
             final Warehouse warehouse, final Catalog catalog, final Relation source, final Relation table) {
-        final List<Relation> companions = readByLoads(warehouse, table);
+        final List<Relation> companions = readByLoads(warehouse.syntax(), table);
         final List<Description> found = catalog.describe(
                 Stream.concat(Stream.of(source, table), companions.stream().limit(READ_COMPANIONS))
                         .toList(),
@@ -79,25 +79,28 @@ public record LoadTables(
 
     /** The tables that serve a table, and go with it. */
     public static List<Relation> companions(final Warehouse warehouse, final Relation table) {
+        return companions(warehouse.syntax(), table);
+    }
+
+    public static List<Relation> companions(final Syntax syntax, final Relation table) {
         return Stream.concat(
-                        readByLoads(warehouse, table).stream(),
-                        Stream.of(missingKeys(warehouse, table), BranchTable.nameFor(warehouse.syntax(), table)))
+                        readByLoads(syntax, table).stream(),
+                        Stream.of(missingKeys(syntax, table), BranchTable.nameFor(syntax, table)))
                 .toList();
     }
 
     /** Where ReconcileDeletes notes the rows that wait for a newer key list. */
-    public static Relation missingKeys(final Warehouse warehouse, final Relation table) {
-        return table.companion(warehouse.syntax(), "MISSING");
+    public static Relation missingKeys(final Syntax syntax, final Relation table) {
+        return table.companion(syntax, "MISSING");
     }
 
-    private static List<Relation> readByLoads(final Warehouse warehouse, final Relation table) {
-        final Syntax syntax = warehouse.syntax();
+    private static List<Relation> readByLoads(final Syntax syntax, final Relation table) {
         return List.of(
                 Tombstones.nameFor(syntax, table),
                 History.nameFor(syntax, table),
                 BatchLedger.nameFor(syntax, table),
                 InferredKey.nameFor(syntax, table),
-                new LoadLog(warehouse, table).name(),
+                LoadLog.nameFor(syntax, table),
                 RangeLedger.nameFor(syntax, table),
                 LoadedRows.nameFor(syntax, table),
                 Deliveries.nameFor(syntax, table));

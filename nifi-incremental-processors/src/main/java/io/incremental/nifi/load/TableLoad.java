@@ -14,6 +14,7 @@ import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.RowCounts;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Bounds;
+import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
@@ -131,6 +132,7 @@ public final class TableLoad {
         if (warehouse.dialect().has(Trait.TRANSACTIONAL_DDL)) {
             return log.once(
                     key(),
+                    setup(),
                     () -> withTables(() -> {
                         recall.beforeReading();
                         return warehouse.thenDrop(drops, this::write);
@@ -141,7 +143,7 @@ public final class TableLoad {
                     recall.beforeReading();
                     intake.ifPresent(Intake::stageAhead);
                     plan.changeSets().forEach(changes -> changes.prepare().ifPresent(warehouse.executor()::write));
-                    return log.once(key(), this::write);
+                    return log.once(key(), setup(), this::write);
                 })));
     }
 
@@ -164,6 +166,14 @@ public final class TableLoad {
         return plan.slice().equals(Slice.WHOLE) ? request.key() : Digest.of(request.key(), Json.write(plan.slice()));
     }
 
+    private LoadLog.Setup setup() {
+        return new LoadLog.Setup(
+                plan.key().list().stream().map(Column::name).toList(),
+                request.feed().originsOf(request.source()).stream()
+                        .map(Relation::identity)
+                        .toList());
+    }
+
     /** Most runs find nothing new. One query shows that, and saves the scratch table, the lock and the transaction. */
     private Optional<List<Load>> withoutWriting() {
         if (intake.isPresent()) {
@@ -171,7 +181,7 @@ public final class TableLoad {
         }
         if (warehouse.run().dryRun()
                 || !tables.table().exists()
-                || hasHooks()
+                || request.hasHooks()
                 || plan.reload().isPresent()
                 || !recall.isIdle()) {
             return Optional.empty();
@@ -216,6 +226,9 @@ public final class TableLoad {
         recall.review(first);
         final Tally read = tally(first, true);
         checks.require(read);
+        if (!read.changesNothing()) {
+            intake.ifPresent(rows -> rows.requireFresh(log));
+        }
         first.apply(read);
         recall.remember(first, read);
         plan.after(actions -> dryRun || read.count(actions::contains) > 0).forEach(executor::write);
@@ -239,7 +252,7 @@ public final class TableLoad {
         request.hooks().after(loads);
         recall.store();
         if (leavesATrace(read)
-                || hasHooks()
+                || request.hasHooks()
                 || intake.isPresent()
                 || plan.reload().isPresent()
                 || dryRun) {
@@ -247,10 +260,6 @@ public final class TableLoad {
         }
         SequenceTable.recordIfNumbered(warehouse, key(), loads);
         return loads;
-    }
-
-    private boolean hasHooks() {
-        return !request.hooks().equals(LoadHooks.NONE);
     }
 
     /** A batch counts as loaded even if every row of it is skipped. */

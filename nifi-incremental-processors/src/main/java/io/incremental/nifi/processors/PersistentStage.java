@@ -1,5 +1,6 @@
 package io.incremental.nifi.processors;
 
+import io.incremental.nifi.load.SourceChange;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.patterns.persistent.PersistentStagePlanner;
@@ -31,6 +32,13 @@ import org.jspecify.annotations.Nullable;
                 """)
 @SeeAlso({IncrementalLoad.class, FinishJob.class})
 public final class PersistentStage extends SqlProcessor {
+    static final PropertyDescriptor SOURCE_IS_REFILLED = new PropertyDescriptor.Builder()
+            .name("Source Is Refilled")
+            .description("For a load with neither key nor window, whose source has lost some of its rows and kept"
+                    + " others. True: it was emptied and filled again, so every row is appended. False: only the new"
+                    + " and changed rows are. Unset, the load fails unless the warehouse shows which it is.")
+            .allowableValues("true", "false")
+            .build();
     static final PropertyDescriptor PRE_SQL = Properties.template(
                     "Pre-SQL",
                     "Statements to run before the load, in its transaction. $this is the table and $source the source.")
@@ -59,6 +67,7 @@ public final class PersistentStage extends SqlProcessor {
                         LoadProperties.RULES,
                         List.of(
                                 LoadProperties.PRIMARY_KEY,
+                                SOURCE_IS_REFILLED,
                                 PRE_SQL,
                                 POST_SQL,
                                 ROUTE_UNCHANGED,
@@ -97,7 +106,10 @@ public final class PersistentStage extends SqlProcessor {
         return new PersistentStagePlanner(new PersistentStageSpec(
                 settings.name(LoadProperties.TABLE_NAME),
                 settings.optionalName(Properties.SOURCE),
-                LoadProperties.rules(settings),
+                LoadProperties.rules(settings)
+                        .with(settings.optional(SOURCE_IS_REFILLED, Boolean::parseBoolean)
+                                .map(refilled -> refilled ? SourceChange.REFILLED : SourceChange.EDITED)
+                                .orElse(SourceChange.UNKNOWN)),
                 LoadProperties.primaryKey(settings),
                 settings.template(PRE_SQL),
                 settings.template(POST_SQL),

@@ -1,10 +1,10 @@
 package io.incremental.nifi.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.incremental.nifi.processors.RunView;
 import io.incremental.nifi.sql.Syntax;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -72,7 +72,9 @@ abstract class DefaultsContract extends Contract {
         insert("src", "(1, 'a', 1)");
         assertThat(run(load).counts()).isEqualTo("read=4 inserted=1 skipped=3");
         refill("src", "(2, 'b', 1), (3, 'c', 1)");
-        assertThat(run(load).counts()).isEqualTo("read=2 inserted=2");
+        // Snowflake has no system column that tells this from a delete and an insert.
+        Step landing = db.syntax() == Syntax.SNOWFLAKE ? load.with("Source Is Refilled", "true") : load;
+        assertThat(run(landing).counts()).isEqualTo("read=2 inserted=2");
         assertThat(target()).containsExactly("1|a", "1|a", "1|a", "2|b", "2|b", "3|c");
 
         run(load.with("Pre-SQL", "DELETE FROM $this WHERE id = 3", "Post-SQL", "DELETE FROM $source"));
@@ -94,15 +96,68 @@ abstract class DefaultsContract extends Contract {
     }
 
     @Test
-    void aPostgresqlTableThatLosesItsFirstRowsWasNotFilledAgain() {
-        assumeTrue(db.syntax() == Syntax.POSTGRESQL);
+    void aTableThatLosesOrChangesARowWasNotFilledAgain() {
+        needs(TestWarehouse.Feature.TRANSACTIONAL_DDL);
         tables("INTEGER", "src");
         insert("src", "(1, 'a', 1)");
-        insert("src", "(2, 'b', 1)");
+        insert("src", "(2, 'b', 1), (3, 'c', 1)");
+        run(stage("Source", "src"));
+        db.execute("UPDATE src SET val = 'd' WHERE id = 3");
         run(stage("Source", "src"));
         db.execute("DELETE FROM src WHERE id = 1");
         run(stage("Source", "src"));
+        assertThat(target()).containsExactly("1|a", "2|b", "3|c", "3|d");
+    }
+
+    @Test
+    void aViewThatLosesSomeRowsLoadsOnlyOnceItsKindIsKnown() {
+        tables("INTEGER", "src");
+        db.execute("CREATE VIEW seen AS SELECT * FROM src");
+        Step load = stage("Source", "seen");
+        insert("src", "(1, 'a', 1), (2, 'b', 1)");
+        run(load);
+        refill("src", "(2, 'b', 1), (3, 'c', 1)");
+        start().through(load).failed("BAD_DATA", "Source Is Refilled");
         assertThat(target()).containsExactly("1|a", "2|b");
+        run(load.with("Source Is Refilled", "false"));
+        refill("src", "(3, 'c', 1)");
+        run(load.with("Source Is Refilled", "true"));
+        run(load.with("Source Is Refilled", "true"));
+        refill("src", "(4, 'd', 1)");
+        run(load);
+        assertThat(target()).containsExactly("1|a", "2|b", "3|c", "3|c", "4|d");
+    }
+
+    @Test
+    void aSourceThatChangesItsColumnsIsNotAppendedAgain() {
+        tables("INTEGER", "src");
+        Step load = stage("Source", "src");
+        insert("src", "(1, 'a', 1)");
+        run(load);
+        for (String change : List.of("ADD COLUMN more INTEGER DEFAULT 5", "ALTER COLUMN id SET DATA TYPE BIGINT")) {
+            db.execute("ALTER TABLE src " + change);
+            run(load);
+            run(load);
+            assertThat(target()).as(change).containsExactly("1|a");
+        }
+        db.execute("ALTER TABLE src DROP COLUMN ts");
+        insert("src", "(2, 'b', 5)");
+        run(load.with("Source Is Refilled", "false"));
+        run(load);
+        assertThat(target()).containsExactly("1|a", "2|b");
+    }
+
+    @Test
+    void aBranchThatWasSeenEmptyDeliversTheSameRowsAgain() {
+        tables("INTEGER", "stg_a", "stg_b");
+        insert("stg_a", "(1, 'a', 1)");
+        for (int delivery = 0; delivery < 2; delivery++) {
+            insert("stg_b", "(2, 'b', 1)");
+            run(branches(), stage());
+            db.execute("DELETE FROM stg_b");
+            run(branches(), stage());
+        }
+        assertThat(target()).containsExactly("1|a", "2|b", "2|b");
     }
 
     @Test

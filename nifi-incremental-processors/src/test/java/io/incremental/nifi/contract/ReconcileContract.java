@@ -7,6 +7,7 @@ import io.incremental.nifi.processors.ReconcileDeletes;
 import io.incremental.nifi.processors.RunView;
 import io.incremental.nifi.sql.Syntax;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -113,6 +114,56 @@ abstract class ReconcileContract extends SourceContract {
         listKeys();
         run(reconcile("Source", "listed"));
         assertThat(target()).containsExactly("2|b", "9|new", "null|c");
+    }
+
+    @Test
+    void c44AKeyThatIsNewerThanACopyOfTheSourceStays() {
+        load();
+        db.execute("CREATE TABLE copied AS SELECT * FROM src WHERE val <> 'a'");
+        insert("src", "(9, 'new', '2024-01-03 00:00:00')");
+        load();
+        run(reconcile("Source", "copied"));
+        assertThat(target()).containsExactly("2|b", "9|new", "null|c");
+
+        insert("src", "(10, 'brief', '2024-01-04 00:00:00')");
+        load();
+        db.execute("DELETE FROM src WHERE id = 10");
+        assertThat(run(reconcile()).counts()).isEqualTo("read=4 deleted=1");
+    }
+
+    @Test
+    void aDeleteByPartOfTheKeyOutlastsTheNextLoad() {
+        Step load = whole("Business Key", "id, val");
+        insert("src", "(2, 'bb', '2024-01-02 00:00:00')");
+        run(load);
+        db.execute("CREATE TABLE listed AS SELECT id FROM src WHERE val IN ('a', 'c')");
+        run(reconcile("Source", "listed"), load);
+        assertThat(target()).containsExactly("1|a", "null|c");
+        insert("listed", "(2)");
+        run(reconcile("Source", "listed"), load);
+        assertThat(target()).containsExactly("1|a", "2|b", "2|bb", "null|c");
+    }
+
+    @Test
+    void aReconcileBetweenAnExtractsReadAndItsMergeIsNotUndone() {
+        assumeTrue(db.syntax() == Syntax.SNOWFLAKE, "elsewhere the source is read in the table's turn");
+        source(Origin.DUCKDB, "(1, 'a', '2024-01-01'), (2, 'b', '2024-01-01')");
+        Step rows = extract("Business Key", "id");
+        start().through(rows).succeeded();
+        AtomicBoolean due = new AtomicBoolean(true);
+        db.tap(sql -> {
+            if (sql.contains("__CHANGES") && due.getAndSet(false)) {
+                source.execute("DELETE FROM src WHERE id = 2");
+                db.execute("CREATE VIEW listed AS SELECT 1 AS id");
+                start().through(reconcile("Source", "listed")).succeeded();
+            }
+        });
+        Passage started = start();
+        String first = started.through(rows).relationship();
+        assertThat(target()).containsExactly("1|a");
+        assertThat(first).isEqualTo("waiting");
+        started.through(rows).succeeded();
+        assertThat(target()).containsExactly("1|a");
     }
 
     @Test

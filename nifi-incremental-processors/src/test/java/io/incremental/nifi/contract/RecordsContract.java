@@ -88,6 +88,29 @@ public abstract class RecordsContract extends Contract {
     }
 
     @Test
+    void aFileThatGrowsLoadsOnlyItsNewRows() {
+        load().send(file("log.csv", "id,val\n1,a")).succeeded();
+        Passage grown = file("log.csv", "id,val\n1,a\n1,a\n2,b");
+        for (int delivery = 0; delivery < 2; delivery++) {
+            assertThat(load().send(grown).succeeded().counts()).isEqualTo("read=2 inserted=2");
+        }
+        load().send(file("log.csv", "id,val\r\n1,a\r\n1,a\r\n2,b\r\n")).succeeded();
+        load().send(file("log.csv", "id,val\n1,a\n1,a\n2,b\n3,c")).succeeded();
+        load().send(file("log.csv", "id,val\n1,a\n1,a\n2,b\n3,cut\n")).failed("BAD_DATA", "middle of a line");
+        load().send(file("log.csv", "id,val\n1,a\n1,a\n")).failed("BAD_DATA", "older copy");
+        assertThat(target()).containsExactly("1|a", "1|a", "2|b", "3|c");
+
+        db.execute("DELETE FROM tgt");
+        String row = "{\"id\": 4, \"val\": \"d\"}";
+        load().send(file("a.json", "[" + row + "]")).succeeded();
+        load().send(file("a.json", "[" + row + ", {\"id\": 5, \"val\": \"e\"}]"))
+                .succeeded();
+        load().send(file("a.json", "[{\"id\": 6, \"val\": \"f\"}, " + row + "]"))
+                .succeeded();
+        assertThat(target()).containsExactly("4|d", "4|d", "5|e", "6|f");
+    }
+
+    @Test
     void filesThatArriveTogetherLoadOnceAndUnchanged() throws Exception {
         needs(TestWarehouse.Feature.CONCURRENCY);
         needs(TestWarehouse.Feature.TRANSACTIONAL_DDL);

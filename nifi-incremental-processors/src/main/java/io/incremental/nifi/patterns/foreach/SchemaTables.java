@@ -2,6 +2,7 @@ package io.incremental.nifi.patterns.foreach;
 
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.plan.Journal;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.ObjectName;
@@ -30,21 +31,9 @@ public record SchemaTables(ObjectName schema, Pattern included, Pattern excluded
     public static final Pattern NOTHING = Pattern.compile("(?!)");
 
     private static final Set<String> TYPES = Set.of("TABLE", "BASE TABLE", "PARTITIONED TABLE");
-    private static final List<String> COMPANIONS = List.of(
-            "LOADS",
-            "KEY",
-            "DELIVERED",
-            "DELETES",
-            "BATCHES",
-            "VERSIONS",
-            "BRANCHES",
-            "STREAM",
-            "KEYS",
-            "FILES",
-            "TYPES",
-            "RANGES",
-            "LOADED",
-            "MISSING");
+    /** Those that single processors keep, beside the ones of every load. */
+    private static final List<String> OTHER_COMPANIONS = List.of("STREAM", "KEYS", "FILES", "TYPES");
+
     private static final Set<String> SHARED = Set.of("EXTRACT_AUDIT", "RUN_SQL__LOG");
     private static final String PARTITIONS = """
         SELECT c.relname FROM pg_class AS c JOIN pg_namespace AS n ON n.oid = c.relnamespace
@@ -130,7 +119,9 @@ public record SchemaTables(ObjectName schema, Pattern included, Pattern excluded
                     .name()
                     .toUpperCase(Locale.ROOT);
             if (all.contains(companion.apply("LOADS"))) {
-                COMPANIONS.stream().map(companion).forEach(found::add);
+                OTHER_COMPANIONS.stream().map(companion).forEach(found::add);
+                LoadTables.companions(Syntax.SNOWFLAKE, new Relation(List.of(table)))
+                        .forEach(name -> found.add(name.name().toUpperCase(Locale.ROOT)));
             }
             if (all.contains(companion.apply("COUNTER"))) {
                 found.addAll(

@@ -32,7 +32,7 @@ final class ListAge {
         this.warehouse = warehouse;
         this.tables = tables;
         this.undated = kind == ListKind.UNDATED;
-        this.missing = LoadTables.missingKeys(warehouse, tables.table().name());
+        this.missing = LoadTables.missingKeys(warehouse.syntax(), tables.table().name());
         this.log = new LoadLog(warehouse, tables.table().name());
         this.version = version;
         final List<String> branches = warehouse.run().parameters().selection().suffixes();

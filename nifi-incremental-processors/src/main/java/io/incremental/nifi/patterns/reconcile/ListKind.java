@@ -6,22 +6,20 @@ import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.load.Absence;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.plan.Warehouse;
-import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.SystemColumn;
-import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 
 /** Where a key list comes from, which says how old it may be, and whether the load's source has lost a row too. */
 enum ListKind {
     DELETED_KEYS(Absence.UNLISTED),
-    /** The source itself, or a view. */
+    /** A table that the load reads, or a view. */
     CURRENT(Absence.VANISHED),
     /** ExtractTable's list for this table. */
     EXTRACTED(Absence.VANISHED),
     /** ExtractTable's list for a table further upstream, which may still hold the row. */
     EXTRACTED_UPSTREAM(Absence.UNLISTED),
-    /** A table of keys that was filled at a time that nobody recorded. */
+    /** Any other table. It may be a copy, filled at a time that nobody recorded. */
     UNDATED(Absence.UNLISTED);
 
     private final Absence absence;
@@ -31,7 +29,7 @@ enum ListKind {
     }
 
     static ListKind ofAllKeys(
-            final Warehouse warehouse, final Catalog catalog, final LoadTables tables, final Columns key) {
+            final Warehouse warehouse, final Catalog catalog, final LoadTables tables, final List<Relation> origins) {
         final Description list = tables.source();
         if (list.state() != Description.State.TABLE) {
             return CURRENT;
@@ -41,12 +39,7 @@ enum ListKind {
             final Relation own = tables.table().name().companion(warehouse.syntax(), "KEYS");
             return own.matches(warehouse.syntax(), list.name()) ? EXTRACTED : EXTRACTED_UPSTREAM;
         }
-        final Columns all = tables.table().columns();
-        final Columns content = all.without(key)
-                .without(all.with(Arrays.stream(SystemColumn.values())
-                        .flatMap(column -> column.in(all).stream())
-                        .toList()));
-        return content.isEmpty() || !content.filter(list.columns()::has).isEmpty() ? CURRENT : UNDATED;
+        return origins.stream().anyMatch(origin -> origin.matches(warehouse.syntax(), list.name())) ? CURRENT : UNDATED;
     }
 
     Absence absence() {

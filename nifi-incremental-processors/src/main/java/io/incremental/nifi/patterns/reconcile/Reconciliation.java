@@ -40,6 +40,7 @@ final class Reconciliation {
     private final LoadLog log;
     private final Removal removal;
     private final ListKind kind;
+    private final Columns versions;
 
     Reconciliation(
             final Warehouse warehouse, final Catalog catalog, final ReconcileSpec spec, final LoadTables tables) {
@@ -59,9 +60,15 @@ final class Reconciliation {
                 .distinct()
                 .collect(Collectors.joining(", "));
         this.log = new LoadLog(warehouse, table);
-        this.removal = new Removal(warehouse, tables, key, spec.soft());
+        final Columns none = key.with(List.of());
+        final LoadLog.LastLoad last =
+                tables.log().exists() ? log.lastLoad(columns) : new LoadLog.LastLoad(none, none, List.of());
+        this.versions = last.versions();
+        this.removal = new Removal(warehouse, tables, key, last.key(), spec.soft());
         this.scope = removal.live() + branchScope(source);
-        this.kind = spec.listsDeleted() ? ListKind.DELETED_KEYS : ListKind.ofAllKeys(warehouse, catalog, tables, key);
+        this.kind = spec.listsDeleted()
+                ? ListKind.DELETED_KEYS
+                : ListKind.ofAllKeys(warehouse, catalog, tables, last.origins());
     }
 
     void deploy() {
@@ -72,7 +79,7 @@ final class Reconciliation {
         if (!tables.log().exists()) {
             log.create();
         }
-        final Columns versions = tables.log().exists() ? log.versions(columns) : key.with(List.of());
+
         final Optional<AbsentKeys> absent = removal.absentKeys(versions);
         final Optional<ListAge> age = kind.mayBeOld()
                 ? Optional.of(new ListAge(warehouse, tables, kind, key.plus(versions)))

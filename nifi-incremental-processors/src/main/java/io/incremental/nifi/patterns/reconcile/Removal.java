@@ -30,16 +30,25 @@ final class Removal {
     private final Relation table;
     private final Columns columns;
     private final Columns key;
+    /** The load's key, if the one that is compared here is a part of it. */
+    private final Columns wholeKey;
+
     private final Column flag;
     private final boolean history;
     private final boolean soft;
 
-    Removal(final Warehouse warehouse, final LoadTables tables, final Columns key, final boolean soft) {
+    Removal(
+            final Warehouse warehouse,
+            final LoadTables tables,
+            final Columns key,
+            final Columns loadKey,
+            final boolean soft) {
         this.warehouse = warehouse;
         this.tables = tables;
         this.table = tables.table().name();
         this.columns = tables.table().columns();
         this.key = key;
+        this.wholeKey = key.without(loadKey).isEmpty() ? key.plus(loadKey) : key;
         this.flag = SystemColumn.IS_DELETED.column(warehouse.syntax());
         this.history = tables.versions().exists()
                 && SystemColumn.IS_CURRENT.in(columns).isPresent();
@@ -77,7 +86,7 @@ final class Removal {
     /** The rows to delete. History copies a row into its deletion entry; otherwise keys and versions are enough. */
     ChangeSet changes(final Function<Columns, String> select, final Columns versions) {
         // Another branch may have the same key, and where rows have no address only this tells them apart.
-        final Columns found = key.plus(
+        final Columns found = wholeKey.plus(
                 key.with(SystemColumn.SOURCE_SUFFIX.in(columns).stream().toList()));
         final Columns selected = found.plus(
                 history ? copied().plus(startTime()) : rememberedKey(versions).plus(versions));
@@ -135,7 +144,7 @@ final class Removal {
     private Columns rememberedKey(final Columns versions) {
         final Columns remembered =
                 columns.filter(tables.tombstones().columns()::has).without(versions.without(key));
-        return remembered.isEmpty() ? key : remembered;
+        return remembered.isEmpty() ? wholeKey : remembered;
     }
 
     /** A table that retains values also keeps their version, so that an older update cannot replace them. */

@@ -9,6 +9,7 @@ import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.files.Content;
 import io.incremental.nifi.files.Formats;
 import io.incremental.nifi.files.Records;
 import io.incremental.nifi.load.History;
@@ -19,6 +20,7 @@ import io.incremental.nifi.load.TableLoad;
 import io.incremental.nifi.load.Tombstones;
 import io.incremental.nifi.load.Widening;
 import io.incremental.nifi.patterns.Result;
+import io.incremental.nifi.plan.Busy;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Load;
@@ -37,6 +39,7 @@ final class FileLoad {
     private final Warehouse warehouse;
     private final Catalog catalog;
     private final RecordsSpec spec;
+    private final LoadTables tables;
     private final Description table;
     private final Input input;
     private final Optional<FileLog.File> file;
@@ -59,15 +62,18 @@ final class FileLoad {
             final Warehouse warehouse,
             final Catalog catalog,
             final RecordsSpec spec,
-            final Description table,
+            final LoadTables tables,
             final Input input) {
         this.warehouse = warehouse;
         this.catalog = catalog;
         this.spec = spec;
-        this.table = table;
+        this.tables = tables;
+        this.table = tables.table();
         this.input = input;
-        this.file =
-                input.name().map(name -> new FileLog.File(name, input.content().digest()));
+        this.file = input.name().map(name -> {
+            final Content.Checksum checksum = input.content().checksum();
+            return new FileLog.File(name, checksum.sha256(), checksum.bytes());
+        });
         this.files = new FileLog(warehouse, table.name());
         this.types = new ChosenTypes(warehouse, table.name());
     }
@@ -75,16 +81,16 @@ final class FileLoad {
     Result carryOut(final Lineage next) {
         final List<Description> found = catalog.describe(List.of(), files.name(), types.name());
         final boolean logged = found.getFirst().exists();
+        final Optional<FileLog.File> known = file.filter(any -> logged && table.exists());
+        final Optional<FileLog.Entry> same = known.flatMap(files::find);
         // The flow file that loaded it goes on, so that the table's log reports its load again.
-        final Optional<FileLog.Entry> earlier = file.filter(known -> logged && table.exists())
-                .flatMap(files::find)
-                .filter(entry -> !entry.loadKey().equals(spec.batchId()));
-        if (earlier.isPresent()) {
-            return skipped(next, earlier.get().rows());
+        if (same.isPresent() && !same.get().loadKey().equals(spec.batchId())) {
+            return skipped(next, same.get().rows());
         }
         try (Records records =
                 input.reader().map(Supplier::get).orElseGet(() -> Formats.open(input.content(), this::isColumn))) {
-            final List<Survey.Field> fields = Survey.of(records);
+            final RowDigest digest = new RowDigest(mayGrow() ? Long.MAX_VALUE : 0);
+            final List<Survey.Field> fields = Survey.of(records, digest);
             records.notes().forEach(warehouse.journal()::inform);
             if (fields.isEmpty()) {
                 return result(next, RowCounts.ZERO);
@@ -97,8 +103,12 @@ final class FileLoad {
             if (file.isPresent() && !logged) {
                 files.create();
             }
-            final Supplier<Result> load = () -> load(
-                    new RecordRows(records, mapping), new Hooks(mapping.changed(), logged || file.isPresent()), next);
+            final Growth growth = new Growth(input.content(), records, digest, files.name());
+            final Optional<FileLog.Entry> earlier =
+                    known.filter(any -> mayGrow() && same.isEmpty()).flatMap(again -> files.latest(again.name()));
+            final Hooks hooks = new Hooks(
+                    mapping.changed(), logged || file.isPresent(), growth, earlier, mayGrow() ? digest.finish() : "");
+            final Supplier<Result> load = () -> load(new RecordRows(records, mapping, hooks.held), hooks, next);
             if (mapping.becomingText().isEmpty()) {
                 return load.get();
             }
@@ -111,6 +121,11 @@ final class FileLoad {
         }
     }
 
+    /** With a key, rows that come again are merged. */
+    private boolean mayGrow() {
+        return file.isPresent() && spec.rules().key().isEmpty();
+    }
+
     private Result load(final RecordRows rows, final Hooks hooks, final Lineage next) {
         final LoadRequest request = new LoadRequest(
                 table.name(),
@@ -121,11 +136,15 @@ final class FileLoad {
                 null,
                 List.of(),
                 hooks);
-        final LoadTables tables = LoadTables.describe(warehouse, catalog, request.source(), table.name());
-        if (!table.exists() && tables.table().exists()) {
-            hooks.requireTypesAsPlanned();
+        // Another file may have changed the table while this one was surveyed, which matters only to a change of its
+        // own.
+        final LoadTables now = hooks.changed.isEmpty()
+                ? tables
+                : LoadTables.describe(warehouse, catalog, request.source(), table.name());
+        if (!table.exists() && now.table().exists()) {
+            hooks.requireTypesAsPlanned(now.table().columns());
         }
-        final TableLoad load = new TableLoad(warehouse, catalog, request, tables, rows);
+        final TableLoad load = new TableLoad(warehouse, catalog, request, now, rows);
         final Lineage after = warehouse.run().dryRun()
                 ? next.with(new Lineage.Planned(table.name(), load.columns().list()))
                 : next;
@@ -178,8 +197,21 @@ final class FileLoad {
     private final class Hooks implements LoadHooks {
         private final Columns changed;
         private final boolean logged;
+        private final Growth growth;
+        private final Optional<FileLog.Entry> earlier;
+        private final long held;
+        private final String rowsDigest;
 
-        Hooks(final Columns changed, final boolean logged) {
+        Hooks(
+                final Columns changed,
+                final boolean logged,
+                final Growth growth,
+                final Optional<FileLog.Entry> earlier,
+                final String rowsDigest) {
+            this.growth = growth;
+            this.earlier = earlier;
+            this.held = earlier.map(growth::rowsLoadedBy).orElse(0L);
+            this.rowsDigest = rowsDigest;
             this.changed = changed;
             this.logged = logged;
         }
@@ -195,26 +227,38 @@ final class FileLoad {
             file.flatMap(files::find).ifPresent(entry -> {
                 throw new AlreadyLoaded(entry.rows());
             });
+            file.filter(any -> mayGrow()).ifPresent(this::requireSameStart);
             if (!changed.isEmpty()) {
-                requireTypesAsPlanned();
+                requireTypesAsPlanned(catalog.describe(table.name()).columns());
             }
         }
 
         @Override
         public void after(final List<Load> loads) {
-            file.ifPresent(loaded -> files.record(
-                    loaded,
-                    new FileLog.Entry(spec.batchId(), Load.total(loads).read()),
-                    !spec.rules().key().isEmpty()));
+            final long rows = held + Load.total(loads).read();
+            file.ifPresent(
+                    loaded -> files.record(new FileLog.Entry(loaded, spec.batchId(), rows, rowsDigest), !mayGrow()));
+            if (held > 0) {
+                warehouse
+                        .journal()
+                        .inform("Left out the first %d records, which were loaded from this file before."
+                                .formatted(held));
+            }
+        }
+
+        private void requireSameStart(final FileLog.File growing) {
+            final Optional<FileLog.Entry> latest = files.latest(growing.name());
+            if (!latest.equals(earlier) && latest.map(growth::rowsLoadedBy).orElse(0L) != held) {
+                throw new Busy("a new look at %s, whose rows from this file have just changed".formatted(table.name()));
+            }
         }
 
         /** Two first files may each choose a type. The second would be cast to that of the first. */
-        private void requireTypesAsPlanned() {
-            final Columns now = catalog.describe(table.name()).columns();
+        private void requireTypesAsPlanned(final Columns now) {
             for (final Column column : changed.list()) {
-                final Column held = now.named(column.name()).orElse(column);
-                if (!new Widening(warehouse.syntax()).toHold(held, column).equals(Optional.of(held.type()))
-                        || held.kind() != column.kind()) {
+                final Column present = now.named(column.name()).orElse(column);
+                if (!new Widening(warehouse.syntax()).toHold(present, column).equals(Optional.of(present.type()))
+                        || present.kind() != column.kind()) {
                     throw new Failure(
                             ErrorCode.TRANSIENT,
                             "Another load has just changed the column %s of %s.".formatted(column, table.name()),

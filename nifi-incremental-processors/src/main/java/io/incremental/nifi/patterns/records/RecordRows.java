@@ -15,9 +15,12 @@ import org.jspecify.annotations.Nullable;
 final class RecordRows implements Supply, RowSource {
     private final Records records;
     private final Mapping mapping;
-    private long sent;
+    private final long held;
+    private long seen;
 
-    RecordRows(final Records records, final Mapping mapping) {
+    /** The first records, as many as the table holds, are left out. */
+    RecordRows(final Records records, final Mapping mapping, final long held) {
+        this.held = held;
         this.records = records;
         this.mapping = mapping;
     }
@@ -35,8 +38,11 @@ final class RecordRows implements Supply, RowSource {
     @Override
     public long send(final RowStream stream) {
         final List<Mapping.@Nullable Target> targets = mapping.targets();
-        sent = 0;
+        seen = 0;
         records.forEach((values, number) -> {
+            if (++seen <= held) {
+                return;
+            }
             for (int index = 0; index < targets.size(); index++) {
                 final Mapping.Target target = targets.get(index);
                 final Object value = index < values.length ? values[index] : null;
@@ -51,9 +57,8 @@ final class RecordRows implements Supply, RowSource {
                 }
             }
             stream.endRow();
-            sent++;
         });
-        return sent;
+        return seen - held;
     }
 
     private @Nullable String text(final Object value, final Mapping.Target target, final long number) {

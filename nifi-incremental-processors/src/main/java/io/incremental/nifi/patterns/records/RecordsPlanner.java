@@ -6,6 +6,7 @@ import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.load.LoadTables;
+import io.incremental.nifi.load.TableLoad;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.plan.Warehouse;
@@ -32,10 +33,10 @@ public record RecordsPlanner(RecordsSpec spec, Optional<Input> input) implements
             return Result.of(warehouse, next);
         }
         final Catalog catalog = new Catalog(warehouse, lineage);
-        final Description held = catalog.describe(table);
-        held.requireNot(Description.State.VIEW, "Table Name");
+        final LoadTables tables = LoadTables.describe(warehouse, catalog, TableLoad.stage(warehouse, table), table);
+        final Description held = tables.table();
         if (input.isPresent()) {
-            return new FileLoad(warehouse, catalog, spec, held, input.get()).carryOut(next);
+            return new FileLoad(warehouse, catalog, spec, tables, input.get()).carryOut(next);
         }
         if (held.exists()) {
             held.columns().require(spec.rules().key(), "Business Key", table);

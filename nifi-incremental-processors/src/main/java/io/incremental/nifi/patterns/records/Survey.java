@@ -6,6 +6,7 @@ import io.incremental.nifi.patterns.records.Profile.Sign;
 import io.incremental.nifi.sql.Syntax;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,9 +28,10 @@ final class Survey {
         }
     }
 
-    static List<Field> of(final Records records) {
+    static List<Field> of(final Records records, final Consumer<@Nullable Object[]> onlooker) {
         final List<Profile> profiles = new ArrayList<>();
         records.forEach((values, number) -> {
+            onlooker.accept(values);
             extend(profiles, values.length, records);
             for (int index = 0; index < values.length; index++) {
                 final Object value = values[index];
