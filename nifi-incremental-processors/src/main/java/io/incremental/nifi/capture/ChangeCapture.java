@@ -101,6 +101,9 @@ public sealed interface ChangeCapture permits TriggerCapture, ComparedCapture {
         return 0;
     }
 
+    /** Goes on without the rows that {@link #countMissed} has counted. */
+    default void forgetMissed(final long rows) {}
+
     /** The condition, as SQL, under which the pending changes lack some that {@link #take} will make up for. */
     default Optional<String> incomplete() {
         return Optional.empty();

@@ -67,7 +67,9 @@ record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCa
                 }
             }
             seen().create();
-            recordEnd();
+            if (subject.appendOnly()) {
+                purged().record(purged().read(), 0);
+            }
             final String query = "SELECT * FROM %s\nUNION ALL\nSELECT * FROM (\n%s\n) AS compared"
                     .formatted(kept().name(), changes(subject.columns()));
             final String stamp = warehouse.literal(Json.write(ViewStamp.ofDefinition(digest(subject.columns()))));
@@ -118,10 +120,15 @@ record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCa
                 "changes/create",
                 Map.of("scratch", taken(), "query", "SELECT * FROM " + kept().name() + compared));
         warehouse.write("Settle Changes", "capture/settle", Map.of("changes", kept().name()));
+                if (subject.appendOnly()) {
+            // Rows may have come, and even gone, since the run looked for missed ones.
+            final PurgedRows.Statistics statistics = purged().read();
+            final long unexplained = purged().count(statistics, true);
+            purged().record(statistics, unexplained);
+        }
         if (changed) {
             seen().update(blocks);
         }
-        recordEnd();
         warehouse.write("Drop Change Table", "changes/drop", Map.of("scratch", blocks));
         return warehouse.readBack("Count Taken Rows", "query/count", Map.of("query", "FROM " + taken())).stream()
                 .mapToLong(row -> row.number(0))
@@ -135,7 +142,16 @@ record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCa
 
     @Override
     public long countMissed() {
-        return subject.appendOnly() ? seen().countMissed() : 0;
+        if (!subject.appendOnly() || lookUp().getFirst().state() != Description.State.VIEW) {
+            return 0;
+        }
+        final State state = state();
+        return state == State.BROKEN ? 0 : purged().countCommitted(state == State.INTACT);
+    }
+
+    @Override
+    public void forgetMissed(final long rows) {
+        purged().forget(rows);
     }
 
     @Override
@@ -173,10 +189,8 @@ record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCa
         warehouse.write("Keep Pending Changes", "changes/fill", Map.of("scratch", kept().name(), "query", query));
     }
 
-    private void recordEnd() {
-        if (subject.appendOnly()) {
-            seen().recordEnd();
-        }
+    private PurgedRows purged() {
+        return new PurgedRows(warehouse, subject);
     }
 
     private String changes(final Columns hashed) {

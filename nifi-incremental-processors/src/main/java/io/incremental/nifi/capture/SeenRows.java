@@ -20,7 +20,9 @@ record SeenRows(Warehouse warehouse, Subject subject) {
         END,
         /** The source's size in the catalog. */
         SIZE,
-        /** The checksum of the consumer's table. */
+ /** The sum of the source's estimates of distinct values. */
+ TALLY,
+ /** The checksum of the consumer's table. */
         TABLE
     }
 
@@ -84,43 +86,8 @@ record SeenRows(Warehouse warehouse, Subject subject) {
         insert(filter);
     }
 
-    /** Counts rows that were added and deleted since the last take. It may find too few, but not too many. */
-    long countMissed() {
-        if (warehouse.dialect().rowAddress(subject.columns()).isEmpty()) {
-            return 0;
-        }
-        final long size = warehouse
-                .read("Read Size", "compare/size", Map.of("entry", entry()))
-                .getFirst()
-                .number(0);
-        if (countMissed(size) == 0) {
-            return 0;
-        }
-        // The size also counts the rows of a commit that is under way. Another commit has to wait for that one.
-        final Map<String, ?> touch =
-                Map.of("table", name(), "assignments", "INCR_HASH = INCR_HASH", "filter", "INCR_FACT IS NOT NULL");
-        warehouse.inTransaction(() -> warehouse.write("Await Commits", "table/update", touch));
-        return countMissed(size);
-    }
-
-    private long countMissed(final long size) {
-        final boolean nested = subject.columns().list().stream()
-                .anyMatch(column ->
-                        column.kind() == Kind.ORDERED && !column.type().matches("BOOLEAN|UUID|TIME|BLOB"));
-        final Map<String, ?> model = Map.of(
-                "size", size,
-                "before", fact(Fact.SIZE),
-                "source", subject.source(),
-                "entry", entry(),
-                "updatesMoveRows", nested);
-        return warehouse.readBack("Count Missed Rows", "compare/missed", model).stream()
-                .mapToLong(row -> Math.max(0, row.number(0)))
-                .sum();
-    }
-
     void recordEnd() {
-        record(Fact.SIZE, "(%s)".formatted(warehouse.render("compare/size", Map.of("entry", entry()))));
-        record(Fact.END, "(SELECT COALESCE(MAX(%s) + 1, 0) FROM %s)".formatted(rowId(), subject.source()));
+ record(Fact.END, "(SELECT COALESCE(MAX(%s) + 1, 0) FROM %s)".formatted(rowId(), subject.source()));
     }
 
     /** The fact's value, as SQL. */
@@ -169,14 +136,5 @@ record SeenRows(Warehouse warehouse, Subject subject) {
         return warehouse.dialect().rowAddress(subject.columns()).orElse("0");
     }
 
-    /** The source's row in the catalog, as SQL that can follow FROM. */
-    private String entry() {
-        final List<String> parts = subject.source().parts().reversed();
-        return warehouse.render(
-                "compare/entry",
-                Map.of(
-                        "name", warehouse.literal(parts.getFirst()),
-                        "schema", warehouse.literal(parts.size() > 1 ? parts.get(1) : null),
-                        "database", warehouse.literal(parts.size() > 2 ? parts.get(2) : null)));
-    }
+    
 }

@@ -50,7 +50,7 @@ public final class Joined {
             final String processorId) {
         this.roll = roll;
         this.rule = rule;
-        this.arrivals = once(all);
+        this.arrivals = once(all, roll);
         this.failures = roll.passes(Rule.ALL_SUCCEEDED)
                 ? List.of()
                 : arrivals.stream().filter(Arrival::failed).toList();
@@ -151,12 +151,14 @@ public final class Joined {
                 .with(RunStatus.RUNNING, error().orElse(null));
     }
 
-    /** A member that came twice counts once, as a success if it ever was one. */
-    private static List<Arrival> once(final List<Arrival> all) {
+    /** A member that came twice counts once, as the roll has it. */
+    private static List<Arrival> once(final List<Arrival> all, final Roll roll) {
         final Map<String, Arrival> byMember =
                 new TreeMap<>(Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()));
-        all.forEach(
-                arrival -> byMember.merge(arrival.member(), arrival, (first, next) -> first.failed() ? next : first));
+        all.forEach(arrival -> byMember.merge(
+                arrival.member(),
+                arrival,
+                (first, next) -> roll.agreesWith(next) && (first.failed() || next.failed()) ? next : first));
         return List.copyOf(byMember.values());
     }
 

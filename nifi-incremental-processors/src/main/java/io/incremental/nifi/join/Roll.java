@@ -77,6 +77,28 @@ public record Roll(
         return sum(List.of(this, new Roll(key, size, upstreams, standing, Set.of(), Map.of(), Map.of(), 0, 0, 0)));
     }
 
+    /** An item that forks arrives more than once. Its success undoes its failure only if one of them was sent again. */
+    public Roll keepingFailures(final List<Arrival> arrivals) {
+        if (!upstreams.isEmpty()) {
+            return this;
+        }
+        final Map<String, List<Arrival>> byMember = arrivals.stream().collect(Collectors.groupingBy(Arrival::member));
+        final Set<Integer> standing = new HashSet<>(failed);
+        for (final List<Arrival> same : byMember.values()) {
+            if (same.stream().map(arrival -> arrival.seat().resentAt).distinct().count() == 1) {
+                same.forEach(arrival -> standing.addAll(arrival.seat().failed));
+            }
+        }
+        final Set<Integer> others = new HashSet<>(succeeded);
+        others.removeAll(standing);
+        return new Roll(key, size, upstreams, others, standing, strays, resent, lastArrival, resentAt, reopenedAt);
+    }
+
+    /** Whether the arrival's result is the one that counts for its member. */
+    boolean agreesWith(final Arrival arrival) {
+        return succeeded.containsAll(arrival.seat().succeeded) && failed.containsAll(arrival.seat().failed);
+    }
+
     boolean ofFork() {
         return key.equals(FORK);
     }

@@ -17,4 +17,9 @@ public record Verdict(long at, Set<Integer> owing) {
     public boolean isReopenedBy(final Roll arrival) {
         return arrival.reopenedAt() >= at;
     }
+
+    /** Whether a late branch is the failure of a run that went on as a success, and not of a replay. */
+    public boolean isOverturnedBy(final Roll arrival) {
+        return owing.isEmpty() && !arrival.failed().isEmpty() && arrival.resentAt() < at;
+    }
 }

@@ -26,18 +26,19 @@ import org.apache.nifi.processor.ProcessSession;
 
 /**
  * Joins the branches that reach FinishJob with no AwaitUpstream. Nobody has named them, so a branch waits for as long
- * as another of its run is in sight.
+ * as another of its run is on its way.
  */
 final class Forks {
-    /** Time for NiFi to trigger a processor that has just been handed its first flow file. */
-    private static final long SETTLE_MILLIS = 500;
+    
 
     private final FinishJob owner;
     private final Junction junction;
     private final long createdAt = System.currentTimeMillis();
-    private final Map<String, Long> lastAwaited = new ConcurrentHashMap<>();
+    
+    private final Map<String, Set<Long>> arrivals = new ConcurrentHashMap<>();
     private volatile long mergedAt;
-    private volatile boolean warm;
+    private volatile boolean blind;
+    
 
     Forks(final FinishJob owner, final Junction junction) {
         this.owner = owner;
@@ -63,20 +64,15 @@ final class Forks {
         if (runs.isEmpty()) {
             return free;
         }
-        final Whereabouts.Census census = Whereabouts.census();
+        arrivals.keySet().retainAll(runs.keySet());
+        final Set<String> approaching = new HashSet<>();
+        final Whereabouts.Census census = Whereabouts.census(() -> approaching.addAll(approaching(context, runs, terms)));
         final Duration timeout = new Settings(context, Map.of()).get(Junction.WAIT_TIMEOUT, Durations::require);
         final long now = System.currentTimeMillis();
         final long mergeable = (now - mergedAt) * Junction.PACKED_BYTES_PER_MILLISECOND;
-        lastAwaited.keySet().retainAll(runs.keySet());
+        
         runs.forEach((runId, branches) -> {
-            final boolean sighted = awaitsOthers(census, runId, branches);
-            // The first run is the one that triggers most processors for the first time.
-            if (sighted || !warm) {
-                lastAwaited.put(runId, now);
-                warm = true;
-            }
-            final boolean awaited = sighted
-                    || (now - lastAwaited.getOrDefault(runId, 0L) < SETTLE_MILLIS && RunProcessor.hasBlindSpot());
+            final boolean awaited = approaching.contains(runId) || awaitsOthers(census, runId, branches);
             final boolean overdue = awaited && now - lastArrival(branches) >= timeout.toMillis();
             final boolean waits = awaited && !overdue;
             // Merging early leaves room in the queues for the branches that are to come.
@@ -96,12 +92,52 @@ final class Forks {
         return free;
     }
 
+    /** A run that has failed is no success anyway, and its alert must not wait for a stopped processor. */
+    private Set<String> approaching(final ProcessContext context, final Map<String, List<FlowFile>> runs, final Junction.Terms terms) {
+        final Set<String> found = new HashSet<>();
+        final Map<Set<String>, Approaches> byJoinsLeft = new HashMap<>();
+        final Map<Object, Approaches.Contents> looked = new HashMap<>();
+        try {
+            runs.forEach((runId, branches) -> {
+                final Set<Long> arrived = arrivals.computeIfAbsent(runId, run -> new HashSet<>());
+                branches.forEach(branch -> arrived.add(branch.getId()));
+                if (!blind
+                        && !failed(branches)
+                        && byJoinsLeft
+                                .computeIfAbsent(joinsLeft(branches), left -> new Approaches(context, left::contains))
+                                .mayHold(runId, arrived.size(), looked)) {
+                    found.add(runId);
+                }
+            });
+        } catch (final Approaches.Unreadable e) {
+            blind = true;
+            // A harness such as nifi-mock has no canvas.
+            if (!context.getClass().getSimpleName().startsWith("Mock")) {
+                terms.logger().warn("This NiFi does not show its queues, so a branch in a stopped processor or in another"
+                        + " bundle's is not waited for. Join such branches with AwaitUpstream.", e);
+            }
+        }
+        return found;
+    }
+
+    private static Set<String> joinsLeft(final List<FlowFile> branches) {
+        return branches.stream()
+                .flatMap(branch -> branch.getAttributes().keySet().stream())
+                .filter(name -> name.startsWith(Junction.LEFT))
+                .map(name -> name.substring(Junction.LEFT.length()))
+                .collect(Collectors.toSet());
+    }
+
+    private static boolean failed(final List<FlowFile> branches) {
+        return branches.stream().anyMatch(branch -> branch.getAttribute(RunAttributes.ERROR) != null);
+    }
+
     private boolean awaitsOthers(final Whereabouts.Census census, final String runId, final List<FlowFile> branches) {
         if (branches.stream()
                 .anyMatch(branch -> ErrorCode.TIMED_OUT.name().equals(branch.getAttribute(RunAttributes.ERROR_CODE)))) {
             return false;
         }
-        final boolean failed = branches.stream().anyMatch(branch -> branch.getAttribute(RunAttributes.ERROR) != null);
+        final boolean failed = failed(branches);
         final Set<String> own = branches.stream()
                 .map(branch -> branch.getAttribute(CoreAttributes.UUID.key()))
                 .collect(Collectors.toSet());

@@ -2,6 +2,7 @@ package io.incremental.nifi.processors;
 
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.join.Arrival;
 import io.incremental.nifi.join.Joined;
 import io.incremental.nifi.join.Members;
 import io.incremental.nifi.join.Roll;
@@ -41,6 +42,9 @@ import org.jspecify.annotations.Nullable;
 final class Junction {
     static final String WAITING = "incremental.join.waiting";
     static final String JOINED = "incremental.join.done";
+    /** With an AwaitUpstream's id, marks a run that it has let go. */
+    static final String LEFT = "incremental.join.left.";
+
     static final String STATE =
             "The last 1000 runs that were let go, so that a late or replayed branch is known as such.";
     static final String YIELD = "100 ms";
@@ -146,8 +150,7 @@ final class Junction {
                     flowFiles,
                     flowFile -> seat(terms.members(), flowFile).orElseThrow());
             if (due) {
-                release(session, parcel, roll, terms);
-                verdicts.add(roll.key(), roll.verdict(terms.rule(), now));
+                verdicts.add(roll.key(), release(session, parcel, roll, terms).verdict(terms.rule(), now));
             } else {
                 park(session, parcel.pack(sum), loop);
                 packedAt = now;
@@ -217,8 +220,11 @@ final class Junction {
         return taken;
     }
 
-    void release(final ProcessSession session, final Parcel parcel, final Roll roll, final Terms terms) {
-        final Joined joined = new Joined(roll, terms.rule(), parcel.arrivals(), processor, terms.processorId());
+    /** Returns the roll by which the run was judged. */
+    Roll release(final ProcessSession session, final Parcel parcel, final Roll sum, final Terms terms) {
+        final List<Arrival> arrivals = parcel.arrivals();
+        final Roll roll = sum.keepingFailures(arrivals);
+        final Joined joined = new Joined(roll, terms.rule(), arrivals, processor, terms.processorId());
         final RunFile file = new RunFile(session, parcel.carrier(), joined.errorProcessorId());
         file.clear(RunAttributes.PREFIX);
         file.put(joined.attributes(last || joined.error().isPresent()));
@@ -232,12 +238,13 @@ final class Junction {
         });
         file.pass(joined.passed());
         if (!last) {
-            file.put(Map.of(JOINED, "true"));
+            file.put(Map.of(JOINED, "true", LEFT + terms.processorId(), "true"));
         }
         session.transfer(file.flowFile());
-    }
+ return roll;
+ }
 
-    private static void park(final ProcessSession session, final FlowFile flowFile, final boolean loop) {
+ private static void park(final ProcessSession session, final FlowFile flowFile, final boolean loop) {
         if (loop) {
             session.transfer(flowFile, WAIT);
         } else {
@@ -249,8 +256,12 @@ final class Junction {
             final ProcessSession session, final List<Seated> late, final Verdict verdict, final Terms terms) {
         final Map<Boolean, List<Seated>> reopened =
                 late.stream().collect(Collectors.partitioningBy(seated -> verdict.isReopenedBy(seated.roll())));
-        take(session, flowFiles(reopened.getOrDefault(false, List.of())))
+        final Map<Boolean, List<Seated>> failing = reopened.getOrDefault(false, List.of()).stream()
+                .collect(Collectors.partitioningBy(seated -> last && verdict.isOverturnedBy(seated.roll())));
+        take(session, flowFiles(failing.getOrDefault(false, List.of())))
                 .forEach(flowFile -> drop(session, flowFile, terms.logger()));
+        take(session, flowFiles(failing.getOrDefault(true, List.of())))
+                .forEach(flowFile -> admitAsBranch(session, flowFile));
         take(session, flowFiles(reopened.getOrDefault(true, List.of())))
                 .forEach(flowFile -> refuse(session, flowFile, terms));
     }
@@ -275,6 +286,13 @@ final class Junction {
         if (!last) {
             file.put(Map.of(JOINED, "true"));
         }
+        session.transfer(file.flowFile());
+    }
+
+    /** It is no item any more, and so fails its run like any branch of a fork. */
+    private static void admitAsBranch(final ProcessSession session, final FlowFile flowFile) {
+        final RunFile file = new RunFile(session, flowFile, "");
+        file.clear(RunAttributes.ITEM);
         session.transfer(file.flowFile());
     }
 

@@ -14,7 +14,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
-import org.apache.nifi.annotation.lifecycle.OnScheduled;
 import org.apache.nifi.annotation.lifecycle.OnStopped;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.flowfile.attributes.CoreAttributes;
@@ -35,10 +34,7 @@ public abstract class RunProcessor extends AbstractSessionFactoryProcessor {
     /** By uuid. Whichever processor takes the flow file next ends its penalty. */
     private static final Map<String, Penalty> PENALIZED = new ConcurrentHashMap<>();
 
-    /** NiFi shows a processor its queues only from its first trigger. These have been started, and had none yet. */
-    private static final Map<RunProcessor, Instant> UNTRIGGERED = new ConcurrentHashMap<>();
-
-    private static final Duration STARTING = Duration.ofMillis(200);
+    
 
     private final Map<ProcessSession, List<Map<String, String>>> inHand =
             Collections.synchronizedMap(new IdentityHashMap<>());
@@ -107,20 +103,18 @@ public abstract class RunProcessor extends AbstractSessionFactoryProcessor {
         }
     }
 
-    /** Whether a flow file may be in the queue of a running processor, and out of sight until that is triggered. */
-    static boolean hasBlindSpot() {
-        final Instant started = Instant.now().minus(STARTING);
-        return UNTRIGGERED.values().stream().anyMatch(started::isAfter);
+    
+
+    /** Whether {@link Whereabouts} sees this processor's queues, which NiFi shows it from its first trigger. */
+    synchronized boolean isAtPost() {
+        return post != null && post.stopped.getCount() > 0;
     }
 
-    @OnScheduled
-    public void awaitFirstTrigger() {
-        UNTRIGGERED.put(this, Instant.now());
-    }
+    
 
     @OnStopped
     public synchronized void leavePost() {
-        UNTRIGGERED.remove(this);
+        
         if (post != null) {
             Whereabouts.remove(post);
             post.stopped.countDown();
@@ -160,7 +154,7 @@ public abstract class RunProcessor extends AbstractSessionFactoryProcessor {
             final Post taken = new Post(sessions);
             post = taken;
             Whereabouts.add(taken);
-            UNTRIGGERED.remove(this);
+            
             Thread.ofVirtual().name("Keep Runs Open").start(() -> makeRounds(context, taken));
         }
     }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Where the flow files of runs are on this node. NiFi tells a processor nothing about other queues, so the bundle's
- * running processors tell each other. A flow file anywhere else is out of sight.
+ * running processors tell each other. A flow file anywhere else is out of their sight.
  */
 public final class Whereabouts {
     private static final Duration TOUCH_INTERVAL = Duration.ofMinutes(1);
@@ -84,13 +84,19 @@ public final class Whereabouts {
     }
 
     public static Census census() {
+        return census(() -> {});
+    }
+
+    /** @param elsewhere a look at other places, between which and the processors no run then moves unnoticed */
+    public static Census census(final Runnable elsewhere) {
         final Set<String> moving = ConcurrentHashMap.newKeySet();
         synchronized (Whereabouts.class) {
             moving.addAll(IN_HAND.keySet());
             WATCHERS.add(moving);
         }
         try {
-            return new Census(
+ elsewhere.run();
+ return new Census(
                     moving,
                     STATIONS.stream()
                             .flatMap(station -> station.waiting().stream().map(file -> new Sighting(station, file)))

@@ -11,6 +11,7 @@ import java.sql.SQLTimeoutException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
@@ -168,6 +169,56 @@ class DeferredMergeTriggersTest {
             start().through(step).failed("STREAM_BROKEN", "1 rows", "Use Triggers On DuckDB");
             run(step.with("On Broken Stream", "Re-Read Source"));
             run(step);
+        }
+
+        @ParameterizedTest
+        @CsvSource(delimiter = '|', textBlock = """
+            ''          | DELETE FROM src; CHECKPOINT
+            PRIMARY KEY | DELETE FROM src WHERE id < 4
+            ''          | DELETE FROM src WHERE id = 3; ALTER TABLE src ADD COLUMN extra INTEGER
+            """)
+        void aPurgeOfUnmergedRowsFailsEachRunUntilItIsAccepted(String index, String purge) {
+            db.execute("CREATE TABLE src (id INTEGER %s, val VARCHAR, ts INTEGER)".formatted(index));
+            insert("src", "(1, 'a', 1), (2, 'b', 1)");
+            run(deferred());
+            insert("src", "(3, 'purged', 1), (4, 'd', 1)");
+            db.execute(purge.split(";"));
+
+            start().through(deferred()).failed("STREAM_BROKEN", "Purge only rows that were merged");
+            start().through(deferred()).failed("STREAM_BROKEN");
+            assertThat(target()).containsExactly("1|a", "2|b");
+            assertThat(run(deferred("On Broken Stream", "Re-Read Source")).notes()).anyMatch(note -> note.contains("deleted again"));
+            run(deferred());
+            db.execute("DELETE FROM src", "CHECKPOINT");
+            run(deferred());
+        }
+
+        @Test
+        void aPurgeIsToldAfterACheckpointHasLeftAGapInTheRowIds() {
+            db.execute("CREATE TABLE src AS SELECT 1 AS id, 'a' AS val, 1 AS ts FROM range(122890)");
+            db.execute("CHECKPOINT", "DELETE FROM src WHERE rowid < 122880", "CHECKPOINT");
+            assertThat(db.rows("SELECT MIN(rowid) FROM src")).containsExactly("122880");
+            run(deferred());
+            insert("src", "(2, 'purged', 1), (3, 'c', 1)");
+            db.execute("DELETE FROM src WHERE id = 2");
+
+            start().through(deferred()).failed("STREAM_BROKEN", "1 rows");
+        }
+
+        @Test
+        void aPurgeJustBeforeTheMergeFailsTheNextRun() {
+            createLog("(1, 'a', 10, 'I')");
+            run(deferred());
+            AtomicBoolean purged = new AtomicBoolean();
+            db.tap(sql -> {
+                if (sql.matches("(?is)UPDATE \\S*tgt__loads.*") && !purged.getAndSet(true)) {
+                    db.execute("INSERT INTO src VALUES (2, 'purged', 10, 'I')", "DELETE FROM src");
+                }
+            });
+            start().through(deferred());
+
+            assertThat(purged).isTrue();
+            start().through(deferred()).failed("STREAM_BROKEN", "1 rows");
         }
     }
 

@@ -160,6 +160,23 @@ abstract class JoinContract extends Contract {
         assertThat(statuses()).containsExactly("1|FAILED");
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aBranchOfAnItemDoesNotHideTheFailureOfAnother(boolean late) {
+        Passage item = new Queue(step(ForEach.class, "Items", "x")).one(numbered());
+        Passage good = item.through(load("a"));
+        Passage bad = item.through(load("c"));
+        Queue finish = new Queue(finish());
+        if (late) {
+            finish.one(good).succeeded();
+        }
+
+        Passage closed = late ? finish.one(bad) : finish.one(good, bad);
+
+        assertThat(closed.relationship()).isEqualTo("failure");
+        assertThat(statuses()).containsExactly("1|FAILED");
+    }
+
     @Test
     void aBranchThatWasOutOfSightStillFailsItsRun() {
         Passage fork = numbered();
@@ -167,7 +184,9 @@ abstract class JoinContract extends Contract {
 
         finish().send(fork.with("flowfile.replay", "true").through(load("b")).failed("RUN_CLOSED"));
         assertThat(statuses()).containsExactly("1|SUCCESS");
-        finish().send(fork.through(load("b")).failed("RUN_CLOSED", "AwaitUpstream"));
+        Passage late = finish().send(fork.through(load("b")).failed("RUN_CLOSED", "AwaitUpstream"));
+
+ assertThat(late.bulletins()).anyMatch(bulletin -> bulletin.contains("now FAILED"));
 
         assertThat(statuses()).containsExactly("1|FAILED");
     }

@@ -163,6 +163,35 @@ class WorkflowIT {
     }
 
     @Test
+    void aForkWaitsForAStoppedProcessorButNotForABranchThatEndsElsewhere() {
+        Node quick = insert("Quick", "'quick'");
+        Node test = sql("SqlTest", "Test").set("Test", "Query").set("Query", "SELECT * FROM trail WHERE step = 'bad'");
+        Node funnel = drawing.funnel("on the way", ANYWHERE);
+        drawing.connect(start, quick, "success");
+        drawing.connect(start, funnel, "success");
+        drawing.connect(start, drawing.funnel("elsewhere", ANYWHERE), "success");
+        drawing.connect(funnel, test);
+        drawing.connect(quick, finish, "success", "failure");
+        drawing.connect(test.terminate("success"), finish, "failure");
+        warehouse.execute("INSERT INTO trail VALUES ('bad')");
+        flow.startExceptSources();
+        flow.processor("Test").stop();
+        flow.processor("Finish").stop();
+
+        flow.processor("Start").runOnce();
+        Wait.until("the quick branch", () -> flow.queue("Quick", "success").size() == 1);
+        flow.processor("Finish").runOnce();
+        flow.processor("Test").start();
+        flow.processor("Finish").start();
+        Wait.until("the failure", () -> flow.queue("Finish", "failure").size() == 1);
+
+        assertThat(flow.queue("Finish", "success").size()).isZero();
+        warehouse.execute("DELETE FROM trail");
+        flow.processor("Start").runOnce();
+        Wait.until("the success", () -> flow.queue("Finish", "success").size() == 1);
+    }
+
+    @Test
     void packedItemsSurviveARestartAndALateOneEndsAtTheJoin() {
         Node forEach = sql("ForEach", "Each").set("Items", "1, 2, 3, 4").terminate("failure");
         Node work = insert("Work", "$parameters.item");

@@ -53,16 +53,17 @@ final class CapturedStream implements ChangeStream {
         if (missed == 0) {
             return;
         }
-        final String text = "%d rows were added to %s and deleted again before a merge saw them."
+        final String text = "At least %d rows were added to %s and deleted again before a merge saw them."
                 .formatted(missed, target.source());
         if (!target.spec().recover()) {
             throw new Failure(
                     ErrorCode.STREAM_BROKEN,
                     text,
-                    "Purge only rows that were merged, or set Use Triggers On DuckDB. To go on without these rows, set"
-                            + " On Broken Stream to Re-Read Source.");
+                    "Purge only rows that were merged, or set Use Triggers On DuckDB. If rows are updated in the source, set"
+ + " Stream Type to Standard. To go on without these rows, set On Broken Stream to Re-Read Source.");
         }
         target.warehouse().journal().warn(text);
+ capture.forgetMissed(missed);
     }
 
     @Override

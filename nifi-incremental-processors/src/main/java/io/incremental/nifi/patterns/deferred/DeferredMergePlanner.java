@@ -63,9 +63,7 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
     private Deployment withCapture(final Target target, final List<Load> loads) {
         final Warehouse warehouse = target.warehouse();
         final Deployment found = inspect(target);
-        if (found.hasFittingStream()) {
-            new CapturedStream(target, found.tables(), spec.duckDbTriggers()).requireNothingMissed();
-        }
+        new CapturedStream(target, found.tables(), spec.duckDbTriggers()).requireNothingMissed();
         if (found.startsStreamAhead()) {
             inTurn(target, latest -> {
                 if (latest.startsStreamAhead()) {

@@ -77,9 +77,7 @@ final class Deployment {
         return !status.fits();
     }
 
-    boolean hasFittingStream() {
-        return !broken && status.fits();
-    }
+    
 
     boolean isCurrent() {
         final String digest = digest();
