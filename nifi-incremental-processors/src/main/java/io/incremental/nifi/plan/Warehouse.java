@@ -51,7 +51,7 @@ public final class Warehouse {
         this.connection = connection;
         this.dialect = Dialect.of(connection.getMetaData());
         this.names = dialect.names(connection);
-        this.templates = Templates.of(dialect.syntax(), overrides);
+        this.templates = new Templates(dialect.syntax(), overrides);
         this.run = run;
         this.journal = journal;
         this.executor = new Executor(connection, dialect, run, journal, timeout);

@@ -36,11 +36,11 @@ final class Properties {
 
     static final PropertyDescriptor TEMPLATE_FOLDER = new PropertyDescriptor.Builder()
             .name("Template Folder")
-            .description("A folder of files that replace built-in SQL templates, at paths such as"
-                    + " snowflake/view/create.sql.vm. Changes apply from the next run.")
+            .description("A folder of files that replace the built-in SQL for creating or dropping tables and views,"
+                    + " at paths such as snowflake/view/create.sql.vm. Changes apply from the next run.")
             .addValidator((subject, input, context) -> check(subject, () -> {
                 if (!input.isBlank()) {
-                    TemplateFolder.read(input).check();
+                    TemplateFolder.read(input);
                 }
             }))
             .build();

@@ -10,7 +10,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.apache.velocity.runtime.directive.ForeachScope;
 import org.apache.velocity.util.introspection.Info;
 import org.apache.velocity.util.introspection.Uberspect;
@@ -24,12 +23,6 @@ final class AllowedMembers implements Uberspect {
     private static final String TEXT_REMEDY = "A parameter has .number, .identifier and .list. To follow a variable"
             + " with a dot or a bracket in SQL, put it in braces: ${source}.id.";
 
-    private final Supplier<Rendering> current;
-
-    AllowedMembers(final Supplier<Rendering> current) {
-        this.current = current;
-    }
-
     @Override
     public void init() {
         // There is nothing to prepare.
@@ -40,6 +33,8 @@ final class AllowedMembers implements Uberspect {
         return elements(target)
                 .orElseThrow(() ->
                         Faults.invalid("#foreach needs a list.", "Write $parameters.name.list, ['A', 'B'] or [1..3]."))
+                .stream()
+                .peek(element -> Sandbox.current().countPass())
                 .iterator();
     }
 
@@ -58,28 +53,37 @@ final class AllowedMembers implements Uberspect {
         throw Faults.invalid("#set cannot change ." + name + ".", "Set a variable of your own: #set($name = ...).");
     }
 
-    private @Nullable Object property(final Object target, final String name) {
-        final Rendering rendering = current.get();
+    private static @Nullable Object property(final Object target, final String name) {
         return switch (target) {
-            case Rendering.Root root -> root == Rendering.Root.RUN ? rendering.run(name) : rendering.parameter(name);
+            case Variables variables -> variables.parameter(name);
             case Value.Text text when name.equals("number") -> TypedForms.number(text);
-            case Value.Text text when name.equals("identifier") -> TypedForms.identifier(text, rendering.syntax());
+            case Value.Text text
+            when name.equals("identifier") ->
+                TypedForms.identifier(text, Sandbox.current().syntax());
             case Value.Text text when name.equals("list") -> TypedForms.list(text);
             case Map<?, ?> map when map.containsKey(name) -> map.get(name);
             default -> call(target, name, List.of());
         };
     }
 
-    private @Nullable Object call(final Object target, final String name, final List<?> arguments) {
-        final Rendering rendering = current.get();
+    private static @Nullable Object call(final Object target, final String name, final List<?> arguments) {
         final String signature = name + "/" + arguments.size();
-        final List<String> texts = arguments.stream().map(rendering::reveal).toList();
+        final List<String> texts =
+                arguments.stream().map(Sandbox.current()::reveal).toList();
         return switch (target) {
-            case Value.Absent absent -> throw absent.failure().get();
             case Rendering ignored -> new Value.Stage(StageHeading.of(texts));
-            case Rendering.Root root when root == Rendering.Root.PARAMETERS -> onParameters(signature, texts);
-            case Value.Text text -> onText(text, signature, texts);
-            case String text -> onText(text, signature, texts);
+            case Variables variables
+            when !texts.isEmpty() -> onParameter(variables.parameter(texts.getFirst()), signature, texts);
+            case Value.Text text -> onText(text.raw(), signature, texts, raw -> new Value.Text(text.label(), raw));
+            case String text
+            when text.indexOf(Marks.OPEN) < 0 -> onText(Marks.restore(text), signature, texts, raw -> raw);
+            // What is made from a string with a parameter in it must be escaped like a parameter.
+            case String text ->
+                onText(
+                        Sandbox.current().reveal(text),
+                        signature,
+                        texts,
+                        raw -> new Value.Text("A string that holds a parameter", raw));
             case ForeachScope loop -> onLoop(loop, signature);
             case Map<?, ?> map -> onMap(map, signature, texts);
             default ->
@@ -87,11 +91,8 @@ final class AllowedMembers implements Uberspect {
         };
     }
 
-    private @Nullable Object onParameters(final String signature, final List<String> arguments) {
-        if (arguments.isEmpty()) {
-            return null;
-        }
-        final Value parameter = current.get().parameter(arguments.getFirst());
+    private static @Nullable Object onParameter(
+            final Value parameter, final String signature, final List<String> arguments) {
         final boolean absent = parameter instanceof Value.Absent;
         return switch (signature) {
             case "has/1" -> !absent;
@@ -101,15 +102,15 @@ final class AllowedMembers implements Uberspect {
         };
     }
 
-    private @Nullable Object onText(final Object target, final String signature, final List<String> arguments) {
-        final String text = current.get().reveal(target);
-        final Function<Function<String, String>, Object> changed = change -> target instanceof Value.Text value
-                ? new Value.Text(value.label(), change.apply(text))
-                : ownText((String) target, text, change);
+    private static @Nullable Object onText(
+            final String text,
+            final String signature,
+            final List<String> arguments,
+            final Function<String, Object> wrap) {
         return switch (signature) {
-            case "toUpperCase/0" -> changed.apply(raw -> raw.toUpperCase(Locale.ROOT));
-            case "toLowerCase/0" -> changed.apply(raw -> raw.toLowerCase(Locale.ROOT));
-            case "trim/0" -> changed.apply(String::strip);
+            case "toUpperCase/0" -> wrap.apply(text.toUpperCase(Locale.ROOT));
+            case "toLowerCase/0" -> wrap.apply(text.toLowerCase(Locale.ROOT));
+            case "trim/0" -> wrap.apply(text.strip());
             case "isEmpty/0" -> text.isEmpty();
             case "contains/1" -> text.contains(arguments.getFirst());
             case "startsWith/1" -> text.startsWith(arguments.getFirst());
@@ -120,19 +121,12 @@ final class AllowedMembers implements Uberspect {
         };
     }
 
-    /** A string that a parameter went into becomes a value, because its placeholders cannot be changed in place. */
-    private static Object ownText(final String string, final String revealed, final Function<String, String> change) {
-        return string.indexOf(Marks.OPEN) < 0
-                ? change.apply(string)
-                : new Value.Text("A string that holds a parameter", change.apply(revealed));
-    }
-
-    private @Nullable Object onList(final List<?> list, final String signature, final List<String> arguments) {
+    private static @Nullable Object onList(final List<?> list, final String signature, final List<String> arguments) {
         return switch (signature) {
             case "size/0" -> list.size();
             case "isEmpty/0" -> list.isEmpty();
             case "contains/1" ->
-                list.stream().map(current.get()::reveal).anyMatch(arguments.getFirst()::equalsIgnoreCase);
+                list.stream().map(Sandbox.current()::reveal).anyMatch(arguments.getFirst()::equalsIgnoreCase);
             case "get/1" -> element(list, arguments.getFirst());
             default -> null;
         };

@@ -3,23 +3,28 @@ package io.incremental.nifi.template;
 import io.incremental.nifi.error.Failure;
 import java.io.StringReader;
 import java.io.Writer;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.velocity.Template;
 import org.apache.velocity.VelocityContext;
+import org.apache.velocity.app.event.EventCartridge;
 import org.apache.velocity.runtime.RuntimeInstance;
 import org.apache.velocity.runtime.parser.ParseException;
 import org.apache.velocity.runtime.resource.loader.StringResourceLoader;
+import org.apache.velocity.util.RuntimeServicesAware;
 import org.apache.velocity.util.StringBuilderWriter;
 import org.apache.velocity.util.introspection.Uberspect;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.helpers.NOPLogger;
 
 /** Velocity in strict mode, reading no files. */
 class Engine extends RuntimeInstance {
+    /** For the bundle's own templates and those of a Template Folder, which may call any public method. */
+    static final Engine TRUSTED = new Engine(new RecordMembers());
+
     private final Uberspect members;
 
     Engine(final Uberspect members) {
@@ -36,6 +41,10 @@ class Engine extends RuntimeInstance {
         setProperty("resource.loader.string.class", StringResourceLoader.class.getName());
         init();
         List.of("include", "parse", "evaluate").forEach(this::removeDirective);
+        if (members instanceof RuntimeServicesAware aware) {
+            aware.setRuntimeServices(this);
+        }
+        members.init();
     }
 
     @Override
@@ -43,21 +52,29 @@ class Engine extends RuntimeInstance {
         return members;
     }
 
-    final Template compile(final String name, final String text, final Map<String, Object> macros)
-            throws ParseException {
+    final Template compile(final String name, final String text) throws ParseException {
         final Template template = new Template();
         template.setName(name);
         template.setRuntimeServices(this);
-        template.getMacros().putAll(macros);
+
         template.setData(parse(new StringReader(text), template));
         template.initDocument();
         return template;
     }
 
-    static String merge(final Template template, final Map<String, ?> model) {
+    static String merge(final Template template, final VelocityContext context) {
         final Writer output = new StringBuilderWriter();
-        template.merge(new VelocityContext(new HashMap<>(model)), output);
+        template.merge(context, output);
         return output.toString();
+    }
+
+    /** Passes each value that a template prints through a function, inside double-quoted strings too. */
+    static VelocityContext printing(
+            final VelocityContext context, final Function<@Nullable Object, @Nullable String> printer) {
+        final EventCartridge events = new EventCartridge();
+        events.addReferenceInsertionEventHandler((ignored, reference, value) -> printer.apply(value));
+        events.attachToContext(context);
+        return context;
     }
 
     /** Velocity wraps whatever a called method throws. */

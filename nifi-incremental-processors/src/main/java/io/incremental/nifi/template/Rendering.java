@@ -2,16 +2,20 @@ package io.incremental.nifi.template;
 
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.sql.Syntax;
+import java.io.Writer;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.regex.Matcher;
-import java.util.stream.Collectors;
+import org.apache.velocity.util.StringBuilderWriter;
 import org.jspecify.annotations.Nullable;
 
-/** The state of one rendering of a user's template: its variables, placeholders and budgets. */
+/**
+ * One rendering of a user's template. Velocity prints a placeholder for each {@link Value}, and this class remembers
+ * which value it stands for. It also counts the work done against the limits.
+ */
 final class Rendering {
     /** The variable on which each {@code #stage} becomes a call. */
     static final String VARIABLE = "incremental__rendering";
@@ -22,16 +26,12 @@ final class Rendering {
 
     private static final int MAX_PASSES = 100_000;
 
-    enum Root {
-        PARAMETERS,
-        RUN
-    }
-
     private record Placed(Value value, int line) {}
 
     private final Syntax syntax;
     private final Variables variables;
     private final List<Placed> placed = new ArrayList<>();
+    private final StringBuilderWriter output = new StringBuilderWriter();
     private int passes;
     private long printed;
     private int line;
@@ -48,17 +48,19 @@ final class Rendering {
     }
 
     Map<String, Object> model() {
-        return Map.of(
-                VARIABLE,
-                this,
-                "parameters",
-                Root.PARAMETERS,
-                "run",
-                Root.RUN,
-                "this",
-                name("this", "This processor makes no object"),
-                "source",
-                name("source", "This processor has no source"));
+        final Map<String, Object> model = new HashMap<>(variables.model());
+        model.put(VARIABLE, this);
+        return model;
+    }
+
+    Writer output() {
+        return output;
+    }
+
+    /** What has been written to the output, with placeholders in it. */
+    String sql() {
+        checkOutput(output.getBuilder().length());
+        return Marks.restore(output.toString());
     }
 
     Syntax syntax() {
@@ -74,41 +76,12 @@ final class Rendering {
         line = current;
     }
 
+    /** Counts a loop pass or a macro call. Velocity's own loop limit would cut the SQL short without failing. */
     void countPass() {
+        checkOutput(output.getBuilder().length());
         if (++passes > MAX_PASSES) {
             throw Faults.limit("Loops and macros ran more than 100,000 times.", "Do the repeated work in SQL.");
         }
-    }
-
-    Value parameter(final String name) {
-        final String label = "$parameters." + name;
-        final String exact = variables.parameters().get(name);
-        final List<String> matches = exact != null
-                ? List.of(exact)
-                : variables.parameters().entrySet().stream()
-                        .filter(entry -> entry.getKey().equalsIgnoreCase(name))
-                        .map(Map.Entry::getValue)
-                        .distinct()
-                        .toList();
-        if (matches.size() > 1) {
-            throw Faults.parameter(
-                    "Several parameters are named " + Failure.excerpt(name) + ", in different case.",
-                    "Remove or rename all but one.");
-        }
-        return matches.isEmpty()
-                ? new Value.Absent(label, () -> missing(name))
-                : new Value.Text(label, matches.getFirst());
-    }
-
-    @Nullable
-    Object run(final String field) {
-        return switch (field) {
-            case "id" -> new Value.Text("$run.id", variables.runId());
-            case "job" -> new Value.Text("$run.job", variables.jobName());
-            case "phase" -> new Value.Text("$run.phase", variables.phase());
-            case "sequence" -> Objects.requireNonNullElse(variables.sequence(), new Value.Null("$run.sequence"));
-            default -> null;
-        };
     }
 
     /** What goes into the output or a string: the author's own text, or a placeholder for anything else. */
@@ -121,8 +94,7 @@ final class Rendering {
                 place(new Value.Numeric("A number", new BigDecimal(number.toString())));
             case null, default -> plain(object);
         };
-        count(text.length());
-        return text;
+        return counted(text);
     }
 
     /** The text that an object stands for. It is for decisions and new values, and must never be printed. */
@@ -132,8 +104,7 @@ final class Rendering {
                 : Marks.PLACEHOLDER
                         .matcher(Marks.restore(plain(object)))
                         .replaceAll(found -> Matcher.quoteReplacement(reveal(valueOf(found.group()))));
-        count(text.length());
-        return text;
+        return counted(text);
     }
 
     /** The value behind a placeholder. Messages now name the line that printed it. */
@@ -153,32 +124,12 @@ final class Rendering {
         return Marks.OPEN + Integer.toString(placed.size() - 1) + Marks.CLOSE;
     }
 
-    private void count(final int length) {
-        printed += length;
-        if (printed > MAX_PRINTED) {
+    private String counted(final String text) {
+        printed += text.length();
+        if (text.length() > MAX_OUTPUT || printed > MAX_PRINTED) {
             throw tooLarge();
         }
-    }
-
-    private Value name(final String key, final String reason) {
-        final String name = variables.names().get(key);
-        return name != null
-                ? new Value.Name("$" + key, name, true)
-                : new Value.Absent(
-                        "$" + key,
-                        () -> Faults.invalid(
-                                reason + ", so $" + key + " has no value.", "Write the object's name instead."));
-    }
-
-    private Failure missing(final String name) {
-        final String known = variables.parameters().keySet().stream()
-                .sorted()
-                .map(Failure::excerpt)
-                .collect(Collectors.joining(", "));
-        return Faults.parameter(
-                "The job has no parameter " + Failure.excerpt(name) + ". It has " + (known.isEmpty() ? "none" : known)
-                        + ".",
-                "Add it to StartJob, or give a default with $parameters.get('name', 'default').");
+        return text;
     }
 
     private static String plain(final @Nullable Object object) {

@@ -59,7 +59,8 @@ final class SourceEscaper {
             position = openBlocks.getFirst();
             throw Faults.invalid("This block has no #end.", "Add #end, outside any quotes and comments.");
         }
-        return escaped.toString();
+        // In a directive's double quotes, Velocity would take a backslash for an escape of the variable after it.
+        return escaped.toString().replace("\\$", Marks.hide('\\') + "$");
     }
 
     /** The line that {@link #escape} has reached. */

@@ -9,26 +9,39 @@ import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.regex.Matcher;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.velocity.Template;
+import org.apache.velocity.exception.VelocityException;
+import org.apache.velocity.runtime.parser.ParseException;
 
-/** A user's replacements for built-in templates: their texts, by paths such as {@code snowflake/view/create.sql.vm}. */
-public record TemplateFolder(Map<String, String> files) {
+/** A user's replacements for built-in templates, from files at paths such as {@code snowflake/view/create.sql.vm}. */
+public final class TemplateFolder {
     public static final TemplateFolder NONE = new TemplateFolder(Map.of());
+
+    /** Users' files depend on these names and on their variables, which docs/workflows.md lists. */
+    public static final List<String> REPLACEABLE =
+            List.of("table/create", "table/create-like", "table/drop", "view/create", "view/drop", "dynamic/create");
 
     private static final long MAX_BYTES = 1024 * 1024;
     private static final int MAX_DEPTH = 4;
     private static final Pattern IGNORED = Pattern.compile("(?is)(.*/)?\\..*|.*(\\.md|\\.txt|~)");
-    private static final Pattern TEMPLATE = Pattern.compile("([a-z]+)/([\\w-]+/[\\w-]+)\\.sql\\.vm");
 
-    /** Fails on the first file that replaces no built-in template. */
+    private final Map<String, Template> files;
+
+    private TemplateFolder(final Map<String, Template> files) {
+        this.files = files;
+    }
+
+    /** Fails on the first file that replaces nothing, or that Velocity cannot parse. */
     public static TemplateFolder read(final String typed) {
-        final Map<String, String> files = new TreeMap<>();
+        final Map<String, Template> files = new HashMap<>();
         try {
             final Path folder = Path.of(typed.strip());
             if (!Files.isDirectory(folder)) {
@@ -38,7 +51,8 @@ public record TemplateFolder(Map<String, String> files) {
                 for (final Path file : (Iterable<Path>) paths.filter(Files::isRegularFile)::iterator) {
                     final String name = folder.relativize(file).toString().replace('\\', '/');
                     if (!IGNORED.matcher(name).matches()) {
-                        files.put(requireKnown(name), text(file, name));
+                        requireReplaceable(name);
+                        files.put(name, compile(name, text(file, name)));
                     }
                 }
             }
@@ -48,30 +62,54 @@ public record TemplateFolder(Map<String, String> files) {
         return new TemplateFolder(files);
     }
 
-    /** Fails on a file that Velocity cannot parse. */
-    public void check() {
-        files.forEach(Templates.of(Syntax.POSTGRESQL)::check);
+    /** The file in the warehouse's folder wins over the common one. */
+    Optional<Template> find(final Syntax syntax, final String name) {
+        return paths(syntax, name).map(files::get).filter(Objects::nonNull).findFirst();
     }
 
-    private static String requireKnown(final String path) {
-        final Matcher parts = TEMPLATE.matcher(path);
-        final List<String> dialects =
-                Arrays.stream(Syntax.values()).map(Templates::folder).toList();
-        if (parts.matches() && (parts.group(1).equals(Templates.COMMON) || dialects.contains(parts.group(1)))) {
-            final Stream<String> users =
-                    parts.group(1).equals(Templates.COMMON) ? dialects.stream() : Stream.of(parts.group(1));
-            if (Stream.concat(users, Stream.of(Templates.COMMON))
-                    .anyMatch(folder -> Templates.resource(folder + "/" + parts.group(2) + ".sql.vm")
-                            .isPresent())) {
-                return path;
+    static Failure failed(final String path, final Exception cause) {
+        final String reason =
+                String.valueOf(cause.getMessage()).lines().findFirst().orElse("");
+        return new Failure(
+                ErrorCode.INVALID_TEMPLATE,
+                "The file %s in Template Folder failed: %s.".formatted(path, reason),
+                "Check its syntax, and use only the variables that the manual lists under Replacing built-in SQL.",
+                cause);
+    }
+
+    private static String folder(final Syntax syntax) {
+        return syntax.name().toLowerCase(Locale.ROOT);
+    }
+
+    private static void requireReplaceable(final String path) {
+        for (final Syntax syntax : Syntax.values()) {
+            for (final String name : REPLACEABLE) {
+                if (paths(syntax, name).anyMatch(path::equals)
+                        && Templates.builtIn(syntax, name).isPresent()) {
+                    return;
+                }
             }
         }
+        final List<String> folders =
+                Stream.of(Syntax.values()).map(TemplateFolder::folder).toList();
         throw new Failure(
                 ErrorCode.INVALID_SETTING,
-                "The file %s replaces no built-in template.".formatted(Failure.excerpt(path)),
-                ("Give it a built-in template's path, in lower case, such as"
-                                + " snowflake/view/create.sql.vm. The first part is common or one of %s.")
-                        .formatted(String.join(", ", dialects)));
+                "The file %s is not a template that can be replaced.".formatted(Failure.excerpt(path)),
+                ("Remove it, or give it a path such as snowflake/view/create.sql.vm. The first part is common or"
+                                + " one of %s. The rest is one of these templates that the warehouse uses: %s.")
+                        .formatted(String.join(", ", folders), String.join(", ", REPLACEABLE)));
+    }
+
+    private static Stream<String> paths(final Syntax syntax, final String name) {
+        return Stream.of(folder(syntax), "common").map(folder -> folder + "/" + name + ".sql.vm");
+    }
+
+    private static Template compile(final String path, final String text) {
+        try {
+            return Engine.TRUSTED.compile(path, text);
+        } catch (final ParseException | VelocityException exception) {
+            throw failed(path, exception);
+        }
     }
 
     private static String text(final Path file, final String name) throws IOException {

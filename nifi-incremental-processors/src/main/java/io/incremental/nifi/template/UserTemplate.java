@@ -4,12 +4,11 @@ import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.sql.Syntax;
 import java.nio.charset.StandardCharsets;
-import java.util.EnumMap;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -18,7 +17,7 @@ import org.apache.velocity.exception.MacroOverflowException;
 import org.apache.velocity.exception.VelocityException;
 import org.apache.velocity.runtime.parser.ParseException;
 
-/** SQL that a user typed in a property. It is immutable, so parse it once and render it from any thread. */
+/** SQL that a user typed in a property. Parse it once, and render it from any thread. */
 public final class UserTemplate {
     private static final int MAX_BYTES = 1024 * 1024;
     private static final Pattern LINE = Pattern.compile("line (\\d+), column");
@@ -28,22 +27,13 @@ public final class UserTemplate {
             "Check the directives and variables there. To keep text as SQL, put it between #[[ and ]]#.";
 
     private final String property;
-    /** Warehouses disagree on where strings and comments end, so a text may be sound for only some of them. */
-    private final Map<Syntax, Template> templates = new EnumMap<>(Syntax.class);
-
-    private final Map<Syntax, Failure> failures = new EnumMap<>(Syntax.class);
+    private final String text;
+    /** Warehouses disagree on where strings and comments end, so each compiles the text in its own way. */
+    private final Map<Syntax, Template> templates = new ConcurrentHashMap<>();
 
     private UserTemplate(final String property, final String text) {
         this.property = property;
-        final Declarations declarations = new Declarations(text);
-        final Map<String, Template> compiled = new HashMap<>();
-        for (final Syntax syntax : Syntax.values()) {
-            try {
-                templates.put(syntax, compiled.computeIfAbsent(escape(syntax, text, declarations), this::compile));
-            } catch (final Failure failure) {
-                failures.put(syntax, failure);
-            }
-        }
+        this.text = text;
     }
 
     /** Fails, naming the property and the line, on every mistake that shows without running the template. */
@@ -53,10 +43,16 @@ public final class UserTemplate {
                     property, 0, Faults.limit("The text is larger than 1 MB.", "Split it over several processors."));
         }
         final UserTemplate template = new UserTemplate(property, text);
-        if (template.templates.isEmpty()) {
-            throw template.failureIn(Syntax.POSTGRESQL);
+        final List<Failure> failures = new ArrayList<>();
+        for (final Syntax syntax : Syntax.values()) {
+            try {
+                template.templates.put(syntax, template.compile(syntax));
+                return template;
+            } catch (final Failure failure) {
+                failures.add(failure);
+            }
         }
-        return template;
+        throw failures.getFirst();
     }
 
     /** The statements of every phase, in order, with distinct names. */
@@ -79,30 +75,25 @@ public final class UserTemplate {
 
     private List<UserStage> render(
             final Syntax syntax, final Variables variables, final Function<Stages, List<UserStage>> reader) {
-        final Template template = templates.get(syntax);
-        if (template == null) {
-            throw failureIn(syntax);
-        }
+        final Template template = templates.computeIfAbsent(syntax, this::compile);
         final Rendering rendering = new Rendering(syntax, variables);
         try {
             return reader.apply(new Stages(property, rendering, Sandbox.render(template, rendering)));
-        } catch (final Failure | VelocityException | NumberFormatException | StackOverflowError thrown) {
+        } catch (final Failure
+                | VelocityException
+                | ArithmeticException
+                | NumberFormatException
+                | StackOverflowError thrown) {
             throw Faults.located(property, rendering.line(), explain(thrown));
         }
     }
 
-    private String escape(final Syntax syntax, final String text, final Declarations declarations) {
-        final SourceEscaper escaper = new SourceEscaper(syntax, text, declarations);
+    private Template compile(final Syntax syntax) {
+        final SourceEscaper escaper = new SourceEscaper(syntax, text, new Declarations(text));
         try {
-            return escaper.escape();
+            return Sandbox.INSTANCE.compile("template", escaper.escape());
         } catch (final Failure failure) {
             throw Faults.located(property, escaper.line(), failure);
-        }
-    }
-
-    private Template compile(final String escaped) {
-        try {
-            return Sandbox.compile(escaped);
         } catch (final ParseException | RuntimeException | StackOverflowError thrown) {
             final Matcher line = LINE.matcher(String.valueOf(thrown.getMessage()));
             throw Faults.located(property, line.find() ? Integer.parseInt(line.group(1)) : 0, explain(thrown));
@@ -123,10 +114,6 @@ public final class UserTemplate {
                     CHECK_SYNTAX,
                     thrown);
         });
-    }
-
-    private Failure failureIn(final Syntax syntax) {
-        return Objects.requireNonNull(failures.get(syntax));
     }
 
     private Failure notOneQuery(final String problem) {

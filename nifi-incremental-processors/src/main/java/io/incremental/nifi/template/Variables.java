@@ -1,6 +1,10 @@
 package io.incremental.nifi.template;
 
+import io.incremental.nifi.error.Failure;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,5 +23,53 @@ public record Variables(
     public Variables {
         parameters = Map.copyOf(parameters);
         names = Map.copyOf(names);
+    }
+
+    Map<String, Object> model() {
+        final Map<String, Object> run = Map.of(
+                "id", new Value.Text("$run.id", runId),
+                "job", new Value.Text("$run.job", jobName),
+                "phase", new Value.Text("$run.phase", phase),
+                "sequence", Objects.requireNonNullElse(sequence, new Value.Null("$run.sequence")));
+        final Value made = name("this", "This processor makes no object");
+        final Value source = name("source", "This processor has no source");
+        return Map.of("parameters", this, "run", run, "this", made, "source", source);
+    }
+
+    /** The parameter of exactly this name, or else the one that differs from it only in case. */
+    Value parameter(final String name) {
+        final List<String> matches = parameters.entrySet().stream()
+                .filter(entry -> parameters.containsKey(name)
+                        ? entry.getKey().equals(name)
+                        : entry.getKey().equalsIgnoreCase(name))
+                .map(Map.Entry::getValue)
+                .distinct()
+                .toList();
+        if (matches.size() > 1) {
+            throw Faults.parameter(
+                    "Several parameters are named " + Failure.excerpt(name) + ", in different case.",
+                    "Remove or rename all but one.");
+        }
+        final String label = "$parameters." + name;
+        return matches.isEmpty()
+                ? new Value.Absent(label, () -> missing(name))
+                : new Value.Text(label, matches.getFirst());
+    }
+
+    private Value name(final String key, final String reason) {
+        final String name = names.get(key);
+        final String problem = reason + ", so $" + key + " has no value.";
+        return name != null
+                ? new Value.Name("$" + key, name, true)
+                : new Value.Absent("$" + key, () -> Faults.invalid(problem, "Write the object's name instead."));
+    }
+
+    private Failure missing(final String name) {
+        final String known =
+                parameters.keySet().stream().sorted().map(Failure::excerpt).collect(Collectors.joining(", "));
+        return Faults.parameter(
+                "The job has no parameter %s. It has %s."
+                        .formatted(Failure.excerpt(name), known.isEmpty() ? "none" : known),
+                "Add it to StartJob, or give a default with $parameters.get('name', 'default').");
     }
 }

@@ -10,6 +10,8 @@ import io.incremental.nifi.run.Report;
 import io.incremental.nifi.run.RowCounts;
 import io.incremental.nifi.run.RunAttributes;
 import io.incremental.nifi.sql.SystemColumn;
+import io.incremental.nifi.template.BuiltInSql;
+import io.incremental.nifi.template.TemplateFolder;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.ParameterizedType;
@@ -30,7 +32,7 @@ import org.apache.nifi.components.PropertyDescriptor;
 /** Everything that a user's flows, SQL and scripts can depend on, one fact a line. */
 final class Surface {
     private static final Path SOURCES = Path.of("src/main/java");
-    private static final Path SQL = Path.of("src/main/resources/io/incremental/nifi/templates");
+
     private static final Pattern ATTRIBUTE = Pattern.compile("\"(incremental\\.[a-z.]+)\"");
     private static final Pattern METHOD = Pattern.compile("case \"(\\w+/\\d)\"");
     private static final Pattern USAGE = Pattern.compile("Usage: (scripts/[\\w-]+)(.*)");
@@ -99,8 +101,9 @@ final class Surface {
         METHOD.matcher(Files.readString(SOURCES.resolve("io/incremental/nifi/template/AllowedMembers.java")))
                 .results()
                 .forEach(method -> add("method", method.group(1)));
-        for (Path file : files(SQL)) {
-            add("sql", SQL.relativize(file).toString().replaceAll("^\\w+/|(\\.sql)?\\.vm$", ""));
+        for (String name : TemplateFolder.REPLACEABLE) {
+            add("sql", name);
+            BuiltInSql.variables(name).forEach(variable -> add("sql", name + " " + variable));
         }
         files(Bundle.ROOT.resolve("templates")).forEach(file -> add("flow", file.getFileName()));
     }

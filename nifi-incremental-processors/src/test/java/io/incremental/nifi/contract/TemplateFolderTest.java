@@ -4,11 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.incremental.nifi.processors.RunView;
 import io.incremental.nifi.processors.SqlProcessor;
+import io.incremental.nifi.template.BuiltInSql;
+import io.incremental.nifi.template.TemplateFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.processor.Processor;
 import org.junit.jupiter.api.Test;
@@ -58,11 +66,13 @@ class TemplateFolderTest extends Contract {
                 "oracle/view/create.sql.vm",
                 "view/create.sql.vm",
                 "duckdb/view/create.sql",
-                "duckdb/view/swap.sql.vm"
+                "duckdb/dynamic/create.sql.vm",
+                "common/merge/classify.sql.vm"
             })
     void anUnknownNameIsInvalid(String path) throws IOException {
         put(path, "SELECT 1");
-        assertThat(view().problems()).contains(path, "replaces no built-in template");
+        assertThat(view().problems())
+                .contains(path, "is not a template that can be replaced", "table/drop, view/create");
     }
 
     @Test
@@ -84,5 +94,24 @@ class TemplateFolderTest extends Contract {
                 .allSatisfy(processor -> assertThat(processor.getPropertyDescriptors())
                         .extracting(PropertyDescriptor::getName)
                         .contains("Template Folder"));
+    }
+
+    /** A built-in template fails on a variable that it is not given, so the ones that it reads are there for users too. */
+    @Test
+    void theManualListsEachReplaceableTemplateWithItsVariables() throws IOException {
+        Map<String, Set<String>> documented = new HashMap<>();
+        Pattern.compile("(?m)^\\| `([a-z]+/[a-z-]+)` \\|.*")
+                .matcher(Files.readString(Path.of("../docs/workflows.md")))
+                .results()
+                .forEach(row -> documented.put(
+                        row.group(1),
+                        Pattern.compile("\\$[\\w.]+")
+                                .matcher(row.group())
+                                .results()
+                                .map(MatchResult::group)
+                                .collect(Collectors.toSet())));
+        assertThat(documented).containsOnlyKeys(TemplateFolder.REPLACEABLE);
+        documented.forEach((name, variables) ->
+                assertThat(BuiltInSql.variables(name)).as(name).containsExactlyInAnyOrderElementsOf(variables));
     }
 }

@@ -111,6 +111,7 @@ class EscapingTest {
                 "SELECT $parameters.get('y', \"$parameters.x\")",
                 "SELECT '$parameters.get('x')'",
                 "SELECT $parameters.x::text||''",
+                "#set($a = \"\\$parameters.x\")SELECT substr('$a', 2)",
                 "#set($a = $parameters.x)SELECT $a",
                 "#set($a = \"$parameters.x\")SELECT $a",
                 "#set($a = \"'$parameters.x'\")SELECT $a",

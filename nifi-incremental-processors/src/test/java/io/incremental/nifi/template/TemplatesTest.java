@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.sql.Syntax;
-import java.util.ArrayList;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class TemplatesTest {
     public record Column(String name, boolean key) {
@@ -24,25 +26,28 @@ class TemplatesTest {
         }
     }
 
-    private static Templates templates(Map<String, String> files) {
-        return new Templates(Syntax.DUCKDB, path -> Optional.ofNullable(files.get(path)));
+    @TempDir
+    Path folder;
+
+    private String render(String text, Map<String, ?> model) throws IOException {
+        Files.writeString(Files.createDirectories(folder.resolve("common/view")).resolve("create.sql.vm"), text);
+        return new Templates(Syntax.DUCKDB, TemplateFolder.read(folder.toString())).render("view/create", model);
     }
 
-    private static String render(String text, Map<String, ?> model) {
-        return templates(Map.of("common/t.sql.vm", text)).render("t", model);
+    private static Templates builtIn(Syntax syntax) {
+        return new Templates(syntax, TemplateFolder.NONE);
     }
 
     @Test
     void prefersTheWarehousesOwnResource() {
-        assertThat(Templates.of(Syntax.DUCKDB).render("sample/select", Map.of("value", 1)))
+        assertThat(builtIn(Syntax.DUCKDB).render("sample/select", Map.of("value", 1)))
                 .isEqualTo("SELECT 1 -- duckdb");
-        assertThat(Templates.of(Syntax.SNOWFLAKE).render("sample/select", Map.of("value", 1)))
+        assertThat(builtIn(Syntax.SNOWFLAKE).render("sample/select", Map.of("value", 1)))
                 .isEqualTo("SELECT 1 -- common");
-        assertThat(Templates.of(Syntax.DUCKDB)).isSameAs(Templates.of(Syntax.DUCKDB));
     }
 
     @Test
-    void readsRecordsAndDropsDirectiveLines() {
+    void readsRecordsAndDropsDirectiveLines() throws IOException {
         String text = """
                 SELECT
                 #foreach($column in $columns)
@@ -58,32 +63,24 @@ class TemplatesTest {
     }
 
     @Test
-    void insertsValuesVerbatim() {
+    void insertsValuesVerbatim() throws IOException {
         String value = "'a\n\n  $x #if ## \\$y  '";
         assertThat(render("\n #set($copy = \"$value\")\n $copy \n", Map.of("value", value)))
                 .isEqualTo(value);
     }
 
     @Test
-    void sharesMacrosAndKeepsATemplatesOwnToItself() {
-        Templates templates = templates(Map.of(
-                "common/macros.vm", "#macro(inner $x)[$x]#end\n#macro(outer $x)#inner($x)#end",
-                "common/a.sql.vm", "#macro(own)a#end#outer('x')#own()",
-                "common/b.sql.vm", "#own()"));
-        assertThat(templates.render("a", Map.of())).isEqualTo("[x]a");
-        assertThatThrownBy(() -> templates.render("b", Map.of())).hasMessageContaining("#own");
+    void keepsATemplatesMacrosToItself() throws IOException {
+        assertThat(render("#macro(own)a#end#own()", Map.of())).isEqualTo("a");
+        assertThatThrownBy(() -> render("#own() b", Map.of())).hasMessageContaining("#own");
     }
 
     @Test
-    void readsEachTemplateOnceAcrossThreads() {
-        List<String> reads = new ArrayList<>();
-        Templates templates = new Templates(Syntax.DUCKDB, path -> {
-            reads.add(path);
-            return Optional.of("$n");
-        });
+    void rendersFromManyThreads() {
         assertThat(IntStream.range(0, 500).parallel())
-                .allMatch(n -> templates.render("t", Map.of("n", n)).equals(n.toString()));
-        assertThat(reads).containsExactly("common/macros.vm", "duckdb/t.sql.vm");
+                .allMatch(n -> builtIn(Syntax.DUCKDB)
+                        .render("sample/select", Map.of("value", n))
+                        .equals("SELECT " + n + " -- duckdb"));
     }
 
     @Test
@@ -94,7 +91,7 @@ class TemplatesTest {
         assertThatThrownBy(() -> render("$c.typo", Map.of("c", new Column("a", true))))
                 .hasMessageContaining("typo");
         assertThatThrownBy(() -> render("#if(", Map.of())).isInstanceOf(Failure.class);
-        assertThatThrownBy(() -> templates(Map.of()).render("x/y", Map.of())).hasMessageContaining("x/y");
+        assertThatThrownBy(() -> builtIn(Syntax.DUCKDB).render("x/y", Map.of())).hasMessageContaining("x/y");
     }
 
     @Test

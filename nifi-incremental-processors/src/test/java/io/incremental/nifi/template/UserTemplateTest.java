@@ -120,6 +120,11 @@ class UserTemplateTest {
     }
 
     @Test
+    void namesTheLineOfImpossibleArithmetic() {
+        assertFails(() -> sql("\n#set($n = $parameters.x % 2)", "1.5"), INVALID_TEMPLATE, "line 2", "modulo");
+    }
+
+    @Test
     void refusesToPrintOrChangeACollection() {
         assertFails(() -> sql("$parameters", "a"), INVALID_TEMPLATE, "single value");
         assertFails(() -> sql("#set($l = [$parameters.x])$l", "a"), INVALID_TEMPLATE, "single value");

@@ -73,6 +73,8 @@ class VariablesTest {
             "<$parameters.x>" == "<it's>"                | it's  | true
             $parameters.x == $run.phase                  | Run   | true
             $parameters.x > 9                            | 10    | true
+            $parameters.x % 2                            | 3     | true
+            $parameters.x % 2                            | 4     | false
             $parameters.x.number + 1 == 3                | 2     | true
             $parameters.get('y', 'false')                | a     | false
             $parameters.x.toUpperCase() == 'A'           | a     | true
