@@ -6,22 +6,20 @@ import io.incremental.nifi.contract.Contract;
 import io.incremental.nifi.contract.Passage;
 import io.incremental.nifi.contract.Step;
 import io.incremental.nifi.contract.TestWarehouse;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.nio.charset.StandardCharsets;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /**
- * Compares the statements that processors send to the stand-in with files. A feature's subclass is named
+ * Compares the statements that processors send to the stand-in with {@link GoldenFiles}. A feature's subclass is named
  * {@code *GoldenTest}, so that scripts/update-golden finds it.
  */
 public abstract class Golden extends Contract {
-    static final Path FOLDER = Path.of("src/test/resources/golden/snowflake");
 
     private static final Pattern DATE = Pattern.compile("(\\d{4}-\\d\\d-\\d\\d)( \\d\\d:\\d\\d:\\d\\d(?:\\.\\d+)?)?");
 
@@ -44,29 +42,37 @@ public abstract class Golden extends Contract {
     /** For a part of what was sent, or for a run that fails: see {@code db.takeSent()}. */
     protected static void compare(String name, List<String> statements) {
         assertThat(statements).isNotEmpty();
-        String text = withFixedPresent(new RunIds()
-                .replace(statements.stream()
-                        .map(sql -> sql.replaceFirst("file://.*/incremental-rows-\\d+/", "file:///tmp/") + ";\n")
-                        .collect(Collectors.joining("\n"))));
-        text = text.replaceAll("(?<=At\":)\\d{10}", "1893456000");
-        // A source's address has a port that varies, and an extract's load key is a digest of it.
-        if (text.contains("jdbc:postgresql:")) {
-            text = text.replaceAll("jdbc:postgresql:[^']*", "jdbc:postgresql://source/db")
-                    .replaceAll("'[0-9a-f]{32}'", "'" + "0".repeat(32) + "'");
-        }
-        Path file = FOLDER.resolve(name + ".sql");
+        List<String> sent = repeatable(statements);
         try {
             if (Boolean.getBoolean("golden.update")) {
-                Files.createDirectories(file.getParent());
-                Files.writeString(file, text);
+                GoldenFiles.write(name, sent);
             }
-            assertThat(file)
-                    .as("If the change is meant, run scripts/update-golden")
-                    .usingCharset("UTF-8")
-                    .hasContent(text);
+            // A stream's content is compared line by line, so a failure shows only the lines that differ.
+            assertThat(new ByteArrayInputStream(script(sent).getBytes(StandardCharsets.UTF_8)))
+                    .as("The case %s. If the change is meant, run scripts/update-golden", name)
+                    .hasSameContentAs(new ByteArrayInputStream(
+                            script(GoldenFiles.read(name)).getBytes(StandardCharsets.UTF_8)));
         } catch (IOException e) {
-            throw new UncheckedIOException(e);
+            throw new UncheckedIOException("If the case " + name + " is new, run scripts/update-golden", e);
         }
+    }
+
+    private static String script(List<String> statements) {
+        return String.join(";\n\n", statements);
+    }
+
+    /** Replaces what differs from run to run. */
+    private static List<String> repeatable(List<String> statements) {
+        RunIds ids = new RunIds();
+        // A source's address has a port that varies, and an extract's load key is a digest of it.
+        boolean extract = statements.stream().anyMatch(sql -> sql.contains("jdbc:postgresql:"));
+        return statements.stream()
+                .map(sql -> withFixedPresent(ids.replace(sql))
+                        .replaceFirst("file://.*/incremental-rows-\\d+/", "file:///tmp/")
+                        .replaceAll("(?<=At\":)\\d{10}", "1893456000")
+                        .replaceAll("jdbc:postgresql:[^']*", "jdbc:postgresql://source/db"))
+                .map(sql -> extract ? sql.replaceAll("'[0-9a-f]{32}'", "'" + "0".repeat(32) + "'") : sql)
+                .toList();
     }
 
     /** A time that was read from the clock becomes the start of 2030. */

@@ -5,13 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -35,12 +34,9 @@ class GoldenCoverageTest {
 
     @Test
     void everyPieceOfEveryTemplateIsInAGoldenStatement() throws IOException {
-        List<String> statements = new ArrayList<>();
-        for (String file : read(Golden.FOLDER, ".sql").values()) {
-            Arrays.stream(file.split("\\*/;\n"))
-                    .map(GoldenCoverageTest::squeeze)
-                    .forEach(statements::add);
-        }
+        List<String> statements = read(GoldenFiles.STATEMENTS, ".sql").values().stream()
+                .map(GoldenCoverageTest::squeeze)
+                .toList();
         Map<String, String> templates = read(TEMPLATES.resolve("common"), ".sql.vm");
         templates.putAll(read(TEMPLATES.resolve("snowflake"), ".sql.vm"));
         assertThat(templates).containsKeys(NOT_FOR_SNOWFLAKE.toArray(String[]::new));
@@ -67,6 +63,17 @@ class GoldenCoverageTest {
         assertThat(missing)
                 .as("SQL that no golden file has. Add a case to a *GoldenTest, and run scripts/update-golden")
                 .isEmpty();
+    }
+
+    @Test
+    void everyGoldenStatementBelongsToACase() throws IOException {
+        Set<String> used = read(GoldenFiles.CASES, ".txt").values().stream()
+                .flatMap(String::lines)
+                .map(line -> line.substring(0, line.indexOf(".sql")))
+                .collect(Collectors.toSet());
+        assertThat(read(GoldenFiles.STATEMENTS, ".sql").keySet())
+                .as("Run scripts/update-golden")
+                .hasSameElementsAs(used);
     }
 
     private static boolean hasInOrder(String sql, List<String> pieces) {
