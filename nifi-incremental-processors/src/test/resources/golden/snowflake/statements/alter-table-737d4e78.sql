@@ -1,0 +1,3 @@
+ALTER TABLE "DB"."WORK"."TGT" CLUSTER BY (
+DATE_TRUNC('MONTH', day), id
+);

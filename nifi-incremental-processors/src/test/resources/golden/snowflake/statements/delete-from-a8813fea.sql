@@ -1,0 +1,1 @@
+DELETE FROM "DB"."WORK"."TGT" WHERE id < 0;

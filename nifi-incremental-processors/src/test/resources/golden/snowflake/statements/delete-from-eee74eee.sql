@@ -1,0 +1,2 @@
+DELETE FROM "DB"."WORK"."TGT"
+WHERE "ID" >= 2;

@@ -1,0 +1,1 @@
+INSERT INTO trail VALUES (2);

@@ -1,0 +1,5 @@
+SELECT COUNT(*) FROM (
+SELECT *
+FROM "DB"."WORK"."SRC"
+WHERE "ID" NOT IN (1, 2) OR "VAL" NOT IN ('1', '2')
+) AS counted;

@@ -1,0 +1,4 @@
+SELECT * FROM (
+SELECT id FROM "DB"."WORK"."SRC"
+) AS checked
+LIMIT 0;

@@ -1,0 +1,4 @@
+SELECT * FROM (
+SELECT * FROM stg_a WHERE val = 'x'
+) AS checked
+LIMIT 0;

@@ -1,0 +1,4 @@
+SELECT * FROM (
+SELECT val FROM src
+) AS limited
+LIMIT 10001;

@@ -1,0 +1,6 @@
+SELECT * FROM (
+SELECT *
+FROM "DB"."WORK"."SRC"
+WHERE "ID" NOT IN (1, 2) OR "VAL" NOT IN ('1', '2')
+) AS limited
+LIMIT 1;

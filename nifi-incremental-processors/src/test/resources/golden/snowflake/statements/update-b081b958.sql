@@ -1,0 +1,1 @@
+UPDATE "DB"."WORK"."TGT" SET val = 'seen';

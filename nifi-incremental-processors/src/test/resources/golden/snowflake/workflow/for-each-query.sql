@@ -1,5 +1,0 @@
-SELECT * FROM (
-SELECT val FROM src
-) AS limited
-LIMIT 10001
-/* job=JOB, run=00000000-0000-0000-0000-000000000001, stage=List Items */;
