@@ -30,7 +30,7 @@ public record FileLog(Warehouse warehouse, Relation table) {
     public void create() {
         warehouse.define(name(), () -> {
             new Tables(warehouse).create("Create File Log", name(), columns());
-            new Indexes(warehouse, name())
+            Indexes.of(warehouse, name())
                     .maintain(
                             List.of(
                                     Format.index(warehouse.syntax(), "SHA256"),

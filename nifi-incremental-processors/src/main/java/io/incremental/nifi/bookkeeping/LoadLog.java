@@ -81,7 +81,7 @@ public final class LoadLog {
                 .toList();
         warehouse.define(name, () -> {
             lock.createTable("Create Load Log", new Columns(syntax, columns));
-            new Indexes(warehouse, name)
+            Indexes.of(warehouse, name)
                     .maintain(
                             List.of(
                                     Format.index(syntax, "RUN_ID"),

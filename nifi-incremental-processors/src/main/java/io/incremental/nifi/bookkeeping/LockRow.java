@@ -65,8 +65,7 @@ final class LockRow {
     }
 
     private boolean take(final String assignment) {
-        return warehouse.executor().lock(stage(assignment), holder) > 0
-                || warehouse.run().dryRun();
+        return warehouse.executor().lock(stage(assignment), holder);
     }
 
     private void restore() {

@@ -40,7 +40,7 @@ record SequenceLayout(Warehouse warehouse, Relation name, Relation counter, Lock
             } else {
                 tables.create("Create Sequence Table", name, missing);
             }
-            new Indexes(warehouse, name)
+            Indexes.of(warehouse, name)
                     .maintain(
                             Stream.of("LOAD_SEQUENCE", "RUN_ID", "STATUS")
                                     .map(column -> Format.index(syntax, column))

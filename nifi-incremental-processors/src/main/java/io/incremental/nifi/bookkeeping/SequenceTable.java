@@ -1,9 +1,9 @@
 package io.incremental.nifi.bookkeeping;
 
-import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Busy;
+import io.incremental.nifi.plan.Concurrency;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.BranchSelection;
 import io.incremental.nifi.run.Load;
@@ -91,7 +91,7 @@ public final class SequenceTable {
                     .mapToLong(Entry::number)
                     .max()
                     .orElse(0);
-            return warehouse.run().dryRun() ? last + 1 : last;
+            return warehouse.executor().onWritten(() -> last, () -> last + 1);
         });
     }
 
@@ -158,15 +158,14 @@ public final class SequenceTable {
                 .toList();
         final Map<String, ?> model = model(Map.of(
                 "loads", entries, "target", warehouse.literal(loads.getFirst().table())));
-        if (change("Record Branches", "sequence/record", model) == 0
-                && !warehouse.run().dryRun()) {
+        if (!change("Record Branches", "sequence/record", model)) {
             throw closed();
         }
     }
 
     /** Frees the job. Returns the status that stands, which is an earlier one if the run was closed already. */
     public RunStatus close(final RunStatus status) {
-        if (close(warehouse.run().id(), status) > 0 || warehouse.run().dryRun()) {
+        if (close(warehouse.run().id(), status)) {
             return status;
         }
         return among("").stream()
@@ -202,7 +201,7 @@ public final class SequenceTable {
                         + " If the flow forks, join its branches with AwaitUpstream before FinishJob.");
     }
 
-    private long close(final String runId, final RunStatus status) {
+    private boolean close(final String runId, final RunStatus status) {
         return change(
                 "Close Run",
                 "sequence/close",
@@ -210,15 +209,15 @@ public final class SequenceTable {
     }
 
     /** With row locks alone, a writer would miss the rows that the one before it inserted. */
-    private long change(final String stage, final String template, final Map<String, ?> model) {
-        if (warehouse.dialect().has(Trait.TABLE_LOCKS)) {
+    private boolean change(final String stage, final String template, final Map<String, ?> model) {
+        if (Concurrency.of(warehouse.dialect()).locksWholeTables()) {
             return warehouse
                     .executor()
                     .lock(warehouse.stage(stage, template, model), "another run to finish with " + name);
         }
         return warehouse.inTransaction(() -> {
             lock.take();
-            return warehouse.write(stage, template, model);
+            return warehouse.executor().changesRows(warehouse.stage(stage, template, model));
         });
     }
 
@@ -232,10 +231,10 @@ public final class SequenceTable {
             if (hasLapsed(run)) {
                 close(run.runId(), RunStatus.EXPIRED);
                 warehouse.journal().warn("The abandoned " + label + " has expired, and can no longer write.");
-            } else if (warehouse.run().dryRun()) {
-                warehouse.journal().inform("A real run would wait for " + label + ".");
             } else {
-                throw new Busy(label + " to finish, or to expire if its flow file is gone", run.runId());
+                warehouse
+                        .executor()
+                        .waitFor(new Busy(label + " to finish, or to expire if its flow file is gone", run.runId()));
             }
         }
     }

@@ -4,7 +4,6 @@ import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Indexes;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Row;
@@ -49,7 +48,7 @@ public final class StageLog {
         }
         warehouse.define(name, () -> {
             new Tables(warehouse).create("Create Stage Log", name, columns);
-            new Indexes(warehouse, name)
+            Indexes.of(warehouse, name)
                     .maintain(List.of(Format.index(syntax, "RUN_ID"), Format.index(syntax, "END_TS")), 0);
         });
     }
@@ -65,15 +64,8 @@ public final class StageLog {
     public String atomically(final String key, final String stage, final Supplier<String> work) {
         return warehouse.inTransaction(() -> {
             // A lock per key, because one on the log would make every job's stages take turns.
-            if (warehouse.dialect().has(Trait.TRANSACTIONAL_DDL)
-                    && !warehouse.dialect().has(Trait.OPTIMISTIC_WRITES)) {
-                final String lock = warehouse.literal(Digest.of(warehouse.run().id(), key));
-                warehouse
-                        .executor()
-                        .lock(
-                                warehouse.stage("Lock Stage", "catalog/lock", Map.of("name", lock)),
-                                "a copy of itself to finish " + stage);
-            }
+            warehouse.lockName(
+                    "Lock Stage", Digest.of(warehouse.run().id(), key), "a copy of itself to finish " + stage);
             return once(key, stage, work);
         });
     }

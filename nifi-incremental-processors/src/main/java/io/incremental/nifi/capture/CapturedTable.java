@@ -1,7 +1,7 @@
 package io.incremental.nifi.capture;
 
 import io.incremental.nifi.catalog.Catalog;
-import io.incremental.nifi.catalog.Readers;
+import io.incremental.nifi.catalog.ViewDdl;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
@@ -22,7 +22,7 @@ public record CapturedTable(Warehouse warehouse, Relation table) {
     /** Gives a column a wider type, although triggers or this bundle's views read it. Call it in a transaction. */
     public void widen(final Column column) {
         if (warehouse.syntax() != Syntax.DUCKDB) {
-            new Readers(warehouse).around(table, () -> widen(table, column));
+            ViewDdl.of(warehouse.dialect()).changeTable(warehouse, table, () -> widen(table, column));
             return;
         }
         // DuckDB alters no column of a table that has a trigger, nor of one that a trigger writes.

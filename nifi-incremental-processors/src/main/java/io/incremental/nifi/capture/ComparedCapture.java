@@ -120,7 +120,7 @@ record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCa
                 "changes/create",
                 Map.of("scratch", taken(), "query", "SELECT * FROM " + kept().name() + compared));
         warehouse.write("Settle Changes", "capture/settle", Map.of("changes", kept().name()));
-                if (subject.appendOnly()) {
+        if (subject.appendOnly()) {
             // Rows may have come, and even gone, since the run looked for missed ones.
             final PurgedRows.Statistics statistics = purged().read();
             final long unexplained = purged().count(statistics, true);

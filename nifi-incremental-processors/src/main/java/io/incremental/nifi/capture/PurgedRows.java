@@ -15,10 +15,14 @@ record PurgedRows(Warehouse warehouse, Subject subject) {
 
     Statistics read() {
         final String size = warehouse.render("compare/size", Map.of("entry", entry()));
-        final String tally = warehouse.render("compare/tally", Map.of(
-                "source", subject.source(),
-                "statistics", subject.columns().join(", ", "CAST(stats(sample.%s) AS VARCHAR)"::formatted)));
-        return warehouse.readBack("Read Statistics", "compare/statistics", Map.of("size", size, "tally", tally)).stream()
+        final String tally = warehouse.render(
+                "compare/tally",
+                Map.of(
+                        "source", subject.source(),
+                        "statistics", subject.columns().join(", ", "CAST(stats(sample.%s) AS VARCHAR)"::formatted)));
+        return warehouse
+                .readBack("Read Statistics", "compare/statistics", Map.of("size", size, "tally", tally))
+                .stream()
                 .map(row -> new Statistics(row.number(0), row.number(1)))
                 .findFirst()
                 .orElse(new Statistics(0, 0));
@@ -41,7 +45,7 @@ record PurgedRows(Warehouse warehouse, Subject subject) {
 
     /** It includes rows that the transaction cannot see yet. */
     long count(final Statistics statistics, final boolean sameColumns) {
-        if (warehouse.dialect().rowAddress(subject.columns()).isEmpty()) {
+        if (warehouse.dialect().expressions().rowAddress(subject.columns()).isEmpty()) {
             return 0;
         }
         final long tally = sameColumns ? statistics.tally() : 0;

@@ -20,9 +20,9 @@ record SeenRows(Warehouse warehouse, Subject subject) {
         END,
         /** The source's size in the catalog. */
         SIZE,
- /** The sum of the source's estimates of distinct values. */
- TALLY,
- /** The checksum of the consumer's table. */
+        /** The sum of the source's estimates of distinct values. */
+        TALLY,
+        /** The checksum of the consumer's table. */
         TABLE
     }
 
@@ -87,7 +87,7 @@ record SeenRows(Warehouse warehouse, Subject subject) {
     }
 
     void recordEnd() {
- record(Fact.END, "(SELECT COALESCE(MAX(%s) + 1, 0) FROM %s)".formatted(rowId(), subject.source()));
+        record(Fact.END, "(SELECT COALESCE(MAX(%s) + 1, 0) FROM %s)".formatted(rowId(), subject.source()));
     }
 
     /** The fact's value, as SQL. */
@@ -133,8 +133,6 @@ record SeenRows(Warehouse warehouse, Subject subject) {
 
     /** A column may hide the row id. Then all rows are one block. */
     private String rowId() {
-        return warehouse.dialect().rowAddress(subject.columns()).orElse("0");
+        return warehouse.dialect().expressions().rowAddress(subject.columns()).orElse("0");
     }
-
-    
 }

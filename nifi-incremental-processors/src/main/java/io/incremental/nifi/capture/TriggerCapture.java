@@ -1,9 +1,10 @@
 package io.incremental.nifi.capture;
 
+import io.incremental.nifi.capture.ChangeCapture.State;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.catalog.Views;
+import io.incremental.nifi.catalog.ViewDdl;
 import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
@@ -15,7 +16,7 @@ import java.util.Optional;
 record TriggerCapture(Warehouse warehouse, Subject subject) implements ChangeCapture {
     static void drop(final Warehouse warehouse, final Relation changes) {
         new Triggers(warehouse, changes).drop();
-        new Views(warehouse, new Catalog(warehouse, Lineage.NONE)).requireOwnReaders(changes);
+        ViewDdl.of(warehouse.dialect()).requireDroppable(warehouse, changes);
         warehouse.write("Drop Stream", "table/drop", Map.of("table", changes));
     }
 

@@ -53,8 +53,8 @@ public final class Catalog {
         return lookUp(names, stage, true);
     }
 
-    /** Leaves tables out where that saves time: DuckDB lists every table in order to find one. */
-    List<Optional<ViewStamp>> stampsOfViews(final List<Relation> views, final String stage) {
+    /** Leaves tables out where that saves time: a catalog may list every table in order to find one. */
+    public List<Optional<ViewStamp>> stampsOfViews(final List<Relation> views, final String stage) {
         return lookUp(views, stage, false).stream().map(Description::stamp).toList();
     }
 
@@ -92,7 +92,7 @@ public final class Catalog {
     }
 
     public Column column(final String name, final String type) {
-        return new Column(name, type, warehouse.dialect().kindOf(type));
+        return new Column(name, type, warehouse.dialect().types().kindOf(type));
     }
 
     private Lookup lookup(final int position, final Relation relation) {
@@ -124,9 +124,10 @@ public final class Catalog {
     }
 
     private Description withColumns(final Description found) {
-        final Optional<Lineage.Planned> planned = lineage.planned().stream()
-                .filter(object -> warehouse.run().dryRun() && object.name().matches(warehouse.syntax(), found.name()))
-                .findFirst();
+        final Optional<Lineage.Planned> planned =
+                warehouse.executor().onWritten(List::<Lineage.Planned>of, lineage::planned).stream()
+                        .filter(object -> object.name().matches(warehouse.syntax(), found.name()))
+                        .findFirst();
         if (planned.isPresent() && found.state() != Description.State.TABLE) {
             return new Description(
                     found.name(),
@@ -134,10 +135,10 @@ public final class Catalog {
                     found.columns().with(planned.get().columns()),
                     found.stamp());
         }
-        if (!found.exists() || !found.columns().isEmpty() || warehouse.syntax() != Syntax.DUCKDB) {
+        if (!found.exists() || !found.columns().isEmpty() || !warehouse.offers("catalog/columns")) {
             return found;
         }
-        // DuckDB's catalog keeps a view's columns as they were when it was last used, so only DESCRIBE is current.
+        // A catalog that would give a view's columns as they once were leaves them out.
         final List<Column> columns =
                 warehouse.read("Read Columns", "catalog/columns", Map.of("object", found.name())).stream()
                         .map(row -> column(row.text(0), row.text(1)))

@@ -1,6 +1,5 @@
 package io.incremental.nifi.catalog;
 
-import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Warehouse;
@@ -22,9 +21,9 @@ public record Constraints(Warehouse warehouse, Relation table) {
         return list(DatabaseMetaData::getPrimaryKeys, "TABLE_NAME", "COLUMN_NAME");
     }
 
-    /** Whether deleting a row can fail, or delete others. Snowflake enforces no keys. */
+    /** Whether deleting a row can fail, or delete others.  */
     public boolean isReferenced() {
-        return warehouse.dialect().has(Trait.TRANSACTIONAL_DDL)
+        return warehouse.dialect().enforcesKeys()
                 && !list(DatabaseMetaData::getExportedKeys, "PKTABLE_NAME", "FKTABLE_NAME")
                         .isEmpty();
     }

@@ -1,6 +1,5 @@
 package io.incremental.nifi.catalog;
 
-import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
@@ -23,22 +22,14 @@ public final class Tables {
         warehouse.write(stage, "table/create", Map.of("table", table, "columns", columns.list()));
     }
 
-    /**
-     * Creates an empty table from a select list over a source, which keeps what a type's name does not say, such as a
-     * collation. The columns are those of the list, for a warehouse that needs them declared.
-     */
+    /** See {@link TableDdl#createLike}. */
     public void createLike(
             final String stage,
             final Relation table,
             final Columns columns,
             final String selectList,
             final String source) {
-        if (warehouse.dialect().has(Trait.DECLARED_TABLES) && !columns.isEmpty()) {
-            create(stage, table, columns);
-        } else {
-            warehouse.write(
-                    stage, "table/create-like", Map.of("table", table, "columns", selectList, "source", source));
-        }
+        TableDdl.of(warehouse.dialect()).createLike(warehouse, stage, table, columns, selectList, source);
     }
 
     public void addColumn(final Relation table, final Column column) {
@@ -61,7 +52,7 @@ public final class Tables {
             }
             for (final Description table : tables) {
                 if (table.exists()) {
-                    new Views(warehouse, catalog).requireOwnReaders(table.name());
+                    ViewDdl.of(warehouse.dialect()).requireDroppable(warehouse, table.name());
                     warehouse.write("Drop Table", "table/drop", Map.of("table", table.name()));
                 }
             }
@@ -88,5 +79,16 @@ public final class Tables {
 
     private Stage probe(final String stage, final String from, final String filter) {
         return warehouse.stage(stage, "table/any-row", Map.of("table", from, "filter", filter));
+    }
+
+    public void dropView(final Relation name) {
+        warehouse.define(name, () -> {
+            final Description view = new Catalog(warehouse, Lineage.NONE).lookUp(name);
+            view.requireNot(Description.State.TABLE, "View Name");
+            if (view.exists()) {
+                ViewDdl.of(warehouse.dialect()).requireDroppable(warehouse, name);
+                warehouse.write("Drop View", "view/drop", Map.of("view", name));
+            }
+        });
     }
 }

@@ -5,6 +5,8 @@ import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Run;
 import io.incremental.nifi.run.Ticket;
 import io.incremental.nifi.run.Window;
+import io.incremental.nifi.sql.Relation;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -24,14 +26,14 @@ public record ViewStamp(
         @Nullable Ticket ticket,
         @Nullable Window window,
         @Nullable String definition) {
-    static final String MAKER = "nifi-incremental";
+    public static final String MAKER = "nifi-incremental";
 
-    static ViewStamp of(final Run run, final String digest, final @Nullable Window window) {
+    public static ViewStamp of(final Run run, final String digest, final @Nullable Window window) {
         return new ViewStamp(
                 MAKER, 1, digest, run.id(), run.ticket(), window == null ? null : window.unbounded(), null);
     }
 
-    ViewStamp defining(final String made) {
+    public ViewStamp defining(final String made) {
         return new ViewStamp(madeBy, formatVersion, digest, runId, ticket, window, made);
     }
 
@@ -40,8 +42,13 @@ public record ViewStamp(
         return new ViewStamp(MAKER, 1, digest, "", null, null, null);
     }
 
-    static Optional<ViewStamp> parse(final Warehouse warehouse, final String comment) {
+    public static Optional<ViewStamp> parse(final Warehouse warehouse, final String comment) {
         return Json.read(comment, ViewStamp.class, warehouse::resolveStored)
                 .filter(stamp -> MAKER.equals(stamp.madeBy));
+    }
+
+    public void putOn(final Warehouse warehouse, final Relation view) {
+        warehouse.write(
+                "Stamp View", "view/comment", Map.of("view", view, "comment", warehouse.literal(Json.write(this))));
     }
 }

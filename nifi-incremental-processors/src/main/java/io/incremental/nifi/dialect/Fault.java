@@ -5,7 +5,6 @@ public enum Fault {
     TRANSIENT,
     TIMEOUT,
     MISSING_OBJECT,
-    /** The view exists with columns that CREATE OR REPLACE cannot change. */
-    VIEW_SHAPE,
+
     OTHER
 }

@@ -1,4 +1,4 @@
-/** What differs between the warehouses, apart from the text of their statements. */
+/** What every warehouse must say about its names, types, expressions and driver. */
 @NullMarked
 package io.incremental.nifi.dialect;
 

@@ -1,7 +1,6 @@
 package io.incremental.nifi.late;
 
 import io.incremental.nifi.catalog.Indexes;
-import io.incremental.nifi.dialect.Ranges;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
@@ -26,7 +25,7 @@ public record LoadedRows(Warehouse warehouse, Relation table, Columns identity, 
     public void create() {
         warehouse.write("Create Side Table", "loaded/create", Map.of("loaded", name()));
         final Column bucket = new Column(warehouse.syntax().fold("BUCKET"), "", Kind.NUMBER);
-        new Indexes(warehouse, name()).maintain(List.of(new Indexes.Need(identity.with(List.of(bucket)), false)), 0);
+        Indexes.of(warehouse, name()).maintain(List.of(new Indexes.Need(identity.with(List.of(bucket)), false)), 0);
     }
 
     /** The rows are an item of a FROM clause, with any WHERE clause. */
@@ -57,7 +56,7 @@ public record LoadedRows(Warehouse warehouse, Relation table, Columns identity, 
     }
 
     public String fingerprint() {
-        return new Ranges(warehouse.syntax()).fingerprint(identity);
+        return warehouse.dialect().ranges().fingerprint(identity);
     }
 
     private String counted() {

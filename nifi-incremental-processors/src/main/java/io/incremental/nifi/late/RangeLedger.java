@@ -89,7 +89,7 @@ public final class RangeLedger {
                         columns("VARCHAR", "FEED", "SOURCE_SUFFIX")
                                 .plus(columns("BIGINT", "SLOT", "NEXT_SLOT", "RECENT_SLOT", "SWEEP_SLOT"))
                                 .plus(columns("VARCHAR", "DETAIL")));
-        new Indexes(warehouse, name).maintain(List.of(new Indexes.Need(slot, false)), 0);
+        Indexes.of(warehouse, name).maintain(List.of(new Indexes.Need(slot, false)), 0);
     }
 
     /** Every feed's branches. Those of the given feed come with their recent ranges, and the next ones to sweep. */

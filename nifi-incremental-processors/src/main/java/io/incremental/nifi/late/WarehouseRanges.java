@@ -35,7 +35,7 @@ public final class WarehouseRanges extends SummedRanges {
         super(warehouse);
         this.warehouse = warehouse;
         this.dialect = warehouse.dialect();
-        this.ranges = new Ranges(warehouse.syntax());
+        this.ranges = warehouse.dialect().ranges();
         this.table = table;
         this.columns = new Columns(warehouse.syntax(), columns);
         this.watermark = watermark;
@@ -85,7 +85,7 @@ public final class WarehouseRanges extends SummedRanges {
 
     @Override
     protected String extreme(final String function, final String value) {
-        return dialect.asLowerBound(watermark, ranges.extreme(function, watermark, value));
+        return dialect.expressions().asLowerBound(watermark, ranges.extreme(function, watermark, value));
     }
 
     @Override

@@ -27,6 +27,6 @@ public final class AntiJoin {
                         "key",
                         key,
                         "matches",
-                        warehouse.dialect().keyMatches(key)));
+                        warehouse.dialect().expressions().keyMatches(key)));
     }
 }

@@ -1,6 +1,5 @@
 package io.incremental.nifi.load;
 
-import io.incremental.nifi.dialect.Ranges;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Window;
@@ -44,7 +43,7 @@ public final class Append {
                         "batch", batch.select(),
                         "columns", batch.columns(),
                         "fingerprint",
-                                identity.map(new Ranges(warehouse.syntax())::fingerprint)
+                                identity.map(warehouse.dialect().ranges()::fingerprint)
                                         .orElse("")));
     }
 
@@ -122,6 +121,6 @@ public final class Append {
     }
 
     private String comparable(final Column column) {
-        return warehouse.dialect().comparable(column, column.toString());
+        return warehouse.dialect().expressions().comparable(column, column.toString());
     }
 }

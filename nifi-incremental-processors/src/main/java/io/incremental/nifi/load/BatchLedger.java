@@ -2,9 +2,8 @@ package io.incremental.nifi.load;
 
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Indexes;
+import io.incremental.nifi.catalog.TableDdl;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.dialect.Ranges;
-import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
@@ -43,17 +42,9 @@ public record BatchLedger(Warehouse warehouse, Description existing, Relation ta
     public void define() {
         if (existing.exists()) {
             SideTable.fit(warehouse, existing, key);
-        } else if (warehouse.dialect().has(Trait.DECLARED_TABLES)) {
-            SideTable.fit(warehouse, existing, key);
-            final String shown =
-                    "SELECT %1$s FROM %2$s EXCEPT SELECT %1$s FROM %3$s".formatted(key, table, existing.name());
-            warehouse.write(
-                    "Record Batches",
-                    "table/insert-select",
-                    Map.of("table", existing.name(), "columns", key, "query", shown));
         } else {
-            warehouse.write(
-                    "Create Side Table", "batch/create", Map.of("ledger", existing.name(), "key", key, "table", table));
+            TableDdl.of(warehouse.dialect())
+                    .createWithKeys(warehouse, "Create Side Table", existing.name(), key, table);
         }
         if (!existing.columns().has(rows(warehouse.syntax()))) {
             new Tables(warehouse).addColumn(existing.name(), rows(warehouse.syntax()));
@@ -78,7 +69,7 @@ public record BatchLedger(Warehouse warehouse, Description existing, Relation ta
 
     @Override
     public List<Stage> after(final Relation changes, final Predicate<Set<Action>> occurs) {
-        final String fingerprint = new Ranges(warehouse.syntax()).fingerprint(key);
+        final String fingerprint = warehouse.dialect().ranges().fingerprint(key);
         return List.of(
                 delete(
                         "Forget Old Counts",
@@ -102,6 +93,6 @@ public record BatchLedger(Warehouse warehouse, Description existing, Relation ta
 
     @Override
     public void maintainIndexes(final long changedRows) {
-        new Indexes(warehouse, existing.name()).maintain(List.of(new Indexes.Need(key, true)), 0);
+        Indexes.of(warehouse, existing.name()).maintain(List.of(new Indexes.Need(key, true)), 0);
     }
 }

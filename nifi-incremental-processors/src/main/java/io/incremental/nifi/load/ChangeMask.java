@@ -1,7 +1,6 @@
 package io.incremental.nifi.load;
 
 import io.incremental.nifi.dialect.Dialect;
-import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
@@ -15,9 +14,9 @@ public record ChangeMask(Columns columns) {
     private static final int BITS = 62;
 
     /** Columns past the last bit are always written. */
-    static ChangeMask of(final Dialect dialect, final Columns columns) {
+    static ChangeMask of(final Warehouse warehouse, final Columns columns) {
         return new ChangeMask(columns.with(columns.list().stream()
-                .limit(dialect.has(Trait.COLUMN_WRITES) ? BITS : 0)
+                .limit(warehouse.offers("changes/mask") ? BITS : 0)
                 .toList()));
     }
 
@@ -27,8 +26,8 @@ public record ChangeMask(Columns columns) {
                 " + ",
                 column -> "CAST(CASE WHEN %s IS DISTINCT FROM %s THEN %d ELSE 0 END AS BIGINT)"
                         .formatted(
-                                dialect.comparable(column, column.of(left)),
-                                dialect.comparable(column, column.of(right)),
+                                dialect.expressions().comparable(column, column.of(left)),
+                                dialect.expressions().comparable(column, column.of(right)),
                                 bit(column)));
         return sum.isEmpty() ? sum : sum + " AS INCR_CHANGED";
     }

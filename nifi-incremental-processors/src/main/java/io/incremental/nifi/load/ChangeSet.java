@@ -2,7 +2,6 @@ package io.incremental.nifi.load;
 
 import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.dialect.KeyMatch;
-import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Stage;
@@ -77,11 +76,12 @@ public record ChangeSet(
         // An address alone is not enough: partitions share addresses, and a freed one is used again.
         final String address = warehouse
                 .dialect()
+                .expressions()
                 .rowAddress(columns)
                 .map(name -> "t." + name + " = s.INCR_ROW")
                 .orElse("s.INCR_ROW IS NOT NULL");
         return Stream.concat(
-                        Stream.of(address, new KeyMatch(key, KeyMatch.Mode.ANY_KEY).on("t", "s")),
+                        Stream.of(address, KeyMatch.nullSafe(key).on("t", "s")),
                         identity.list().stream()
                                 .map(column -> "%s IS NOT DISTINCT FROM s.INCR_OLD_%d"
                                         .formatted(
@@ -122,7 +122,7 @@ public record ChangeSet(
                 .filter(write -> write == Action.Write.INSERT || !key.isEmpty())
                 .filter(needed)
                 .toList();
-        if (!key.isEmpty() && !writes.isEmpty() && warehouse.dialect().has(Trait.COSTLY_STATEMENTS)) {
+        if (!key.isEmpty() && !writes.isEmpty() && warehouse.offers("changes/merge")) {
             return List.of(warehouse.stage("Merge Rows", "changes/merge", model()));
         }
         return writes.stream()
@@ -146,7 +146,7 @@ public record ChangeSet(
             changed += warehouse.executor().write(stage);
         }
         // Without an address, a change to one row of a key also overwrites the others, which may be newer.
-        if (warehouse.dialect().rowAddress(columns).isEmpty()
+        if (warehouse.dialect().expressions().rowAddress(columns).isEmpty()
                 && changed > tally.count(action -> action.write() != Action.Write.NONE)) {
             throw new Failure(
                     ErrorCode.BAD_DATA,
@@ -188,14 +188,14 @@ public record ChangeSet(
                         "watermark",
                         measured.map(Column::toString).orElse(""),
                         "newest",
-                        measured.map(column -> dialect.asText(column, "MAX(" + column + ")"))
+                        measured.map(column -> dialect.expressions().asText(column, "MAX(" + column + ")"))
                                 .orElse("NULL"),
                         "future",
                         future)));
     }
 
     private boolean transactionalDdl() {
-        return warehouse.dialect().has(Trait.TRANSACTIONAL_DDL);
+        return warehouse.dialect().transactionalDdl();
     }
 
     private Map<String, Object> model() {

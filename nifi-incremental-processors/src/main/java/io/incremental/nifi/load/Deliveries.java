@@ -1,7 +1,6 @@
 package io.incremental.nifi.load;
 
 import io.incremental.nifi.catalog.Description;
-import io.incremental.nifi.dialect.Ranges;
 import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Warehouse;
@@ -45,7 +44,7 @@ final class Deliveries implements Recall {
         this.request = request;
         this.name = tables.delivered().name();
         this.feed = warehouse.literal(String.join(".", tables.source().name().identity()));
-        this.fingerprint = new Ranges(warehouse.syntax()).fingerprint(plan.identity());
+        this.fingerprint = warehouse.dialect().ranges().fingerprint(plan.identity());
         this.shape = warehouse.literal(Digest.of(plan.identity().toString()).substring(0, SHAPE_LENGTH));
         this.suffix = batch.suffix().map("COALESCE(%s, '')"::formatted).orElse("''");
     }
@@ -140,7 +139,8 @@ final class Deliveries implements Recall {
         } else {
             final Map<String, Object> model = model(changes);
             model.put("branches", isIn(branches));
-model.put("goneWitness", witnesses.isEmpty() ? "BRANCH IS NULL" : "WITNESS NOT IN (%s)".formatted(witnesses));
+            model.put(
+                    "goneWitness", witnesses.isEmpty() ? "BRANCH IS NULL" : "WITNESS NOT IN (%s)".formatted(witnesses));
             warehouse.write("Forget Gone Rows", "delivery/delete", model);
             warehouse.write("Remember Delivery", "delivery/insert", model);
             if (!witnesses.isEmpty()) {
@@ -160,7 +160,11 @@ model.put("goneWitness", witnesses.isEmpty() ? "BRANCH IS NULL" : "WITNESS NOT I
     /** A materialized view is written anew by each refresh, and a foreign table has none. */
     private boolean hasSystemColumns() {
         return tables.source().state() == Description.State.TABLE
-                && warehouse.dialect().rowAddress(tables.source().columns()).isPresent()
+                && warehouse
+                        .dialect()
+                        .expressions()
+                        .rowAddress(tables.source().columns())
+                        .isPresent()
                 && (!warehouse.dialect().has(Trait.BOUND_VIEWS)
                         || !warehouse
                                 .read(

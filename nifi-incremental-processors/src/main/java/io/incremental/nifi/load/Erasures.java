@@ -1,6 +1,5 @@
 package io.incremental.nifi.load;
 
-import io.incremental.nifi.dialect.Ranges;
 import io.incremental.nifi.late.LoadedRows;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
@@ -84,7 +83,7 @@ final class Erasures {
                 "%1$s AND %2$s IN (SELECT %2$s FROM %3$s WHERE %4$s = %5$s)"
                         .formatted(
                                 arrivals(old),
-                                new Ranges(warehouse.syntax()).fingerprint(key.isEmpty() ? shared : key),
+                                warehouse.dialect().ranges().fingerprint(key.isEmpty() ? shared : key),
                                 tables.tombstones().name(),
                                 absence,
                                 Absence.codes(Absence.UNLISTED)));

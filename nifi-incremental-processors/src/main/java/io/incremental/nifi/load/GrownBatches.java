@@ -1,6 +1,5 @@
 package io.incremental.nifi.load;
 
-import io.incremental.nifi.dialect.Ranges;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Window;
 import java.util.Optional;
@@ -34,7 +33,9 @@ record GrownBatches(Warehouse warehouse, LoadTables tables, LoadPlan plan, Erasu
     @Override
     public void review(final ChangeSet changes) {
         erasures.rememberHeld();
-        final String batch = new Ranges(warehouse.syntax())
+        final String batch = warehouse
+                .dialect()
+                .ranges()
                 .fingerprint(BatchLedger.keyOf(
                         plan.batch().columns(), plan.batch().watermark().orElseThrow()));
         erasures.withholdErased(

@@ -104,7 +104,7 @@ public final class History implements SideTable {
         model.put("table", table.name());
         model.put("versionTable", versionTable.name());
         model.put("key", key);
-        model.put("matches", dialect.keyMatches(key));
+        model.put("matches", dialect.expressions().keyMatches(key));
         model.put("data", query.columns());
         model.put("columns", columns);
         model.put("identity", identity);
@@ -112,13 +112,15 @@ public final class History implements SideTable {
         model.put("soft", query.soft());
         model.put("history", query.over(warehouse, "INCR_VERSIONS", true));
         model.put("oldestFirst", query.versions().oldestFirst());
-        model.put("address", dialect.rowAddress(columns).orElse("TRUE"));
-        final ChangeMask mask = ChangeMask.of(dialect, columns.without(key));
+        model.put("address", dialect.expressions().rowAddress(columns).orElse("TRUE"));
+        final ChangeMask mask = ChangeMask.of(warehouse, columns.without(key));
         model.put("changed", mask.expression(dialect, "w", "t"));
         model.put("differs", query.versions().differ(columns.without(key), "w", "t"));
         model.put(
                 "sameStart",
-                dialect.hashedMatch(key.plus(history.list().getFirst())).on("w", "t"));
+                dialect.expressions()
+                        .hashedMatch(key.plus(history.list().getFirst()))
+                        .on("w", "t"));
         return new ChangeSet(
                 warehouse,
                 table.name(),
@@ -175,14 +177,14 @@ public final class History implements SideTable {
         model.put("ended", ended);
         model.put("past", Absence.codes(Absence.PAST));
         model.put("version", version);
-        model.put("sameVersion", new KeyMatch(query.versions().columns(), KeyMatch.Mode.ANY_KEY));
+        model.put("sameVersion", KeyMatch.nullSafe(query.versions().columns()));
         model.put("followed", query.versions().older("b", "e"));
         final List<Stage> stages = new ArrayList<>();
-        for (final KeyMatch match : dialect.keyMatches(query.key())) {
+        for (final KeyMatch match : dialect.expressions().keyMatches(query.key())) {
             model.put("sameKey", match);
             stages.add(warehouse.stage("Keep Past Gaps", "history/keep-gap", model));
         }
-        for (final KeyMatch match : dialect.keyMatches(version)) {
+        for (final KeyMatch match : dialect.expressions().keyMatches(version)) {
             model.put("match", match);
             stages.add(warehouse.stage("Reopen Versions", "history/reopen", model));
         }
@@ -191,8 +193,7 @@ public final class History implements SideTable {
 
     @Override
     public void maintainIndexes(final long changedRows) {
-        new Indexes(warehouse, versionTable.name())
-                .maintain(List.of(new Indexes.Need(versionKey(), true)), changedRows);
+        Indexes.of(warehouse, versionTable.name()).maintain(List.of(new Indexes.Need(versionKey(), true)), changedRows);
     }
 
     private Merge.Remembered gaps() {

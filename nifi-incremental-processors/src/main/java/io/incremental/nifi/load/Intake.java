@@ -5,7 +5,6 @@ import io.incremental.nifi.bulk.BulkWriter;
 import io.incremental.nifi.bulk.RowSource;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.dialect.Clock;
-import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.late.WarehouseRanges;
 import io.incremental.nifi.plan.Busy;
 import io.incremental.nifi.plan.Row;
@@ -55,7 +54,7 @@ final class Intake {
         final Column now = new Column("INCR_NOW", "", Kind.TIMESTAMP_TZ);
         final Map<String, ?> model = Map.of(
                 "text",
-                warehouse.dialect().asText(now, now.name()),
+                warehouse.dialect().expressions().asText(now, now.name()),
                 "now",
                 warehouse.dialect().clock().now());
         warehouse.readBack("Read Clock", "intake/clock", model).forEach(row -> readAt = row.text(0));
@@ -78,7 +77,7 @@ final class Intake {
 
     /** Runs in the table's turn, so no other load can add a row that the certain ones would repeat. */
     void stageUncertain() {
-        if (!warehouse.dialect().has(Trait.TRANSACTIONAL_DDL)) {
+        if (!warehouse.dialect().transactionalDdl()) {
             return;
         }
         final boolean plain = plan.takesAsTheyAre(supply.columns()) && takesBulkRows();
@@ -133,7 +132,7 @@ final class Intake {
 
     private boolean takesBulkRows() {
         return plan.createsTable()
-                || !warehouse.dialect().has(Trait.INDEXES)
+                || !warehouse.offers("intake/obstacle")
                 || warehouse
                         .read(
                                 "Look For Row Security",
@@ -160,7 +159,7 @@ final class Intake {
         final Clock clock = warehouse.dialect().clock();
         final Map<String, ?> model = Map.of(
                 "table", request.table(),
-                "newest", warehouse.dialect().asText(watermark, "MAX(" + watermark + ")"),
+                "newest", warehouse.dialect().expressions().asText(watermark, "MAX(" + watermark + ")"),
                 "future",
                         watermark.kind().isTemporal()
                                 ? watermark + " > " + clock.asValueOf(watermark, clock.now(), window.zone())

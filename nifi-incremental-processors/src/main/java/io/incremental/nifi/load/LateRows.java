@@ -1,6 +1,5 @@
 package io.incremental.nifi.load;
 
-import io.incremental.nifi.dialect.Ranges;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.RangeSource;
@@ -214,7 +213,7 @@ final class LateRows implements Recall {
     }
 
     private void withholdChanged(final ChangeSet changes, final String arrivals, final String behind) {
-        final String place = new Ranges(warehouse.syntax()).fingerprint(place());
+        final String place = warehouse.dialect().ranges().fingerprint(place());
         final String unchanged = warehouse.render(
                 "loaded/same-count",
                 Map.of(

@@ -1,9 +1,9 @@
 package io.incremental.nifi.load;
 
+import io.incremental.nifi.bookkeeping.RunViews;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.catalog.Views;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Warehouse;
@@ -69,7 +69,7 @@ record LoadChecks(Warehouse warehouse, Catalog catalog, LoadRequest request, Loa
     }
 
     void require(final Tally tally) {
-        new Views(warehouse, catalog).requireUnchanged(request.views());
+        new RunViews(warehouse, catalog).requireUnchanged(request.views());
         if (tally.count(action -> action == Action.UNKNOWN) > 0) {
             throw plan.operations()
                     .orElseThrow()

@@ -139,7 +139,7 @@ public final class LoadPlan {
                 .ifPresent(
                         watermark -> needs.add(new Indexes.Need(BatchLedger.keyOf(batch.columns(), watermark), false)));
         if (!needs.isEmpty()) {
-            new Indexes(warehouse, request.table()).maintain(needs, changedRows);
+            Indexes.of(warehouse, request.table()).maintain(needs, changedRows);
         }
         sideTables.forEach(table -> table.maintainIndexes(changedRows));
     }

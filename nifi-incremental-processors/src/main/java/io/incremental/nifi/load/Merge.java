@@ -62,7 +62,7 @@ public record Merge(
     }
 
     ChangeMask mask() {
-        return ChangeMask.of(warehouse.dialect(), carried().without(key));
+        return ChangeMask.of(warehouse, carried().without(key));
     }
 
     /** The query that gives each row of the batch its action. */
@@ -150,8 +150,10 @@ public record Merge(
         final Map<String, Object> model = new HashMap<>(ranks);
         model.put("table", table);
         model.put("columns", carried());
-        model.put("address", warehouse.dialect().rowAddress(columns()).orElse("TRUE"));
-        model.put("matches", warehouse.dialect().keyMatches(key));
+        model.put(
+                "address",
+                warehouse.dialect().expressions().rowAddress(columns()).orElse("TRUE"));
+        model.put("matches", warehouse.dialect().expressions().keyMatches(key));
         model.put("flag", deletes.flag().map(Column::toString).orElse(""));
         model.put("flagged", flagged());
         model.put("soft", deletes.soft());

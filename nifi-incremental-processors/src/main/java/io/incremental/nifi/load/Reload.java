@@ -85,6 +85,7 @@ record Reload(
                         batch.select(),
                         warehouse
                                 .dialect()
+                                .expressions()
                                 .hashedMatch(key)
                                 .on("b", request.table().toString()));
     }

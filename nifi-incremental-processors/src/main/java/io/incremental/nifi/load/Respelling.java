@@ -1,7 +1,6 @@
 package io.incremental.nifi.load;
 
 import io.incremental.nifi.catalog.Indexes;
-import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
@@ -51,7 +50,7 @@ record Respelling(Warehouse warehouse, LoadTables tables, LoadPlan plan, Optiona
                 .columns()
                 .named(column.name())
                 .filter(found ->
-                        found.kind() == column.kind() && warehouse.dialect().has(Trait.TRANSACTIONAL_DDL));
+                        found.kind() == column.kind() && warehouse.dialect().transactionalDdl());
         return own.map(found -> warehouse
                         .executor()
                         .read(new Stage(
@@ -67,7 +66,7 @@ record Respelling(Warehouse warehouse, LoadTables tables, LoadPlan plan, Optiona
         final Columns spelled = key.filter(loose::containsKey);
         final BiFunction<Column, String, String> folded =
                 (column, value) -> loose.containsKey(column) ? loose.get(column).fold(value) : value;
-        new Indexes(warehouse, table)
+        Indexes.of(warehouse, table)
                 .ensure(key.join(", ", column -> "(" + folded.apply(column, column.toString()) + ")"));
         warehouse.write(
                 "Respell Keys",

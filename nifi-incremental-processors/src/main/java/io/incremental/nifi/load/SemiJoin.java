@@ -21,6 +21,6 @@ public final class SemiJoin {
                                 "key",
                                 key,
                                 "matches",
-                                warehouse.dialect().keyMatches(key))));
+                                warehouse.dialect().expressions().keyMatches(key))));
     }
 }

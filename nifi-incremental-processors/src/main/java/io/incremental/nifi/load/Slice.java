@@ -24,7 +24,7 @@ public record Slice(@Nullable String after, @Nullable String upTo) {
                 "watermark",
                 watermark,
                 "text",
-                warehouse.dialect().asText(watermark, "INCR_MARK"),
+                warehouse.dialect().expressions().asText(watermark, "INCR_MARK"),
                 "filter",
                 rest.filter(warehouse.dialect(), watermark),
                 "offset",

@@ -5,7 +5,6 @@ import io.incremental.nifi.bookkeeping.SequenceTable;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.catalog.ViewStamp;
-import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.plan.Executor;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
@@ -129,7 +128,7 @@ public final class TableLoad {
         createLog();
         final List<Stage> drops =
                 plan.changeSets().stream().map(ChangeSet::drop).toList();
-        if (warehouse.dialect().has(Trait.TRANSACTIONAL_DDL)) {
+        if (warehouse.dialect().transactionalDdl()) {
             return log.once(
                     key(),
                     setup(),
@@ -206,7 +205,7 @@ public final class TableLoad {
     private List<Load> write() {
         final Executor executor = warehouse.executor();
         final boolean dryRun = warehouse.run().dryRun();
-        if (warehouse.dialect().has(Trait.INDEXES)) {
+        if (warehouse.offers("index/favour")) {
             warehouse.write("Favour Indexes", "index/favour", Map.of());
         }
         request.hooks().before();

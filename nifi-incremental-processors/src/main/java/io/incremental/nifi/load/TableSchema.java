@@ -116,7 +116,7 @@ public final class TableSchema {
                 return as(own, column);
             }
             return column.kind() == Kind.TEXT
-                    ? warehouse.dialect().asText(own, own.toString()) + " AS " + column
+                    ? warehouse.dialect().expressions().asText(own, own.toString()) + " AS " + column
                     : "CAST(%s AS %s) AS %s".formatted(own, column.type(), column);
         });
     }
@@ -216,7 +216,7 @@ public final class TableSchema {
         } else {
             refuseIf(policy == DriftPolicy.FAIL, change);
             final Column wider =
-                    new Column(held.name(), type, warehouse.dialect().kindOf(type));
+                    new Column(held.name(), type, warehouse.dialect().types().kindOf(type));
             widened.add(wider);
             loaded.add(wider);
         }

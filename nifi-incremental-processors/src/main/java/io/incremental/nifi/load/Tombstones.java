@@ -117,7 +117,7 @@ public final class Tombstones implements SideTable {
         final List<Stage> stages = new ArrayList<>();
         final Clock clock = warehouse.dialect().clock();
         if (occurs.test(superseding)) {
-            for (final KeyMatch match : warehouse.dialect().keyMatches(key)) {
+            for (final KeyMatch match : warehouse.dialect().expressions().keyMatches(key)) {
                 stages.add(warehouse.stage(
                         "Replace Remembered Deletes",
                         "tombstone/supersede",
@@ -160,7 +160,7 @@ public final class Tombstones implements SideTable {
     @Override
     public void maintainIndexes(final long changedRows) {
         final Column time = new Column(warehouse.syntax().fold("INCR_DELETED_TS"), "", Kind.TIMESTAMP_TZ);
-        new Indexes(warehouse, existing.name())
+        Indexes.of(warehouse, existing.name())
                 .maintain(
                         List.of(new Indexes.Need(key, true), new Indexes.Need(key.with(List.of(time)), false)),
                         changedRows);

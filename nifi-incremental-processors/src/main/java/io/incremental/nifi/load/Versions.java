@@ -18,7 +18,7 @@ public record Versions(Dialect dialect, Columns columns) {
                         columns.list().stream().map(Column::toString),
                         Stream.of("INCR_DELETED"),
                         values.without(columns).list().stream()
-                                .map(column -> dialect.comparable(column, column.toString())))
+                                .map(column -> dialect.expressions().comparable(column, column.toString())))
                 .flatMap(Function.identity())
                 .map(value -> value + " DESC NULLS LAST")
                 .collect(Collectors.joining(", "));
@@ -54,7 +54,7 @@ public record Versions(Dialect dialect, Columns columns) {
                         " OR ",
                         column -> "(%s IS DISTINCT FROM %s)"
                                 .formatted(
-                                        dialect.comparable(column, column.of(left)),
-                                        dialect.comparable(column, column.of(right))));
+                                        dialect.expressions().comparable(column, column.of(left)),
+                                        dialect.expressions().comparable(column, column.of(right))));
     }
 }

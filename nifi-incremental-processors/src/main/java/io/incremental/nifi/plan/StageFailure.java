@@ -1,6 +1,6 @@
 package io.incremental.nifi.plan;
 
-import io.incremental.nifi.dialect.Dialect;
+import io.incremental.nifi.dialect.Driver;
 import io.incremental.nifi.dialect.Fault;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
@@ -8,7 +8,6 @@ import java.sql.SQLException;
 import java.sql.SQLRecoverableException;
 import java.sql.SQLTimeoutException;
 import java.sql.SQLTransientException;
-import java.util.function.Function;
 
 /** The warehouse refused a stage. */
 public final class StageFailure extends RuntimeException {
@@ -17,24 +16,20 @@ public final class StageFailure extends RuntimeException {
     private final String stage;
     private final Fault fault;
 
-    StageFailure(final String stage, final Dialect dialect, final SQLException cause) {
-        this(stage, dialect::classify, cause);
-    }
-
-    StageFailure(final String stage, final Function<SQLException, Fault> faults, final SQLException cause) {
+    public StageFailure(final String stage, final Driver driver, final SQLException cause) {
         super(cause.getMessage(), cause);
         this.stage = stage;
-        this.fault = classify(faults, cause);
+        this.fault = classify(driver, cause);
     }
 
-    private static Fault classify(final Function<SQLException, Fault> faults, final SQLException cause) {
+    private static Fault classify(final Driver driver, final SQLException cause) {
         if (cause instanceof SQLTimeoutException) {
             return Fault.TIMEOUT;
         }
         final boolean connectionLost = String.valueOf(cause.getSQLState()).startsWith("08");
         return connectionLost || cause instanceof SQLTransientException || cause instanceof SQLRecoverableException
                 ? Fault.TRANSIENT
-                : faults.apply(cause);
+                : driver.classify(cause);
     }
 
     public String stage() {
@@ -43,6 +38,10 @@ public final class StageFailure extends RuntimeException {
 
     public Fault fault() {
         return fault;
+    }
+
+    public boolean hasSqlState(final String state) {
+        return getCause() instanceof SQLException cause && state.equals(cause.getSQLState());
     }
 
     public Failure explain() {
@@ -59,7 +58,7 @@ public final class StageFailure extends RuntimeException {
                         problem,
                         "Correct the name, or create the object or its schema and grant access to it.",
                         this);
-            case VIEW_SHAPE, OTHER ->
+            case OTHER ->
                 new Failure(
                         ErrorCode.STATEMENT_FAILED,
                         problem,

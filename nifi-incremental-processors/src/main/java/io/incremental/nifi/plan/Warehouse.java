@@ -1,8 +1,8 @@
 package io.incremental.nifi.plan;
 
 import io.incremental.nifi.dialect.Dialect;
+import io.incremental.nifi.dialect.Dialects;
 import io.incremental.nifi.dialect.Names;
-import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Run;
 import io.incremental.nifi.run.RunError;
@@ -13,7 +13,6 @@ import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.template.TemplateFolder;
 import io.incremental.nifi.template.Templates;
-import io.incremental.nifi.template.UserStage;
 import io.incremental.nifi.template.Variables;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -35,7 +34,7 @@ public final class Warehouse {
     private final Run run;
     private final Journal journal;
     private final Executor executor;
-    private final Transactions transactions;
+
     private final WorkKeys keys;
     private final boolean ownNetworkTimeout;
 
@@ -49,15 +48,15 @@ public final class Warehouse {
             final WorkKeys keys)
             throws SQLException {
         this.connection = connection;
-        this.dialect = Dialect.of(connection.getMetaData());
+        this.dialect = Dialects.of(connection.getMetaData());
         this.names = dialect.names(connection);
         this.templates = new Templates(dialect.syntax(), overrides);
         this.run = run;
         this.journal = journal;
-        this.executor = new Executor(connection, dialect, run, journal, timeout);
-        this.transactions = new Transactions(connection, dialect, executor, journal);
+        this.executor = Executor.of(connection, dialect, run, journal, timeout);
+
         this.keys = keys;
-        this.ownNetworkTimeout = dialect.needsNetworkTimeout() && connection.getNetworkTimeout() == 0;
+        this.ownNetworkTimeout = dialect.driver().needsNetworkTimeout() && connection.getNetworkTimeout() == 0;
         if (ownNetworkTimeout) {
             connection.setNetworkTimeout(
                     Runnable::run, Math.clamp(timeout.plusMinutes(1).toMillis(), 0, Integer.MAX_VALUE));
@@ -72,7 +71,7 @@ public final class Warehouse {
         this.run = run;
         this.journal = other.journal;
         this.executor = other.executor;
-        this.transactions = other.transactions;
+
         this.keys = other.keys;
         this.ownNetworkTimeout = other.ownNetworkTimeout;
     }
@@ -122,7 +121,7 @@ public final class Warehouse {
         try {
             return names.spellings(object);
         } catch (final SQLException e) {
-            throw new StageFailure("Resolve Name", dialect, e);
+            throw new StageFailure("Resolve Name", dialect.driver(), e);
         }
     }
 
@@ -130,7 +129,7 @@ public final class Warehouse {
         try {
             return names.resolve(parts);
         } catch (final SQLException e) {
-            throw new StageFailure("Resolve Name", dialect, e);
+            throw new StageFailure("Resolve Name", dialect.driver(), e);
         }
     }
 
@@ -170,21 +169,9 @@ public final class Warehouse {
         return keys.runStart();
     }
 
-    /** Runs a stage of the user's. A session that it may have changed must serve nobody else. */
-    public void write(final UserStage stage) {
-        write(stage, false);
-    }
-
-    /** The same for a stage that defines one of the run's views, and must not hold up its readers. */
-    public void defineView(final UserStage stage) {
-        write(stage, true);
-    }
-
-    private void write(final UserStage stage, final boolean definesView) {
-        if (stage.outlastsItsRun() && !run.dryRun()) {
-            transactions.spoilSession();
-        }
-        executor.write(new Stage(stage.name(), stage.sql()), definesView);
+    /** Whether the warehouse has the template. Some are for statements that few warehouses need. */
+    public boolean offers(final String template) {
+        return templates.has(template);
     }
 
     /** Call it before the connection goes back to its pool. */
@@ -193,36 +180,39 @@ public final class Warehouse {
             if (ownNetworkTimeout && !connection.isClosed()) {
                 connection.setNetworkTimeout(Runnable::run, 0);
             }
+            executor.release(false);
         } catch (final SQLException e) {
-            transactions.spoilSession();
+            executor.release(true);
         }
-        transactions.endSpoiltSession();
     }
 
     public <T> T inTransaction(final Supplier<T> work) {
-        return run.dryRun() ? work.get() : transactions.run(work);
+        return executor.inTransaction(work);
     }
 
     /** Runs DDL on an object: whole or not at all, and one run at a time, where the warehouse allows that. */
     public void define(final Relation object, final Runnable ddl) {
-        if (!dialect.has(Trait.TRANSACTIONAL_DDL)) {
+        if (!dialect.transactionalDdl()) {
             ddl.run();
             return;
         }
         inTransaction(() -> {
-            if (!dialect.has(Trait.OPTIMISTIC_WRITES)) {
-                executor.lock(
-                        stage("Lock Name", "catalog/lock", Map.of("name", literal(object.name()))),
-                        "another run to finish defining " + object);
-            }
+            lockName("Lock Name", object.name(), "another run to finish defining " + object);
             ddl.run();
             return object;
         });
     }
 
+    /** Locks a name until the transaction ends, on a warehouse whose transactions run side by side and can do that. */
+    public void lockName(final String stage, final String name, final String holder) {
+        if (offers("catalog/lock")) {
+            executor.lock(stage(stage, "catalog/lock", Map.of("name", literal(name))), holder);
+        }
+    }
+
     /** Runs work that makes temporary objects, and drops them. Where DDL is transactional, a failure undoes them. */
     public <T> T thenDrop(final List<Stage> drops, final Supplier<T> work) {
-        if (dialect.has(Trait.TRANSACTIONAL_DDL)) {
+        if (dialect.transactionalDdl()) {
             final T result = work.get();
             drops.forEach(executor::write);
             return result;

@@ -1,7 +1,6 @@
 package io.incremental.nifi.processors;
 
 import io.incremental.nifi.run.RunAttributes;
-import org.apache.nifi.flowfile.FlowFile;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -15,6 +14,7 @@ import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.nifi.controller.ScheduledState;
 import org.apache.nifi.controller.queue.QueueSize;
+import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.ProcessContext;
 import org.jspecify.annotations.Nullable;
 

@@ -29,16 +29,14 @@ import org.apache.nifi.processor.ProcessSession;
  * as another of its run is on its way.
  */
 final class Forks {
-    
 
     private final FinishJob owner;
     private final Junction junction;
     private final long createdAt = System.currentTimeMillis();
-    
+
     private final Map<String, Set<Long>> arrivals = new ConcurrentHashMap<>();
     private volatile long mergedAt;
     private volatile boolean blind;
-    
 
     Forks(final FinishJob owner, final Junction junction) {
         this.owner = owner;
@@ -66,11 +64,12 @@ final class Forks {
         }
         arrivals.keySet().retainAll(runs.keySet());
         final Set<String> approaching = new HashSet<>();
-        final Whereabouts.Census census = Whereabouts.census(() -> approaching.addAll(approaching(context, runs, terms)));
+        final Whereabouts.Census census =
+                Whereabouts.census(() -> approaching.addAll(approaching(context, runs, terms)));
         final Duration timeout = new Settings(context, Map.of()).get(Junction.WAIT_TIMEOUT, Durations::require);
         final long now = System.currentTimeMillis();
         final long mergeable = (now - mergedAt) * Junction.PACKED_BYTES_PER_MILLISECOND;
-        
+
         runs.forEach((runId, branches) -> {
             final boolean awaited = approaching.contains(runId) || awaitsOthers(census, runId, branches);
             final boolean overdue = awaited && now - lastArrival(branches) >= timeout.toMillis();
@@ -93,7 +92,8 @@ final class Forks {
     }
 
     /** A run that has failed is no success anyway, and its alert must not wait for a stopped processor. */
-    private Set<String> approaching(final ProcessContext context, final Map<String, List<FlowFile>> runs, final Junction.Terms terms) {
+    private Set<String> approaching(
+            final ProcessContext context, final Map<String, List<FlowFile>> runs, final Junction.Terms terms) {
         final Set<String> found = new HashSet<>();
         final Map<Set<String>, Approaches> byJoinsLeft = new HashMap<>();
         final Map<Object, Approaches.Contents> looked = new HashMap<>();
@@ -113,8 +113,11 @@ final class Forks {
             blind = true;
             // A harness such as nifi-mock has no canvas.
             if (!context.getClass().getSimpleName().startsWith("Mock")) {
-                terms.logger().warn("This NiFi does not show its queues, so a branch in a stopped processor or in another"
-                        + " bundle's is not waited for. Join such branches with AwaitUpstream.", e);
+                terms.logger()
+                        .warn(
+                                "This NiFi does not show its queues, so a branch in a stopped processor or in another"
+                                        + " bundle's is not waited for. Join such branches with AwaitUpstream.",
+                                e);
             }
         }
         return found;

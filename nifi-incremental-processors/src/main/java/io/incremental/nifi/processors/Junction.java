@@ -241,10 +241,10 @@ final class Junction {
             file.put(Map.of(JOINED, "true", LEFT + terms.processorId(), "true"));
         }
         session.transfer(file.flowFile());
- return roll;
- }
+        return roll;
+    }
 
- private static void park(final ProcessSession session, final FlowFile flowFile, final boolean loop) {
+    private static void park(final ProcessSession session, final FlowFile flowFile, final boolean loop) {
         if (loop) {
             session.transfer(flowFile, WAIT);
         } else {

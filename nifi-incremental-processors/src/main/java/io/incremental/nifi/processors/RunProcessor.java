@@ -34,8 +34,6 @@ public abstract class RunProcessor extends AbstractSessionFactoryProcessor {
     /** By uuid. Whichever processor takes the flow file next ends its penalty. */
     private static final Map<String, Penalty> PENALIZED = new ConcurrentHashMap<>();
 
-    
-
     private final Map<ProcessSession, List<Map<String, String>>> inHand =
             Collections.synchronizedMap(new IdentityHashMap<>());
     private @Nullable Post post;
@@ -103,18 +101,14 @@ public abstract class RunProcessor extends AbstractSessionFactoryProcessor {
         }
     }
 
-    
-
     /** Whether {@link Whereabouts} sees this processor's queues, which NiFi shows it from its first trigger. */
     synchronized boolean isAtPost() {
         return post != null && post.stopped.getCount() > 0;
     }
 
-    
-
     @OnStopped
     public synchronized void leavePost() {
-        
+
         if (post != null) {
             Whereabouts.remove(post);
             post.stopped.countDown();
@@ -154,7 +148,7 @@ public abstract class RunProcessor extends AbstractSessionFactoryProcessor {
             final Post taken = new Post(sessions);
             post = taken;
             Whereabouts.add(taken);
-            
+
             Thread.ofVirtual().name("Keep Runs Open").start(() -> makeRounds(context, taken));
         }
     }

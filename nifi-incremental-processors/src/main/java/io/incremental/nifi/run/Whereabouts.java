@@ -95,8 +95,8 @@ public final class Whereabouts {
             WATCHERS.add(moving);
         }
         try {
- elsewhere.run();
- return new Census(
+            elsewhere.run();
+            return new Census(
                     moving,
                     STATIONS.stream()
                             .flatMap(station -> station.waiting().stream().map(file -> new Sighting(station, file)))

@@ -4,7 +4,8 @@ import io.incremental.nifi.bulk.Family;
 import io.incremental.nifi.bulk.ValueType;
 import io.incremental.nifi.bulk.Values;
 import io.incremental.nifi.dialect.Ranges;
-import io.incremental.nifi.dialect.SnowflakeTimes;
+import io.incremental.nifi.snowflake.Snowflake;
+import io.incremental.nifi.snowflake.SnowflakeTimes;
 import io.incremental.nifi.sql.Syntax;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -68,7 +69,7 @@ record SnowflakeVendor() implements Vendor {
 
     @Override
     public Optional<Ranges> warehouseKind() {
-        return Optional.of(new Ranges(Syntax.SNOWFLAKE));
+        return Optional.of(new Snowflake().ranges());
     }
 
     @Override

@@ -2,6 +2,8 @@ package io.incremental.nifi.source;
 
 import io.incremental.nifi.bulk.Family;
 import io.incremental.nifi.bulk.ValueType;
+import io.incremental.nifi.dialect.Dialect;
+import io.incremental.nifi.dialect.Dialects;
 import io.incremental.nifi.dialect.Ranges;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Kind;
@@ -81,7 +83,10 @@ sealed interface Vendor
 
     /** Present for a database that is a warehouse too. */
     default Optional<Ranges> warehouseKind() {
-        return twin().map(Ranges::new);
+        return twin().flatMap(syntax -> Dialects.all().stream()
+                        .filter(dialect -> dialect.syntax() == syntax)
+                        .findFirst())
+                .map(Dialect::ranges);
     }
 
     /** The column as that warehouse's catalog would describe it. */

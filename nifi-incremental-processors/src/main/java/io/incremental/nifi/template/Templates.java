@@ -30,6 +30,10 @@ public record Templates(Syntax syntax, TemplateFolder overrides) {
         }
     }
 
+    public boolean has(final String name) {
+        return builtIn(syntax, name).isPresent();
+    }
+
     /** The one place that knows where built-in templates lie. The warehouse's own wins over the common one. */
     static Optional<Template> builtIn(final Syntax syntax, final String name) {
         return Resources.find(ROOT + syntax.name().toLowerCase(Locale.ROOT) + "/" + name + ".sql.vm")

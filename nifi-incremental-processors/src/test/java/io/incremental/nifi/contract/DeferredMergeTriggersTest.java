@@ -187,7 +187,8 @@ class DeferredMergeTriggersTest {
             start().through(deferred()).failed("STREAM_BROKEN", "Purge only rows that were merged");
             start().through(deferred()).failed("STREAM_BROKEN");
             assertThat(target()).containsExactly("1|a", "2|b");
-            assertThat(run(deferred("On Broken Stream", "Re-Read Source")).notes()).anyMatch(note -> note.contains("deleted again"));
+            assertThat(run(deferred("On Broken Stream", "Re-Read Source")).notes())
+                    .anyMatch(note -> note.contains("deleted again"));
             run(deferred());
             db.execute("DELETE FROM src", "CHECKPOINT");
             run(deferred());

@@ -186,7 +186,7 @@ abstract class JoinContract extends Contract {
         assertThat(statuses()).containsExactly("1|SUCCESS");
         Passage late = finish().send(fork.through(load("b")).failed("RUN_CLOSED", "AwaitUpstream"));
 
- assertThat(late.bulletins()).anyMatch(bulletin -> bulletin.contains("now FAILED"));
+        assertThat(late.bulletins()).anyMatch(bulletin -> bulletin.contains("now FAILED"));
 
         assertThat(statuses()).containsExactly("1|FAILED");
     }

@@ -3,7 +3,7 @@ package io.incremental.nifi.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.incremental.nifi.dialect.Dialect;
+import io.incremental.nifi.dialect.Dialects;
 import io.incremental.nifi.processors.StartJob;
 import java.lang.reflect.Proxy;
 import java.sql.DatabaseMetaData;
@@ -105,6 +105,6 @@ class ProcessorShellTest extends Contract {
                 getClass().getClassLoader(),
                 new Class<?>[] {DatabaseMetaData.class},
                 (proxy, method, arguments) -> "Oracle");
-        assertThatThrownBy(() -> Dialect.of(oracle)).hasMessageContainingAll("Oracle", "PostgreSQL 15");
+        assertThatThrownBy(() -> Dialects.of(oracle)).hasMessageContainingAll("Oracle", "PostgreSQL 15");
     }
 }

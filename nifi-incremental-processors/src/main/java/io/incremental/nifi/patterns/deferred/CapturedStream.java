@@ -3,7 +3,7 @@ package io.incremental.nifi.patterns.deferred;
 import io.incremental.nifi.capture.ChangeCapture;
 import io.incremental.nifi.capture.Subject;
 import io.incremental.nifi.catalog.Indexes;
-import io.incremental.nifi.catalog.Readers;
+import io.incremental.nifi.catalog.ViewDdl;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.load.LoadHooks;
@@ -60,10 +60,10 @@ final class CapturedStream implements ChangeStream {
                     ErrorCode.STREAM_BROKEN,
                     text,
                     "Purge only rows that were merged, or set Use Triggers On DuckDB. If rows are updated in the source, set"
- + " Stream Type to Standard. To go on without these rows, set On Broken Stream to Re-Read Source.");
+                            + " Stream Type to Standard. To go on without these rows, set On Broken Stream to Re-Read Source.");
         }
         target.warehouse().journal().warn(text);
- capture.forgetMissed(missed);
+        capture.forgetMissed(missed);
     }
 
     @Override
@@ -99,13 +99,13 @@ final class CapturedStream implements ChangeStream {
                         .size()
                 == 1;
         final boolean keep = keepPending && !(bareKeys && subject.appendOnly() && backlog != Backlog.NONE);
-        new Readers(warehouse).release(subject.changes(), target.view());
+        ViewDdl.of(warehouse.dialect()).release(warehouse, subject.changes(), target.view());
         warehouse.executor().renaming(keep ? Map.of("Create Stream", Deployment.RECREATE_STREAM) : Map.of(), () -> {
             capture.install(keep);
             return keep;
         });
         if (!subject.appendOnly()) {
-            new Indexes(warehouse, target.source()).maintain(List.of(new Indexes.Need(key, true)), 0);
+            Indexes.of(warehouse, target.source()).maintain(List.of(new Indexes.Need(key, true)), 0);
         }
     }
 

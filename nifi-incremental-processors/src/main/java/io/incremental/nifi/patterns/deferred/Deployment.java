@@ -1,8 +1,8 @@
 package io.incremental.nifi.patterns.deferred;
 
+import io.incremental.nifi.bookkeeping.RunViews;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.catalog.Views;
 import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
@@ -76,8 +76,6 @@ final class Deployment {
     boolean changesStream() {
         return !status.fits();
     }
-
-    
 
     boolean isCurrent() {
         final String digest = digest();
@@ -183,7 +181,7 @@ final class Deployment {
                 .executor()
                 .renaming(
                         Map.of("Create View", "Create Hybrid View"),
-                        () -> new Views(warehouse, target.catalog())
+                        () -> new RunViews(warehouse, target.catalog())
                                 .replace(existing, HybridView.query(target, tables, stream), digest(), null));
     }
 

@@ -136,7 +136,7 @@ record MergeTask(Target target, SnowflakeStream stream, TaskGraph graph, TaskSch
                         "key",
                         changes.key(),
                         "match",
-                        warehouse.dialect().hashedMatch(changes.key()),
+                        warehouse.dialect().expressions().hashedMatch(changes.key()),
                         "updates",
                         Action.needing(Action.Write.UPDATE),
                         "deletes",

@@ -31,7 +31,8 @@ record Rewind(Warehouse warehouse, Relation source, Columns columns, Columns key
     private String query(final String rows, final String changes, final String stream) {
         final String undo =
                 warehouse.render("stream/undo", Map.of("columns", columns, "changes", changes, "stream", stream));
-        final String values = columns.join(", ", column -> warehouse.dialect().comparable(column, column.toString()));
+        final String values =
+                columns.join(", ", column -> warehouse.dialect().expressions().comparable(column, column.toString()));
         return warehouse.render(
                 "stream/rewind",
                 Map.of(

@@ -4,7 +4,7 @@ import io.incremental.nifi.capture.ChangeCapture;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.catalog.Views;
+import io.incremental.nifi.catalog.ViewDdl;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.load.LoadTables;
@@ -23,7 +23,7 @@ record Undeployment(Warehouse warehouse, Catalog catalog, DeferredMergeSpec spec
         final Description hybrid = catalog.lookUp(view);
         hybrid.requireNot(Description.State.TABLE, "Hybrid View Name");
         catalog.lookUp(table).requireNot(Description.State.VIEW, "Table Name");
-        new Views(warehouse, catalog).requireOwnReaders(view);
+        ViewDdl.of(warehouse.dialect()).requireDroppable(warehouse, view);
         final Optional<StreamRecord> record = warehouse.syntax() == Syntax.SNOWFLAKE
                 ? Optional.of(new StreamRecord(warehouse, table))
                 : Optional.empty();

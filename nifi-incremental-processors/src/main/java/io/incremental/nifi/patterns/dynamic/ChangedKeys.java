@@ -103,7 +103,7 @@ record ChangedKeys(Warehouse warehouse, Relation table, RefreshPolicy.Method met
             final Relation source = definition.input().owner();
             // Only a source that is itself a dynamic table is ours to index.
             if (definition.input().source().flatMap(Description::stamp).isPresent()) {
-                new Indexes(warehouse, source).maintain(List.of(new Indexes.Need(key, true)), changes);
+                Indexes.of(warehouse, source).maintain(List.of(new Indexes.Need(key, true)), changes);
             }
             final String from = rowsOf(warehouse, source.toString(), key, capture.taken());
             definition.requireKnownOperations(from);

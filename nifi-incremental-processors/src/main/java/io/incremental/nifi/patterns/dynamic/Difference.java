@@ -30,6 +30,7 @@ record Difference(Warehouse warehouse, Relation table, Columns columns, Definiti
     RowCounts apply(final String select, final Optional<Relation> keys) {
         final String address = warehouse
                 .dialect()
+                .expressions()
                 .rowAddress(columns)
                 .orElseThrow(() -> new Failure(
                         ErrorCode.UNSUPPORTED,

@@ -1,12 +1,12 @@
 package io.incremental.nifi.patterns.dynamic;
 
 import io.incremental.nifi.bookkeeping.LoadLog;
+import io.incremental.nifi.bookkeeping.RunViews;
 import io.incremental.nifi.bookkeeping.SequenceTable;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Indexes;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.catalog.Views;
 import io.incremental.nifi.dialect.Clock;
 import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.plan.Warehouse;
@@ -169,10 +169,10 @@ final class RefreshedTable implements DeclaredTable {
                                 warehouse.run().dryRun() ? "will be" : "was",
                                 whyFull.map(reason -> "in full, because " + reason)
                                         .orElse("incrementally, for the keys that changed")));
-        new Views(warehouse, catalog).requireUnchanged(lineage.views());
+        new RunViews(warehouse, catalog).requireUnchanged(lineage.views());
         if (definition.keyed()) {
             final Columns indexed = columns.filter(definition.key()::has);
-            new Indexes(warehouse, table).maintain(List.of(new Indexes.Need(indexed, true)), rows.changed());
+            Indexes.of(warehouse, table).maintain(List.of(new Indexes.Need(indexed, true)), rows.changed());
         }
         final List<Load> loads = loads(rows);
         if (rows.changed() > 0 || policy.age().isPresent()) {

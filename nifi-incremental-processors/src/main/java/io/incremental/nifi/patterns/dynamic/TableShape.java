@@ -1,8 +1,8 @@
 package io.incremental.nifi.patterns.dynamic;
 
 import io.incremental.nifi.catalog.Catalog;
-import io.incremental.nifi.catalog.Readers;
 import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.catalog.ViewDdl;
 import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
@@ -33,8 +33,9 @@ record TableShape(Warehouse warehouse, Catalog catalog, Relation table) {
             if (!held.has(column)) {
                 new Tables(warehouse).addColumn(table, column);
             } else if (!held.list().contains(column)) {
-                new Readers(warehouse)
-                        .around(table, () -> alter("Change Column Type", "refresh/retype-column", column));
+                ViewDdl.of(warehouse.dialect())
+                        .changeTable(
+                                warehouse, table, () -> alter("Change Column Type", "refresh/retype-column", column));
             }
         }
     }

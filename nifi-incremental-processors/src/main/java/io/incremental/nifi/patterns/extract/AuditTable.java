@@ -98,7 +98,7 @@ final class AuditTable {
         warehouse.define(name, () -> {
             warehouse.write("Create Audit Table", "audit/create", Map.of("audit", name, "columns", layout().list()));
             final Columns index = layout().with(List.of(column("TARGET_TABLE", "VARCHAR"), column(ID, "BIGINT")));
-            new Indexes(warehouse, name).maintain(List.of(new Indexes.Need(index, false)), 0);
+            Indexes.of(warehouse, name).maintain(List.of(new Indexes.Need(index, false)), 0);
         });
     }
 

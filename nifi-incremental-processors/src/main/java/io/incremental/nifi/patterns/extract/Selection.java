@@ -33,7 +33,7 @@ record Selection(SourceTable table, List<SourceColumn> source, Columns columns) 
                 .mapToObj(index -> {
                     final String type = database.warehouseType(table, source.get(index));
                     return new Column(
-                            names.get(index), type, warehouse.dialect().kindOf(type));
+                            names.get(index), type, warehouse.dialect().types().kindOf(type));
                 })
                 .toList();
         return new Selection(table, source, held.with(columns));

@@ -2,10 +2,10 @@ package io.incremental.nifi.patterns.incremental;
 
 import io.incremental.nifi.bookkeeping.BranchTable;
 import io.incremental.nifi.bookkeeping.LoadLog;
+import io.incremental.nifi.bookkeeping.RunViews;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
-import io.incremental.nifi.catalog.Views;
-import io.incremental.nifi.dialect.Trait;
+import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.late.RangeLedger;
 import io.incremental.nifi.load.BatchLedger;
 import io.incremental.nifi.patterns.Planner;
@@ -28,9 +28,9 @@ public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planne
     public Result carryOut(final Warehouse warehouse, final Lineage lineage) {
         final Relation view = warehouse.resolve(spec.view());
         final Catalog catalog = new Catalog(warehouse, lineage);
-        final Views views = new Views(warehouse, catalog);
+        final RunViews views = new RunViews(warehouse, catalog);
         if (warehouse.run().phase() == Phase.UNDEPLOY) {
-            views.drop(view);
+            new Tables(warehouse).dropView(view);
             return Result.of(warehouse, lineage.producing(view, Lineage.Feed.PLAIN));
         }
         final Relation source = Sources.resolve(warehouse, lineage, spec.source(), "Source");
@@ -77,7 +77,7 @@ public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planne
      */
     private static String rereads(final Warehouse warehouse, final Window window) {
         return Optional.ofNullable(window.past()).stream()
-                .filter(past -> !warehouse.dialect().has(Trait.TRANSACTIONAL_DDL))
+                .filter(past -> !warehouse.dialect().transactionalDdl())
                 .flatMap(past -> past.branches().stream())
                 .flatMap(branch -> branch.rereads().stream())
                 .map(reread -> reread.range().toString())

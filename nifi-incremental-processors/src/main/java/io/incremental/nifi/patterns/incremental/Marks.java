@@ -3,14 +3,11 @@ package io.incremental.nifi.patterns.incremental;
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.dialect.Clock;
 import io.incremental.nifi.dialect.Dialect;
-import io.incremental.nifi.dialect.Ranges;
 import io.incremental.nifi.load.WindowFilter;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
-import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.sql.SystemColumn;
 import java.util.ArrayList;
 import java.util.List;
@@ -100,7 +97,9 @@ public final class Marks {
                 warehouse.literal(suffix),
                 (branched ? WindowFilter.isBranch(warehouse.syntax(), suffix) : "TRUE")
                         + bound
-                        + new Ranges(warehouse.syntax())
+                        + warehouse
+                                .dialect()
+                                .ranges()
                                 .isFinite(watermark, watermark.toString())
                                 .map(" AND "::concat)
                                 .orElse(""),
@@ -122,16 +121,14 @@ public final class Marks {
                         watermark,
                         "probes",
                         probes,
-                        // Snowflake answers MAX from metadata. DuckDB skips blocks only for the first row of an order.
                         "byMax",
-                        dialect.syntax() == Syntax.SNOWFLAKE
-                                && watermark.kind() != Kind.ORDERED
-                                && watermark.kind() != Kind.OPAQUE,
+                        dialect.expressions().prefersMax(watermark),
                         "temporal",
                         watermark.kind().isTemporal(),
                         "start",
-                        dialect.asLowerBound(watermark, lookback.subtractFrom(dialect, watermark, "INCR_MARK")),
+                        dialect.expressions()
+                                .asLowerBound(watermark, lookback.subtractFrom(dialect, watermark, "INCR_MARK")),
                         "ceiling",
-                        dialect.asText(watermark, "INCR_CEILING")));
+                        dialect.expressions().asText(watermark, "INCR_CEILING")));
     }
 }

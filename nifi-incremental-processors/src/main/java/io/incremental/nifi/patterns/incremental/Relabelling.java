@@ -3,11 +3,11 @@ package io.incremental.nifi.patterns.incremental;
 import io.incremental.nifi.bookkeeping.BranchTable;
 import io.incremental.nifi.bookkeeping.BranchTable.Entry;
 import io.incremental.nifi.bookkeeping.LoadLog;
+import io.incremental.nifi.bookkeeping.RunViews;
 import io.incremental.nifi.bookkeeping.SequenceTable;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.catalog.Views;
 import io.incremental.nifi.load.BatchLedger;
 import io.incremental.nifi.load.History;
 import io.incremental.nifi.load.LoadTables;
@@ -142,7 +142,7 @@ final class Relabelling {
                         warehouse, branches, held, labelsIn(held), overlap(held), () -> isKeyed(found))
                 .decide(branches.read(), wanted);
         if (held.exists()) {
-            new Views(warehouse, catalog).requireUnchanged(lineage.views());
+            new RunViews(warehouse, catalog).requireUnchanged(lineage.views());
             final Ticket ticket = warehouse.run().ticket();
             if (ticket != null) {
                 SequenceTable.of(warehouse, ticket).requireOpen("");

@@ -5,7 +5,6 @@ import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Constraints;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.load.InferredKey;
@@ -44,7 +43,7 @@ record Origins(Warehouse warehouse, Catalog catalog, LoadTables tables, Lineage.
                 : Digest.of(names().stream()
                         .flatMap(name -> name.identity().stream())
                         .toArray(String[]::new));
-        final boolean inDoubt = feed.queried() || !warehouse.dialect().has(Trait.TRANSACTIONAL_DDL);
+        final boolean inDoubt = feed.queried() || !warehouse.dialect().enforcesKeys();
         final List<String> key = inferred.choose(use, origin, () -> primaryKey(inDoubt));
         if (key.isEmpty()) {
             return rules;

@@ -1,6 +1,5 @@
 package io.incremental.nifi.patterns.persistent;
 
-import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.load.LoadHooks;
@@ -29,12 +28,12 @@ record UserHooks(Warehouse warehouse, List<UserStage> pre, List<UserStage> post)
 
     @Override
     public void before() {
-        pre.forEach(warehouse::write);
+        pre.forEach(stage -> warehouse.executor().writeForUser(stage, false));
     }
 
     @Override
     public void after(final List<Load> loads) {
-        post.forEach(warehouse::write);
+        post.forEach(stage -> warehouse.executor().writeForUser(stage, false));
     }
 
     /** A stage that a run sends may change rows, so Deploy and Undeploy send only the stages that are theirs alone. */
@@ -52,7 +51,7 @@ record UserHooks(Warehouse warehouse, List<UserStage> pre, List<UserStage> post)
     private static UserStage insideTransaction(final Warehouse warehouse, final UserStage stage) {
         final String keyword = stage.firstKeyword();
         if (TRANSACTION_CONTROL.contains(keyword)
-                || !(warehouse.dialect().has(Trait.TRANSACTIONAL_DDL) || DML.contains(keyword))) {
+                || !(warehouse.dialect().transactionalDdl() || DML.contains(keyword))) {
             throw new Failure(
                     ErrorCode.INVALID_TEMPLATE,
                     "The stage %s starts with %s, which could end the load's transaction."

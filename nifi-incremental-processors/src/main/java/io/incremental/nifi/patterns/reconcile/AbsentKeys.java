@@ -66,7 +66,7 @@ final class AbsentKeys {
             return;
         }
         long relisted = 0;
-        for (final KeyMatch match : warehouse.dialect().keyMatches(key)) {
+        for (final KeyMatch match : warehouse.dialect().expressions().keyMatches(key)) {
             relisted += warehouse.write(
                     "Release Listed Keys",
                     "reconcile/relist",

@@ -1,8 +1,8 @@
 package io.incremental.nifi.patterns.reconcile;
 
+import io.incremental.nifi.bookkeeping.RunViews;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.ViewStamp;
-import io.incremental.nifi.catalog.Views;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.load.LoadTables;
@@ -48,7 +48,7 @@ public record ReconcilePlanner(ReconcileSpec spec) implements Planner {
         return new Result(
                 warehouse.run(),
                 next,
-                reconciliation.run(() -> new Views(warehouse, catalog).requireUnchanged(lineage.views())));
+                reconciliation.run(() -> new RunViews(warehouse, catalog).requireUnchanged(lineage.views())));
     }
 
     private static void requireAllBranches(final Relation source, final Relation table, final Lineage.Feed feed) {

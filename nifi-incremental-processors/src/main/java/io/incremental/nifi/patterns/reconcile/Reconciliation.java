@@ -4,7 +4,6 @@ import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.bookkeeping.SequenceTable;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.load.ChangeSet;
@@ -94,7 +93,7 @@ final class Reconciliation {
                 warehouse.workKey("reconcile", tables.source().name().toString(), table.toString());
         final List<Stage> drops = List.of(gone.drop());
         final Supplier<List<Load>> delete = () -> delete(gone, absent, age, loadKey, viewCheck);
-        if (warehouse.dialect().has(Trait.TRANSACTIONAL_DDL)) {
+        if (warehouse.dialect().transactionalDdl()) {
             return log.once(loadKey, () -> {
                 define.run();
                 return warehouse.thenDrop(drops, delete);
@@ -205,13 +204,13 @@ final class Reconciliation {
                         "sequence",
                         age.filter(ListAge::isNumbered).isPresent() ? "LOAD_SEQUENCE" : "CAST(NULL AS BIGINT)",
                         "address",
-                        warehouse.dialect().rowAddress(columns).orElse("TRUE"),
+                        warehouse.dialect().expressions().rowAddress(columns).orElse("TRUE"),
                         "source",
                         tables.source().name(),
                         "sourceKeys",
                         sourceKeys,
                         "matches",
-                        warehouse.dialect().keyMatches(key),
+                        warehouse.dialect().expressions().keyMatches(key),
                         "listsDeleted",
                         spec.listsDeleted()));
     }

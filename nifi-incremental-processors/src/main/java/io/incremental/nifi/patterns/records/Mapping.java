@@ -5,7 +5,6 @@ import io.incremental.nifi.bulk.Family;
 import io.incremental.nifi.bulk.ValueType;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.files.Records;
@@ -126,7 +125,7 @@ final class Mapping {
         if (type.family() == Family.BIGINT
                 && (field.profile().shows(Sign.CODE) || isDottedKey(field, held.name()))
                 && !isAmong(rules.versions(), held.name())
-                && warehouse.dialect().has(Trait.TRANSACTIONAL_DDL)) {
+                && warehouse.dialect().transactionalDdl()) {
             return warehouse.run().dryRun()
                     ? held
                     : column(held.name(), ValueType.text(0).spelling(syntax));
@@ -206,7 +205,7 @@ final class Mapping {
     }
 
     private Column column(final String name, final String type) {
-        return new Column(name, type, warehouse.dialect().kindOf(type));
+        return new Column(name, type, warehouse.dialect().types().kindOf(type));
     }
 
     private ValueType valueType(final Column column) {

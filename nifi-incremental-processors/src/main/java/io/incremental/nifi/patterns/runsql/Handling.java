@@ -1,7 +1,6 @@
 package io.incremental.nifi.patterns.runsql;
 
 import io.incremental.nifi.dialect.Dialect;
-import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.template.UserStage;
@@ -55,7 +54,7 @@ enum Handling {
         }
         final boolean outside =
                 OUTSIDE.contains(keyword) || OUTSIDE_PHRASE.matcher(stage.sql()).find();
-        return dialect.has(Trait.TRANSACTIONAL_DDL) && !outside ? TRANSACTIONAL : ALONE;
+        return dialect.transactionalDdl() && !outside ? TRANSACTIONAL : ALONE;
     }
 
     private static Failure refuse(final UserStage stage, final String problem, final String remedy) {

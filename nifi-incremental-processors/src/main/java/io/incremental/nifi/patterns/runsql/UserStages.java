@@ -1,11 +1,10 @@
 package io.incremental.nifi.patterns.runsql;
 
+import io.incremental.nifi.bookkeeping.RunViews;
 import io.incremental.nifi.bookkeeping.SequenceTable;
 import io.incremental.nifi.bookkeeping.StageLog;
 import io.incremental.nifi.catalog.Catalog;
-import io.incremental.nifi.catalog.Views;
 import io.incremental.nifi.dialect.Fault;
-import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.StageFailure;
@@ -52,7 +51,7 @@ final class UserStages {
         this.phase = warehouse.run().phase();
         // Deploy and Undeploy are DDL, which not every warehouse can hold in a transaction.
         this.single = spec.singleTransaction()
-                && (phase == Phase.RUN || warehouse.dialect().has(Trait.TRANSACTIONAL_DDL));
+                && (phase == Phase.RUN || warehouse.dialect().transactionalDdl());
         this.log = new StageLog(warehouse, warehouse.resolve(spec.log()));
         final Variables variables = warehouse.variables(table, lineage.source());
         this.query = Optional.ofNullable(spec.parameterQuery())
@@ -121,7 +120,7 @@ final class UserStages {
 
     private String write(final Collection<UserStage> some) {
         for (final UserStage stage : some) {
-            warehouse.write(stage);
+            warehouse.executor().writeForUser(stage, false);
             checkViews(stage.sql());
         }
         return "";
@@ -169,7 +168,7 @@ final class UserStages {
 
     private void checkViews(final String sql) {
         if (phase == Phase.RUN) {
-            new Views(warehouse, new Catalog(warehouse, lineage)).requireUnchanged(lineage.views(), sql);
+            new RunViews(warehouse, new Catalog(warehouse, lineage)).requireUnchanged(lineage.views(), sql);
         }
     }
 

@@ -116,7 +116,8 @@ public final class BranchUnion {
             return union;
         }
         // Plain UNION would keep a row once per label.
-        final String identity = data.join(", ", column -> warehouse.dialect().comparable(column, column.toString()));
+        final String identity =
+                data.join(", ", column -> warehouse.dialect().expressions().comparable(column, column.toString()));
         return warehouse.render(
                 "view/distinct",
                 Map.of("union", union, "columns", columns(), "identity", identity, "suffix", suffixColumn));

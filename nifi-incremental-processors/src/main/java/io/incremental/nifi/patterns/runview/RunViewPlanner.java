@@ -1,8 +1,9 @@
 package io.incremental.nifi.patterns.runview;
 
+import io.incremental.nifi.bookkeeping.RunViews;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
-import io.incremental.nifi.catalog.Views;
+import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.patterns.Planner;
@@ -27,7 +28,7 @@ public record RunViewPlanner(RunViewSpec spec) implements Planner {
     public Result carryOut(final Warehouse warehouse, final Lineage lineage) {
         final Relation view = warehouse.resolve(spec.view());
         final Catalog catalog = new Catalog(warehouse, lineage);
-        final Views views = new Views(warehouse, catalog);
+        final RunViews views = new RunViews(warehouse, catalog);
         final Relation firstSource = spec.sources().isEmpty()
                 ? lineage.source()
                 : warehouse.resolve(spec.sources().getFirst());
@@ -37,9 +38,10 @@ public record RunViewPlanner(RunViewSpec spec) implements Planner {
         if (warehouse.run().phase() == Phase.UNDEPLOY) {
             warehouse.define(view, () -> {
                 if (override != null) {
-                    stages(warehouse, override, variables).forEach(warehouse::defineView);
+                    stages(warehouse, override, variables)
+                            .forEach(stage -> warehouse.executor().writeForUser(stage, true));
                 }
-                views.drop(view);
+                new Tables(warehouse).dropView(view);
             });
             return Result.of(warehouse, lineage.producing(view, Lineage.Feed.PLAIN));
         }
@@ -89,7 +91,7 @@ public record RunViewPlanner(RunViewSpec spec) implements Planner {
         final BranchUnion union = new BranchUnion(warehouse, spec, found.subList(0, sources.size()));
         final String select = union.select(deploying(warehouse));
         final Lineage.View made =
-                new Views(warehouse, catalog).replace(found.getLast(), select, Digest.of(select), null);
+                new RunViews(warehouse, catalog).replace(found.getLast(), select, Digest.of(select), null);
         final List<Lineage.Feed> feeds = sources.stream()
                 .map(source -> Sources.feed(warehouse, lineage, source))
                 .toList();

@@ -55,7 +55,10 @@ public record CloseRun(
         Whereabouts.closed(warehouse.run().id());
         if (standing == RunStatus.SUCCESS && !setbacks.isEmpty() && passed == null) {
             sequence.revokeSuccess();
-            warehouse.journal().warn("Run %s was reported as a success before this branch failed. Its status is now FAILED.".formatted(warehouse.run().id()));
+            warehouse
+                    .journal()
+                    .warn("Run %s was reported as a success before this branch failed. Its status is now FAILED."
+                            .formatted(warehouse.run().id()));
         }
         if (failed || standing == RunStatus.SUCCESS) {
             return;

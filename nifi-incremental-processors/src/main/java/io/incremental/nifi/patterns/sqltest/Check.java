@@ -49,7 +49,7 @@ public sealed interface Check {
         }
 
         String comparable(final Column column, final String value) {
-            return warehouse.dialect().comparable(column, value);
+            return warehouse.dialect().expressions().comparable(column, value);
         }
     }
 

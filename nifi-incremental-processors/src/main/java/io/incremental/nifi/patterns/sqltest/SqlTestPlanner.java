@@ -1,7 +1,7 @@
 package io.incremental.nifi.patterns.sqltest;
 
+import io.incremental.nifi.bookkeeping.RunViews;
 import io.incremental.nifi.catalog.Catalog;
-import io.incremental.nifi.catalog.Views;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.patterns.Planner;
@@ -53,7 +53,7 @@ public record SqlTestPlanner(Check check, @Nullable ObjectName source, boolean w
             return;
         }
         final Answer found = warehouse.executor().ask(find);
-        new Views(warehouse, new Catalog(warehouse, lineage)).requireUnchanged(lineage.views(), query);
+        new RunViews(warehouse, new Catalog(warehouse, lineage)).requireUnchanged(lineage.views(), query);
         if (found.rows().isEmpty()) {
             return;
         }

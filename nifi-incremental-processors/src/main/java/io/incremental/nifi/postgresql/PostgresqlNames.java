@@ -1,5 +1,6 @@
-package io.incremental.nifi.dialect;
+package io.incremental.nifi.postgresql;
 
+import io.incremental.nifi.dialect.Names;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.sql.Relation;

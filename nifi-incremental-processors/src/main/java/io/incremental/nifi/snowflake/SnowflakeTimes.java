@@ -1,4 +1,4 @@
-package io.incremental.nifi.dialect;
+package io.incremental.nifi.snowflake;
 
 /** SQL that prints a time whole. The default formats stop at milliseconds, and a session can change them. */
 public final class SnowflakeTimes {

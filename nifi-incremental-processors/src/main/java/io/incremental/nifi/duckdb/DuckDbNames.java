@@ -1,5 +1,6 @@
-package io.incremental.nifi.dialect;
+package io.incremental.nifi.duckdb;
 
+import io.incremental.nifi.dialect.Names;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
 import java.sql.Connection;

@@ -1,5 +1,7 @@
-package io.incremental.nifi.catalog;
+package io.incremental.nifi.postgresql;
 
+import io.incremental.nifi.catalog.Description;
+import io.incremental.nifi.catalog.ViewStamp;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;

@@ -1,0 +1,41 @@
+package io.incremental.nifi.catalog;
+
+import io.incremental.nifi.dialect.Dialect;
+import io.incremental.nifi.dialect.Extension;
+import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Relation;
+import java.util.Map;
+
+/** How a warehouse creates a table from a query. */
+public interface TableDdl extends Extension {
+    TableDdl STANDARD = new TableDdl() {};
+
+    static TableDdl of(final Dialect dialect) {
+        return dialect.extension(TableDdl.class).orElse(STANDARD);
+    }
+
+    /**
+     * Creates an empty table from a select list over a source, which keeps what a type's name does not say, such as a
+     * collation. The columns are those of the list, if they are known.
+     */
+    default void createLike(
+            final Warehouse warehouse,
+            final String stage,
+            final Relation table,
+            final Columns columns,
+            final String selectList,
+            final String source) {
+        warehouse.write(stage, "table/create-like", Map.of("table", table, "columns", selectList, "source", source));
+    }
+
+    /** Creates a table of the distinct values that some columns of another have. */
+    default void createWithKeys(
+            final Warehouse warehouse,
+            final String stage,
+            final Relation table,
+            final Columns key,
+            final Relation source) {
+        warehouse.write(stage, "batch/create", Map.of("ledger", table, "key", key, "table", source));
+    }
+}

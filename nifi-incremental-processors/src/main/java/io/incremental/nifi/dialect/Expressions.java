@@ -1,0 +1,44 @@
+package io.incremental.nifi.dialect;
+
+import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Columns;
+import java.util.List;
+import java.util.Optional;
+
+/** SQL expressions that compare, print and find values. The defaults are standard SQL. */
+public interface Expressions {
+    /** An expression that finds a row again within a transaction, if the warehouse has one. */
+    default Optional<String> rowAddress(final Columns columns) {
+        return Optional.empty();
+    }
+
+    /** A value in a form that can be compared and sorted. */
+    default String comparable(final Column column, final String value) {
+        return value;
+    }
+
+    /** A value as text that {@link Dialect#literal} turns back into the same value, whatever the session's settings. */
+    default String asText(final Column column, final String value) {
+        return "CAST(" + value + " AS VARCHAR)";
+    }
+
+    /** Like {@link #asText}, for the start of a window: where text cannot be exact, it is a little too low. */
+    default String asLowerBound(final Column column, final String value) {
+        return asText(column, value);
+    }
+
+    /** Whether MAX finds a column's highest value faster than the first row of a descending order does. */
+    default boolean prefersMax(final Column column) {
+        return false;
+    }
+
+    /** One way to join all rows by key, for two small sets that have no index. */
+    default KeyMatch hashedMatch(final Columns key) {
+        return KeyMatch.nullSafe(key);
+    }
+
+    /** The joins by key that together cover each row once. */
+    default List<KeyMatch> keyMatches(final Columns key) {
+        return List.of(KeyMatch.nullSafe(key));
+    }
+}

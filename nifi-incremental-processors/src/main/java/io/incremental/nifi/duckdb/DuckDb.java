@@ -1,0 +1,90 @@
+package io.incremental.nifi.duckdb;
+
+import io.incremental.nifi.dialect.Clock;
+import io.incremental.nifi.dialect.Dialect;
+import io.incremental.nifi.dialect.Driver;
+import io.incremental.nifi.dialect.Expressions;
+import io.incremental.nifi.dialect.Extension;
+import io.incremental.nifi.dialect.Names;
+import io.incremental.nifi.dialect.Ranges;
+import io.incremental.nifi.dialect.Trait;
+import io.incremental.nifi.dialect.Types;
+import io.incremental.nifi.sql.Relation;
+import io.incremental.nifi.sql.Syntax;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.util.List;
+
+/** DuckDB as a warehouse. */
+public final class DuckDb implements Dialect {
+    @Override
+    public boolean serves(final DatabaseMetaData metadata) throws SQLException {
+        return metadata.getDatabaseProductName().equalsIgnoreCase("DuckDB");
+    }
+
+    @Override
+    public String product() {
+        return "DuckDB";
+    }
+
+    @Override
+    public Syntax syntax() {
+        return Syntax.DUCKDB;
+    }
+
+    @Override
+    public Names names(final Connection connection) {
+        return new DuckDbNames(connection);
+    }
+
+    @Override
+    public Relation scratch(final Relation table, final String role) {
+        return new Relation(List.of("temp", "main", "INCREMENTAL_" + role));
+    }
+
+    @Override
+    public Types types() {
+        return new DuckDbTypes();
+    }
+
+    @Override
+    public Expressions expressions() {
+        return new DuckDbExpressions();
+    }
+
+    @Override
+    public Clock clock() {
+        return new DuckDbClock();
+    }
+
+    @Override
+    public Ranges ranges() {
+        return new DuckDbRanges();
+    }
+
+    @Override
+    public Driver driver() {
+        return new DuckDbDriver();
+    }
+
+    @Override
+    public boolean transactionalDdl() {
+        return true;
+    }
+
+    @Override
+    public boolean enforcesKeys() {
+        return true;
+    }
+
+    @Override
+    public boolean has(final Trait trait) {
+        return trait == Trait.OPTIMISTIC_WRITES || trait == Trait.RESTRICTIVE_TRIGGERS;
+    }
+
+    @Override
+    public List<Extension> extensions() {
+        return List.of(new DuckDbConcurrency(), new DuckDbTables());
+    }
+}

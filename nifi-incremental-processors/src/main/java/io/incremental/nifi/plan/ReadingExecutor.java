@@ -1,0 +1,230 @@
+package io.incremental.nifi.plan;
+
+import io.incremental.nifi.dialect.Dialect;
+import io.incremental.nifi.dialect.Driver;
+import io.incremental.nifi.dialect.Fault;
+import io.incremental.nifi.run.Run;
+import io.incremental.nifi.run.StageOutcome;
+import io.incremental.nifi.sql.Column;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What a real run and a dry run share: sending a statement, recording its outcome, and cancelling it. */
+abstract class ReadingExecutor implements Executor {
+    static final Duration LOCK_WAIT = Duration.ofSeconds(30);
+    private static final Pattern UNSAFE_IN_COMMENT = Pattern.compile("[^\\p{L}\\p{N} _.()-]");
+
+    final Connection connection;
+    final Dialect dialect;
+    final Journal journal;
+    final Duration timeout;
+    private final Run run;
+    private final Set<Watch> watches = ConcurrentHashMap.newKeySet();
+    private volatile @Nullable Statement running;
+    private volatile boolean cancelled;
+    private Map<String, String> names = Map.of();
+
+    interface ResultReader {
+        long read(ResultSet results) throws SQLException;
+    }
+
+    ReadingExecutor(
+            final Connection connection,
+            final Dialect dialect,
+            final Run run,
+            final Journal journal,
+            final Duration timeout) {
+        this.connection = connection;
+        this.dialect = dialect;
+        this.run = run;
+        this.journal = journal;
+        this.timeout = timeout;
+    }
+
+    @Override
+    public List<Row> read(final Stage stage) {
+        final List<Row> rows = new ArrayList<>();
+        send(stage, timeout, results -> {
+            rows.addAll(Row.allOf(results));
+            return rows.size();
+        });
+        return rows;
+    }
+
+    @Override
+    public Answer ask(final Stage stage) {
+        final List<String> names = new ArrayList<>();
+        final List<Row> rows = new ArrayList<>();
+        send(stage, timeout, results -> {
+            final ResultSetMetaData metadata = results.getMetaData();
+            for (int column = 1; column <= metadata.getColumnCount(); column++) {
+                names.add(metadata.getColumnLabel(column));
+            }
+            while (results.next()) {
+                final List<@Nullable String> values = new ArrayList<>();
+                for (int column = 1; column <= names.size(); column++) {
+                    // As text, drivers give a boolean as t, true or TRUE.
+                    values.add(
+                            results.getObject(column) instanceof Boolean flag
+                                    ? flag.toString()
+                                    : dialect.driver().text(results, column));
+                }
+                rows.add(new Row(values));
+            }
+            return rows.size();
+        });
+        return new Answer(names, rows);
+    }
+
+    @Override
+    public List<Column> shape(final Stage stage) {
+        final List<Column> columns = new ArrayList<>();
+        send(stage, timeout, results -> {
+            final ResultSetMetaData metadata = results.getMetaData();
+            for (int column = 1; column <= metadata.getColumnCount(); column++) {
+                final String type = dialect.types().resultType(metadata, column);
+                columns.add(new Column(
+                        metadata.getColumnLabel(column), type, dialect.types().kindOf(type)));
+            }
+            return 0;
+        });
+        return columns;
+    }
+
+    @Override
+    public long readElsewhere(final Stage stage, final Connection source, final Driver driver, final Work work) {
+        return perform(stage, source, driver, work);
+    }
+
+    @Override
+    public void execute(final Statement statement, final Stage part, final Watch watch) throws SQLException {
+        try {
+            statement.execute(tagged(part));
+        } finally {
+            watch.setQueryId(dialect.driver().queryId(statement));
+        }
+    }
+
+    @Override
+    public <T> T renaming(final Map<String, String> others, final Supplier<T> work) {
+        final Map<String, String> before = names;
+        names = others;
+        try {
+            return work.get();
+        } finally {
+            names = before;
+        }
+    }
+
+    @Override
+    public void cancel() throws SQLException {
+        cancelled = true;
+        watches.forEach(Watch::stop);
+        final Statement statement = running;
+        if (statement != null) {
+            statement.cancel();
+        }
+    }
+
+    /** The comment goes last because some query histories drop a leading one. */
+    @Override
+    public String tagged(final Stage stage) {
+        return "%s\n/* job=%s, run=%s, stage=%s */"
+                .formatted(stage.sql(), safe(run.job()), safe(run.id()), safe(stage.name()));
+    }
+
+    @Override
+    public void cleanUp(final Stage stage) {
+        final boolean wasCancelled = cancelled;
+        cancelled = false;
+        try {
+            write(stage);
+        } finally {
+            if (wasCancelled) {
+                cancelled = true;
+            }
+        }
+    }
+
+    final long perform(final Stage stage, final Connection on, final Driver driver, final Work work) {
+        final Instant start = Instant.now();
+        final Watch watch = new Watch(timeout);
+        watches.add(watch);
+        try (watch) {
+            if (cancelled) {
+                throw new Busy("its processor to be started again");
+            }
+            final long rows = work.run(on, watch);
+            journal.add(stage, StageOutcome.Status.SUCCESS, rows, start, watch.queryId());
+            return rows;
+        } catch (final SQLException e) {
+            journal.add(stage, StageOutcome.Status.FAILED, 0, start, watch.queryId());
+            if (cancelled) {
+                throw new Busy("its processor to be started again");
+            }
+            throw new StageFailure(stage.name(), watch.stopped() ? any -> Fault.TIMEOUT : driver, e);
+        } finally {
+            watches.remove(watch);
+        }
+    }
+
+    final Stage named(final Stage stage) {
+        return new Stage(names.getOrDefault(stage.name(), stage.name()), stage.sql());
+    }
+
+    final long send(final Stage given, final Duration limit, final @Nullable ResultReader reader) {
+        final Stage stage = named(given);
+        if (cancelled) {
+            throw new Busy("its processor to be started again");
+        }
+        final Instant start = Instant.now();
+        String queryId = null;
+        try (Statement statement = connection.createStatement()) {
+            statement.setQueryTimeout(Math.clamp(limit.toSeconds(), 0, Integer.MAX_VALUE));
+            running = statement;
+            final long rows;
+            try {
+                rows = statement.execute(tagged(stage)) ? readResults(statement, reader) : updateCount(statement);
+            } finally {
+                running = null;
+                queryId = dialect.driver().queryId(statement);
+            }
+            journal.add(stage, StageOutcome.Status.SUCCESS, rows, start, queryId);
+            return rows;
+        } catch (final SQLException e) {
+            journal.add(stage, StageOutcome.Status.FAILED, 0, start, queryId);
+            if (cancelled) {
+                throw new Busy("its processor to be started again");
+            }
+            throw new StageFailure(stage.name(), dialect.driver(), e);
+        }
+    }
+
+    private static long readResults(final Statement statement, final @Nullable ResultReader reader)
+            throws SQLException {
+        try (ResultSet results = statement.getResultSet()) {
+            return reader == null ? 0 : reader.read(results);
+        }
+    }
+
+    private static long updateCount(final Statement statement) throws SQLException {
+        return Math.max(0, statement.getLargeUpdateCount());
+    }
+
+    private static String safe(final String text) {
+        return UNSAFE_IN_COMMENT.matcher(text).replaceAll("_");
+    }
+}

@@ -1,0 +1,90 @@
+package io.incremental.nifi.snowflake;
+
+import io.incremental.nifi.dialect.Clock;
+import io.incremental.nifi.dialect.Dialect;
+import io.incremental.nifi.dialect.Driver;
+import io.incremental.nifi.dialect.Expressions;
+import io.incremental.nifi.dialect.Extension;
+import io.incremental.nifi.dialect.Names;
+import io.incremental.nifi.dialect.Ranges;
+import io.incremental.nifi.dialect.Trait;
+import io.incremental.nifi.dialect.Types;
+import io.incremental.nifi.sql.Relation;
+import io.incremental.nifi.sql.Syntax;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.util.List;
+
+/** Snowflake as a warehouse. */
+public final class Snowflake implements Dialect {
+    @Override
+    public boolean serves(final DatabaseMetaData metadata) throws SQLException {
+        return metadata.getDatabaseProductName().equalsIgnoreCase("Snowflake");
+    }
+
+    @Override
+    public String product() {
+        return "Snowflake";
+    }
+
+    @Override
+    public Syntax syntax() {
+        return Syntax.SNOWFLAKE;
+    }
+
+    @Override
+    public Names names(final Connection connection) {
+        return new SnowflakeNames(connection);
+    }
+
+    @Override
+    public Relation scratch(final Relation table, final String role) {
+        return table.companion(syntax(), role);
+    }
+
+    @Override
+    public Types types() {
+        return new SnowflakeTypes();
+    }
+
+    @Override
+    public Expressions expressions() {
+        return new SnowflakeExpressions();
+    }
+
+    @Override
+    public Clock clock() {
+        return new SnowflakeClock();
+    }
+
+    @Override
+    public Ranges ranges() {
+        return new SnowflakeRanges();
+    }
+
+    @Override
+    public Driver driver() {
+        return new SnowflakeDriver();
+    }
+
+    @Override
+    public boolean transactionalDdl() {
+        return false;
+    }
+
+    @Override
+    public boolean enforcesKeys() {
+        return false;
+    }
+
+    @Override
+    public boolean has(final Trait trait) {
+        return trait == Trait.COSTLY_STATEMENTS;
+    }
+
+    @Override
+    public List<Extension> extensions() {
+        return List.of(new SnowflakeConcurrency(), new SnowflakeViews());
+    }
+}
