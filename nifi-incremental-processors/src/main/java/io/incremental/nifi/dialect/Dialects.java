@@ -2,6 +2,7 @@ package io.incremental.nifi.dialect;
 
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.sql.Syntax;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.List;
@@ -17,6 +18,10 @@ public final class Dialects {
 
     public static List<Dialect> all() {
         return ALL;
+    }
+
+    public static List<Syntax> syntaxes() {
+        return ALL.stream().map(Dialect::syntax).toList();
     }
 
     public static Dialect of(final DatabaseMetaData metadata) throws SQLException {

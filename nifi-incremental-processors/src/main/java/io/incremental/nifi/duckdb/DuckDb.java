@@ -18,6 +18,8 @@ import java.util.List;
 
 /** DuckDB as a warehouse. */
 public final class DuckDb implements Dialect {
+    public static final Syntax SYNTAX = Syntax.DUCKDB;
+
     @Override
     public boolean serves(final DatabaseMetaData metadata) throws SQLException {
         return metadata.getDatabaseProductName().equalsIgnoreCase("DuckDB");
@@ -30,7 +32,7 @@ public final class DuckDb implements Dialect {
 
     @Override
     public Syntax syntax() {
-        return Syntax.DUCKDB;
+        return SYNTAX;
     }
 
     @Override

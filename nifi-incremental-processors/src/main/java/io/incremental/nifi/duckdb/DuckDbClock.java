@@ -1,7 +1,6 @@
 package io.incremental.nifi.duckdb;
 
 import io.incremental.nifi.dialect.Clock;
-import io.incremental.nifi.sql.Syntax;
 
 final class DuckDbClock implements Clock {
     @Override
@@ -17,6 +16,6 @@ final class DuckDbClock implements Clock {
 
     @Override
     public String wallClock(final String instant, final String zone) {
-        return "(%s AT TIME ZONE %s)".formatted(instant, Syntax.DUCKDB.literal(zone));
+        return "(%s AT TIME ZONE %s)".formatted(instant, DuckDb.SYNTAX.literal(zone));
     }
 }

@@ -2,7 +2,6 @@ package io.incremental.nifi.duckdb;
 
 import io.incremental.nifi.dialect.Names;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -37,7 +36,7 @@ final class DuckDbNames implements Names {
             spelled.addFirst(current.schema());
         }
         final List<String> identity =
-                new ArrayList<>(spelled.stream().map(Syntax.DUCKDB::canonical).toList());
+                new ArrayList<>(spelled.stream().map(DuckDb.SYNTAX::canonical).toList());
         if (spelled.size() == 2) {
             if (current.databases().contains(identity.getFirst())) {
                 identity.add(1, DEFAULT_SCHEMA);
@@ -48,7 +47,7 @@ final class DuckDbNames implements Names {
                 spelled.addFirst(current.database());
             }
         }
-        if (identity.size() == 3 && Syntax.DUCKDB.sameName(identity.getFirst(), current.database())) {
+        if (identity.size() == 3 && DuckDb.SYNTAX.sameName(identity.getFirst(), current.database())) {
             identity.removeFirst();
         }
         return new Relation(spelled, identity);
@@ -72,7 +71,7 @@ final class DuckDbNames implements Names {
             final List<String> databases = new ArrayList<>();
             try (ResultSet catalogs = connection.getMetaData().getCatalogs()) {
                 while (catalogs.next()) {
-                    databases.add(Syntax.DUCKDB.canonical(catalogs.getString(1)));
+                    databases.add(DuckDb.SYNTAX.canonical(catalogs.getString(1)));
                 }
             }
             session = new Session(connection.getCatalog(), connection.getSchema(), databases);

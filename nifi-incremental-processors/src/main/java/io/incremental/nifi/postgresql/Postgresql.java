@@ -19,6 +19,8 @@ import java.util.List;
 
 /** PostgreSQL as a warehouse. */
 public final class Postgresql implements Dialect {
+    public static final Syntax SYNTAX = Syntax.POSTGRESQL;
+
     private static final int OLDEST_VERSION = 15;
 
     @Override
@@ -34,7 +36,7 @@ public final class Postgresql implements Dialect {
 
     @Override
     public Syntax syntax() {
-        return Syntax.POSTGRESQL;
+        return SYNTAX;
     }
 
     @Override

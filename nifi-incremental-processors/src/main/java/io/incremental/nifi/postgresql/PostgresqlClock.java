@@ -1,7 +1,6 @@
 package io.incremental.nifi.postgresql;
 
 import io.incremental.nifi.dialect.Clock;
-import io.incremental.nifi.sql.Syntax;
 
 final class PostgresqlClock implements Clock {
     @Override
@@ -16,6 +15,6 @@ final class PostgresqlClock implements Clock {
 
     @Override
     public String wallClock(final String instant, final String zone) {
-        return "(%s AT TIME ZONE %s)".formatted(instant, Syntax.POSTGRESQL.literal(zone));
+        return "(%s AT TIME ZONE %s)".formatted(instant, Postgresql.SYNTAX.literal(zone));
     }
 }

@@ -4,7 +4,6 @@ import io.incremental.nifi.dialect.Names;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -78,7 +77,7 @@ final class PostgresqlNames implements Names {
         final Relation typed = new Relation(parts);
         final String name = typed.name();
         final List<String> locked = LOCKED_ROLES.stream()
-                .map(role -> typed.companion(Syntax.POSTGRESQL, role).name())
+                .map(role -> typed.companion(Postgresql.SYNTAX, role).name())
                 .toList();
         final Set<List<String>> existing =
                 existing(Stream.concat(Stream.of(name), locked.stream()).toList());

@@ -18,6 +18,8 @@ import java.util.List;
 
 /** Snowflake as a warehouse. */
 public final class Snowflake implements Dialect {
+    public static final Syntax SYNTAX = Syntax.SNOWFLAKE;
+
     @Override
     public boolean serves(final DatabaseMetaData metadata) throws SQLException {
         return metadata.getDatabaseProductName().equalsIgnoreCase("Snowflake");
@@ -30,7 +32,7 @@ public final class Snowflake implements Dialect {
 
     @Override
     public Syntax syntax() {
-        return Syntax.SNOWFLAKE;
+        return SYNTAX;
     }
 
     @Override

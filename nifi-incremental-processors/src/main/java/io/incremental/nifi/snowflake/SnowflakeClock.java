@@ -1,7 +1,6 @@
 package io.incremental.nifi.snowflake;
 
 import io.incremental.nifi.dialect.Clock;
-import io.incremental.nifi.sql.Syntax;
 
 final class SnowflakeClock implements Clock {
     @Override
@@ -21,6 +20,6 @@ final class SnowflakeClock implements Clock {
 
     @Override
     public String wallClock(final String instant, final String zone) {
-        return "CAST(CONVERT_TIMEZONE(%s, %s) AS TIMESTAMP_NTZ)".formatted(Syntax.SNOWFLAKE.literal(zone), instant);
+        return "CAST(CONVERT_TIMEZONE(%s, %s) AS TIMESTAMP_NTZ)".formatted(Snowflake.SYNTAX.literal(zone), instant);
     }
 }

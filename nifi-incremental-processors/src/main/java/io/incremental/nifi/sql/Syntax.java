@@ -1,19 +1,71 @@
 package io.incremental.nifi.sql;
 
 import java.util.Locale;
+import java.util.Set;
 
 /** How a warehouse reads names and text. */
 public enum Syntax {
-    POSTGRESQL,
-    DUCKDB,
-    SNOWFLAKE;
+    POSTGRESQL(
+            "postgresql",
+            Casing.LOWER,
+            Set.of(Feature.E_STRINGS, Feature.TAGGED_DOLLAR_QUOTES, Feature.NESTED_COMMENTS, Feature.ATOMIC_BLOCKS)),
+    DUCKDB("duckdb", Casing.IGNORED, Set.of(Feature.TAGGED_DOLLAR_QUOTES, Feature.NESTED_COMMENTS)),
+    SNOWFLAKE(
+            "snowflake",
+            Casing.UPPER,
+            Set.of(Feature.BACKSLASH_ESCAPES, Feature.SLASH_COMMENTS, Feature.FILE_URLS, Feature.SCRIPT_BLOCKS));
 
-    /** The exact name that an unquoted one stands for. DuckDB keeps the case, and ignores it when comparing. */
+    private final String folder;
+    private final Casing casing;
+    private final Set<Feature> features;
+
+    Syntax(final String folder, final Casing casing, final Set<Feature> features) {
+        this.folder = folder;
+        this.casing = casing;
+        this.features = features;
+    }
+
+    public String folder() {
+        return folder;
+    }
+
+    /** What becomes of an unquoted name. */
+    public enum Casing {
+        UPPER,
+        LOWER,
+        /** The name keeps its case, and case is ignored when names are compared. */
+        IGNORED
+    }
+
+    /** The ways in which a database's tokens differ from standard SQL. */
+    public enum Feature {
+        /** A backslash escapes the next character in every string. */
+        BACKSLASH_ESCAPES,
+        /** A setting decides what a backslash means in a plain string, so text with one is written as E'...'. */
+        E_STRINGS,
+        /** {@code $tag$...$tag$} is a string, beside {@code $$...$$}. */
+        TAGGED_DOLLAR_QUOTES,
+        NESTED_COMMENTS,
+        /** Two slashes start a comment. */
+        SLASH_COMMENTS,
+        /** A file URL can stand without quotes. */
+        FILE_URLS,
+        /** A routine's body can stand between BEGIN ATOMIC and END. */
+        ATOMIC_BLOCKS,
+        /** A statement can be a block that starts with DECLARE or BEGIN. */
+        SCRIPT_BLOCKS
+    }
+
+    public boolean has(final Feature feature) {
+        return features.contains(feature);
+    }
+
+    /** The exact name that an unquoted one stands for. */
     public String fold(final String unquoted) {
-        return switch (this) {
-            case POSTGRESQL -> lowerAscii(unquoted);
-            case DUCKDB -> unquoted;
-            case SNOWFLAKE -> unquoted.toUpperCase(Locale.ROOT);
+        return switch (casing) {
+            case LOWER -> lowerAscii(unquoted);
+            case IGNORED -> unquoted;
+            case UPPER -> unquoted.toUpperCase(Locale.ROOT);
         };
     }
 
@@ -23,12 +75,12 @@ public enum Syntax {
 
     /** One spelling for all exact names that the warehouse takes for the same. */
     public String canonical(final String name) {
-        return this == DUCKDB ? lowerAscii(name) : name;
+        return casing == Casing.IGNORED ? lowerAscii(name) : name;
     }
 
     /** Whether a backslash escapes the next character in an ordinary string literal. */
     public boolean backslashEscapes() {
-        return this == SNOWFLAKE;
+        return has(Feature.BACKSLASH_ESCAPES);
     }
 
     /** An exact name as SQL. */
@@ -39,11 +91,10 @@ public enum Syntax {
     /** Text as a string literal. */
     public String literal(final String text) {
         final String quoted = text.replace("'", "''");
-        if (this == DUCKDB || text.indexOf('\\') < 0) {
+        if (text.indexOf('\\') < 0 || !(has(Feature.E_STRINGS) || backslashEscapes())) {
             return "'" + quoted + "'";
         }
-        // PostgreSQL reads an E string the same way whatever standard_conforming_strings says.
-        return (this == POSTGRESQL ? "E'" : "'") + quoted.replace("\\", "\\\\") + "'";
+        return (has(Feature.E_STRINGS) ? "E'" : "'") + quoted.replace("\\", "\\\\") + "'";
     }
 
     private static String lowerAscii(final String name) {

@@ -1,6 +1,7 @@
 package io.incremental.nifi.template;
 
 import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.sql.Syntax.Feature;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -81,7 +82,7 @@ final class Binder {
         final String bound = substitute(text, value -> inString(value).replace("'", "''"));
         final boolean addsBackslash = backslashes(bound) > backslashes(text);
         // As in Syntax.literal, an E string means the same whatever standard_conforming_strings says.
-        return syntax == Syntax.POSTGRESQL && addsBackslash
+        return syntax.has(Feature.E_STRINGS) && addsBackslash
                 ? (touches(index - 1) ? " E" : "E") + bound.replace("\\", "\\\\")
                 : bound;
     }

@@ -1,6 +1,7 @@
 package io.incremental.nifi.template;
 
 import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.sql.Syntax.Feature;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -93,21 +94,23 @@ final class SqlScanner {
         if (character == '"') {
             return enter(Region.QUOTED_NAME, 1);
         }
-        if (text.startsWith("--", position) || (syntax == Syntax.SNOWFLAKE && text.startsWith("//", position))) {
+        if (text.startsWith("--", position)
+                || (syntax.has(Feature.SLASH_COMMENTS) && text.startsWith("//", position))) {
             return enter(Region.LINE_COMMENT, 2);
         }
         if (text.startsWith("/*", position)) {
             commentDepth = 1;
             return enter(Region.BLOCK_COMMENT, 2);
         }
-        if (character == ':' && syntax == Syntax.SNOWFLAKE) {
+        if (character == ':' && syntax.has(Feature.FILE_URLS)) {
             final Matcher url =
                     FILE_URL.matcher(text).region(position, text.length()).useTransparentBounds(true);
             return url.lookingAt() ? url.end() - position : 1;
         }
         if (character == '$'
                 && dollarTag.region(position, text.length()).lookingAt()
-                && (syntax != Syntax.SNOWFLAKE || dollarTag.group().equals("$$"))) {
+                && (syntax.has(Feature.TAGGED_DOLLAR_QUOTES)
+                        || dollarTag.group().equals("$$"))) {
             closingTag = dollarTag.group();
             return enter(Region.DOLLAR_QUOTE, closingTag.length());
         }
@@ -132,7 +135,7 @@ final class SqlScanner {
         if (text.startsWith("*/", position)) {
             return --commentDepth == 0 ? enter(Region.CODE, 2) : 2;
         }
-        if (syntax != Syntax.SNOWFLAKE && text.startsWith("/*", position)) {
+        if (syntax.has(Feature.NESTED_COMMENTS) && text.startsWith("/*", position)) {
             commentDepth++;
             return 2;
         }

@@ -2,6 +2,7 @@ package io.incremental.nifi.template;
 
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.sql.Syntax.Feature;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -79,14 +80,14 @@ final class StatementSplitter {
     }
 
     private boolean opensBlock(final int index) {
-        return switch (syntax) {
-            case DUCKDB -> false;
-            case POSTGRESQL ->
-                routine && word(index).equals("BEGIN") && word(index + 1).equals("ATOMIC");
-            case SNOWFLAKE ->
-                (index == first || (routine && BEFORE_BODY.contains(word(index - 1))))
-                        && (word(index).equals("DECLARE") || beginsBlock(index));
-        };
+        if (syntax.has(Feature.SCRIPT_BLOCKS)) {
+            return (index == first || (routine && BEFORE_BODY.contains(word(index - 1))))
+                    && (word(index).equals("DECLARE") || beginsBlock(index));
+        }
+        return syntax.has(Feature.ATOMIC_BLOCKS)
+                && routine
+                && word(index).equals("BEGIN")
+                && word(index + 1).equals("ATOMIC");
     }
 
     private boolean beginsBlock(final int index) {

@@ -1,5 +1,6 @@
 package io.incremental.nifi.template;
 
+import io.incremental.nifi.dialect.Dialects;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.sql.Syntax;
@@ -11,7 +12,6 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -77,12 +77,8 @@ public final class TemplateFolder {
                 cause);
     }
 
-    private static String folder(final Syntax syntax) {
-        return syntax.name().toLowerCase(Locale.ROOT);
-    }
-
     private static void requireReplaceable(final String path) {
-        for (final Syntax syntax : Syntax.values()) {
+        for (final Syntax syntax : Dialects.syntaxes()) {
             for (final String name : REPLACEABLE) {
                 if (paths(syntax, name).anyMatch(path::equals)
                         && Templates.builtIn(syntax, name).isPresent()) {
@@ -91,7 +87,7 @@ public final class TemplateFolder {
             }
         }
         final List<String> folders =
-                Stream.of(Syntax.values()).map(TemplateFolder::folder).toList();
+                Dialects.syntaxes().stream().map(Syntax::folder).toList();
         throw new Failure(
                 ErrorCode.INVALID_SETTING,
                 "The file %s is not a template that can be replaced.".formatted(Failure.excerpt(path)),
@@ -101,7 +97,7 @@ public final class TemplateFolder {
     }
 
     private static Stream<String> paths(final Syntax syntax, final String name) {
-        return Stream.of(folder(syntax), "common").map(folder -> folder + "/" + name + ".sql.vm");
+        return Stream.of(syntax.folder(), "common").map(folder -> folder + "/" + name + ".sql.vm");
     }
 
     private static Template compile(final String path, final String text) {

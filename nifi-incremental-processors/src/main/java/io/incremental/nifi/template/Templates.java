@@ -2,7 +2,6 @@ package io.incremental.nifi.template;
 
 import io.incremental.nifi.sql.Syntax;
 import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.velocity.Template;
@@ -19,7 +18,7 @@ public record Templates(Syntax syntax, TemplateFolder overrides) {
         try {
             final Template template = replacement
                     .or(() -> builtIn(syntax, name))
-                    .orElseThrow(() -> new VelocityException("there is none for " + syntax));
+                    .orElseThrow(() -> new VelocityException("there is none for " + syntax.folder()));
             return Engine.merge(template, new VelocityContext(new HashMap<>(model)))
                     .strip();
         } catch (final VelocityException exception) {
@@ -36,7 +35,7 @@ public record Templates(Syntax syntax, TemplateFolder overrides) {
 
     /** The one place that knows where built-in templates lie. The warehouse's own wins over the common one. */
     static Optional<Template> builtIn(final Syntax syntax, final String name) {
-        return Resources.find(ROOT + syntax.name().toLowerCase(Locale.ROOT) + "/" + name + ".sql.vm")
+        return Resources.find(ROOT + syntax.folder() + "/" + name + ".sql.vm")
                 .or(() -> Resources.find(ROOT + "common/" + name + ".sql.vm"));
     }
 }

@@ -1,5 +1,6 @@
 package io.incremental.nifi.template;
 
+import io.incremental.nifi.dialect.Dialects;
 import io.incremental.nifi.sql.Syntax;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -33,9 +34,12 @@ public record UserStage(String name, String sql, Set<String> phases) {
 
     /** The first word in upper case, after any comments and parentheses; empty if something else comes first. */
     public String firstKeyword() {
-        // Between them, these two read every kind of comment.
-        final String keyword = firstKeyword(Syntax.POSTGRESQL);
-        return keyword.isEmpty() ? firstKeyword(Syntax.SNOWFLAKE) : keyword;
+        // The warehouses differ in what a comment is.
+        return Dialects.syntaxes().stream()
+                .map(this::firstKeyword)
+                .filter(keyword -> !keyword.isEmpty())
+                .findFirst()
+                .orElse("");
     }
 
     private String firstKeyword(final Syntax syntax) {

@@ -1,5 +1,6 @@
 package io.incremental.nifi.template;
 
+import io.incremental.nifi.dialect.Dialects;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.sql.Syntax;
@@ -44,7 +45,7 @@ public final class UserTemplate {
         }
         final UserTemplate template = new UserTemplate(property, text);
         final List<Failure> failures = new ArrayList<>();
-        for (final Syntax syntax : Syntax.values()) {
+        for (final Syntax syntax : Dialects.syntaxes()) {
             try {
                 template.templates.put(syntax, template.compile(syntax));
                 return template;
