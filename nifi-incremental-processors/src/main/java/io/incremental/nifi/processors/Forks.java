@@ -111,14 +111,11 @@ final class Forks {
             });
         } catch (final Approaches.Unreadable e) {
             blind = true;
-            // A harness such as nifi-mock has no canvas.
-            if (!context.getClass().getSimpleName().startsWith("Mock")) {
-                terms.logger()
-                        .warn(
-                                "This NiFi does not show its queues, so a branch in a stopped processor or in another"
-                                        + " bundle's is not waited for. Join such branches with AwaitUpstream.",
-                                e);
-            }
+            terms.logger()
+                    .warn(
+                            "This NiFi does not show its queues, so a branch in a stopped processor or in another"
+                                    + " bundle's is not waited for. Join such branches with AwaitUpstream.",
+                            e);
         }
         return found;
     }

@@ -70,7 +70,12 @@ final class Stages {
             final String sql = Binder.bind(rendering, statement);
             length += sql.length();
             Rendering.checkOutput(length);
-            stages.add(new UserStage(distinct(heading.name()), sql, heading.phases()));
+            final String keyword = Token.stream(rendering.syntax(), sql)
+                    .filter(token -> token.significant() && !token.is("("))
+                    .findFirst()
+                    .map(Token::keyword)
+                    .orElse("");
+            stages.add(new UserStage(distinct(heading.name()), sql, keyword, heading.phases()));
         }
     }
 

@@ -1,12 +1,14 @@
 package io.incremental.nifi.template;
 
-import io.incremental.nifi.dialect.Dialects;
-import io.incremental.nifi.sql.Syntax;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** One statement of a user's template, and the phases that it names. */
-public record UserStage(String name, String sql, Set<String> phases) {
+/**
+ * One statement of a user's template, and the phases that it names.
+ *
+ * @param firstKeyword the first word in upper case, after any comments and parentheses; empty if it is no word
+ */
+public record UserStage(String name, String sql, String firstKeyword, Set<String> phases) {
     private static final Set<String> USUAL_PHASES = Set.of("Run", "Deploy");
     private static final Set<String> SETTINGS = Set.of("SET", "UNSET", "RESET", "USE", "LOAD");
     private static final Pattern ALTER_SESSION = Pattern.compile("(?im)^\\s*ALTER\\s+SESSION\\b");
@@ -22,31 +24,12 @@ public record UserStage(String name, String sql, Set<String> phases) {
     }
 
     public boolean setsUpSession() {
-        final String keyword = firstKeyword();
-        return SETTINGS.contains(keyword)
-                || (keyword.equals("ALTER") && ALTER_SESSION.matcher(sql).find());
+        return SETTINGS.contains(firstKeyword)
+                || (firstKeyword.equals("ALTER") && ALTER_SESSION.matcher(sql).find());
     }
 
     /** Whether it leaves a setting or a temporary object on the connection. */
     public boolean outlastsItsRun() {
         return setsUpSession() || TEMPORARY.matcher(sql).find();
-    }
-
-    /** The first word in upper case, after any comments and parentheses; empty if something else comes first. */
-    public String firstKeyword() {
-        // The warehouses differ in what a comment is.
-        return Dialects.syntaxes().stream()
-                .map(this::firstKeyword)
-                .filter(keyword -> !keyword.isEmpty())
-                .findFirst()
-                .orElse("");
-    }
-
-    private String firstKeyword(final Syntax syntax) {
-        return Token.stream(syntax, sql)
-                .filter(token -> token.significant() && !token.is("("))
-                .findFirst()
-                .map(Token::keyword)
-                .orElse("");
     }
 }

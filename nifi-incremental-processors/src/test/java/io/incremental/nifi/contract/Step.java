@@ -79,6 +79,8 @@ public record Step(
         List<String> bulletins = Stream.concat(
                         runner.getLogger().getWarnMessages().stream(), runner.getLogger().getErrorMessages().stream())
                 .map(message -> message.getMsg() + " " + Arrays.toString(message.getArgs()))
+                // nifi-mock has no canvas. WorkflowIT covers that part on a real NiFi.
+                .filter(message -> !message.contains("This NiFi does not show its queues"))
                 .toList();
         for (Relationship relationship : runner.getProcessor().getRelationships()) {
             for (MockFlowFile flowFile : runner.getFlowFilesForRelationship(relationship)) {

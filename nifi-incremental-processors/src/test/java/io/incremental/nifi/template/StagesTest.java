@@ -8,13 +8,13 @@ import static io.incremental.nifi.template.Samples.stages;
 import static io.incremental.nifi.template.Samples.variables;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.incremental.nifi.dialect.Dialects;
 import io.incremental.nifi.sql.Syntax;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class StagesTest {
     @Test
@@ -37,13 +37,13 @@ class StagesTest {
         Set<String> other = Set.of("Run", "Undeploy");
         assertThat(stages(DUCKDB, template, "x\ny"))
                 .containsExactly(
-                        new UserStage("SQL", "SELECT 0", usual),
-                        new UserStage("A", "SELECT 1", usual),
-                        new UserStage("A (2)", "SELECT ';' -- ;", usual),
-                        new UserStage("B x y", "SELECT 2", Set.of("Deploy")),
-                        new UserStage("C", "SELECT 3", other),
-                        new UserStage("D", "SELECT 4", other),
-                        new UserStage("D (2)", "SELECT 5", other));
+                        new UserStage("SQL", "SELECT 0", "SELECT", usual),
+                        new UserStage("A", "SELECT 1", "SELECT", usual),
+                        new UserStage("A (2)", "SELECT ';' -- ;", "SELECT", usual),
+                        new UserStage("B x y", "SELECT 2", "SELECT", Set.of("Deploy")),
+                        new UserStage("C", "SELECT 3", "SELECT", other),
+                        new UserStage("D", "SELECT 4", "SELECT", other),
+                        new UserStage("D (2)", "SELECT 5", "SELECT", other));
         assertThat(stages(DUCKDB, "", "")).isEmpty();
     }
 
@@ -54,16 +54,24 @@ class StagesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "select 1",
-                "-- a\n(( Select 1))",
-                "/* a /* b */ c */select 1",
-                "// a\nselect 1",
-                "/* a /* b */ select 1"
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {
+                "duckdb | select 1",
+                "duckdb | \"-- a\n(( Select 1))\"",
+                "postgresql | /* a /* b */ c */select 1",
+                "snowflake | \"// a\nselect 1\"",
+                "snowflake | /* a /* b */ select 1"
             })
-    void findsTheFirstKeyword(String text) {
-        assertThat(new UserStage("A", text, Set.of()).firstKeyword()).isEqualTo("SELECT");
+    void findsTheFirstKeyword(String warehouse, String text) {
+        Syntax syntax = Dialects.syntaxes().stream()
+                .filter(each -> each.folder().equals(warehouse))
+                .findFirst()
+                .orElseThrow();
+        assertThat(Samples.stages(syntax, text, ""))
+                .map(UserStage::firstKeyword)
+                .containsExactly("SELECT");
     }
 
     @ParameterizedTest

@@ -53,8 +53,8 @@ public final class Browser implements AutoCloseable {
                 Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
     }
 
-    Object script(final String script) {
-        return driver.executeScript(script);
+    Object script(String script, Object... arguments) {
+        return driver.executeScript(script, arguments);
     }
 
     Actions mouseAndKeys() {

@@ -4,9 +4,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicReference;
 import org.openqa.selenium.Keys;
-import org.openqa.selenium.WebElement;
 
 /** What a user does on NiFi's canvas, with the mouse and the keyboard. */
 public record CanvasPage(Browser browser) {
@@ -192,22 +190,12 @@ public record CanvasPage(Browser browser) {
         return named("processor-name", name);
     }
 
-    /** An open menu moves when its entries change. A click that it dodges leaves it open. */
-    private void pick(final String item) {
-        final String entry = "//*[contains(@class, 'context-menu-item')][@title='%s']".formatted(item);
-        final AtomicReference<Object> lastPlace = new AtomicReference<>();
+    /** An open menu moves when its entries change, and would dodge a click at a place on the screen. */
+    private void pick(String item) {
+        String entry = "//*[contains(@class, 'context-menu-item')][@title='%s']".formatted(item);
         browser.await(entry);
-        browser.until("the menu to take " + item, () -> {
-            if (!browser.shows(entry)) {
-                return true;
-            }
-            final WebElement element = browser.find(entry);
-            final Object place = element.getRect();
-            if (place.equals(lastPlace.getAndSet(place))) {
-                element.click();
-            }
-            return false;
-        });
+        browser.use(entry, element -> browser.script("arguments[0].click()", element));
+        browser.awaitGone(entry);
     }
 
     private void press(final String button) {
