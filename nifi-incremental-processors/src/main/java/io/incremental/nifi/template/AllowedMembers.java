@@ -76,7 +76,7 @@ final class AllowedMembers implements Uberspect {
             when !texts.isEmpty() -> onParameter(variables.parameter(texts.getFirst()), signature, texts);
             case Value.Text text -> onText(text.raw(), signature, texts, raw -> new Value.Text(text.label(), raw));
             case String text
-            when text.indexOf(Marks.OPEN) < 0 -> onText(Marks.restore(text), signature, texts, raw -> raw);
+            when text.indexOf(Markers.OPEN) < 0 -> onText(Markers.restore(text), signature, texts, raw -> raw);
             // What is made from a string with a parameter in it must be escaped like a parameter.
             case String text ->
                 onText(

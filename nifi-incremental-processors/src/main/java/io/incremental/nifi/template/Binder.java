@@ -41,7 +41,7 @@ final class Binder {
                 // It may inherit the first string's escapes, which leaves its end in doubt.
                 throw Faults.invalid("A string with a backslash continues another string.", "Join the two with ||.");
             }
-            sql.append(token.text().indexOf(Marks.OPEN) < 0 ? token.text() : bind(token));
+            sql.append(token.text().indexOf(Markers.OPEN) < 0 ? token.text() : bind(token));
             Rendering.checkOutput(sql.length());
             if (token.significant()) {
                 previous = token;
@@ -88,7 +88,7 @@ final class Binder {
     }
 
     private String escapeString(final String text) {
-        if (text.replace("\\\\", "").contains("\\" + Marks.OPEN)) {
+        if (text.replace("\\\\", "").contains("\\" + Markers.OPEN)) {
             throw Faults.invalid(
                     "A backslash stands right before a variable, and would escape its first character.",
                     "Double the backslash or remove it.");
@@ -181,7 +181,7 @@ final class Binder {
     }
 
     private String substitute(final String text, final Function<Value, String> escape) {
-        final Matcher placeholder = Marks.PLACEHOLDER.matcher(text);
+        final Matcher placeholder = Markers.PLACEHOLDER.matcher(text);
         final StringBuilder bound = new StringBuilder();
         while (placeholder.find()) {
             final Value value = rendering.valueOf(placeholder.group());

@@ -60,7 +60,7 @@ final class Rendering {
     /** What has been written to the output, with placeholders in it. */
     String sql() {
         checkOutput(output.getBuilder().length());
-        return Marks.restore(output.toString());
+        return Markers.restore(output.toString());
     }
 
     Syntax syntax() {
@@ -101,15 +101,15 @@ final class Rendering {
     String reveal(final @Nullable Object object) {
         final String text = object instanceof Value value
                 ? value.raw()
-                : Marks.PLACEHOLDER
-                        .matcher(Marks.restore(plain(object)))
+                : Markers.PLACEHOLDER
+                        .matcher(Markers.restore(plain(object)))
                         .replaceAll(found -> Matcher.quoteReplacement(reveal(valueOf(found.group()))));
         return counted(text);
     }
 
     /** The value behind a placeholder. Messages now name the line that printed it. */
     Value valueOf(final String placeholder) {
-        final Matcher matcher = Marks.PLACEHOLDER.matcher(placeholder);
+        final Matcher matcher = Markers.PLACEHOLDER.matcher(placeholder);
         final int index = matcher.matches() ? Integer.parseInt(matcher.group(1)) : placed.size();
         if (index >= placed.size()) {
             throw Faults.invalid("The SQL holds the reserved character U+FDD0.", "Remove it.");
@@ -121,7 +121,7 @@ final class Rendering {
     private String place(final Value value) {
         placed.add(new Placed(value, line));
         checkOutput(placed.size() * 4L);
-        return Marks.OPEN + Integer.toString(placed.size() - 1) + Marks.CLOSE;
+        return Markers.OPEN + Integer.toString(placed.size() - 1) + Markers.CLOSE;
     }
 
     private String counted(final String text) {

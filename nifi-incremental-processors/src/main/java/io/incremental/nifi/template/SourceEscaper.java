@@ -19,7 +19,7 @@ final class SourceEscaper {
     private static final Pattern DIRECTIVE =
             Pattern.compile("#(?:\\{(" + Declarations.NAME + ")}|(" + Declarations.NAME + "))([ \\t]*+\\()?");
     private static final Pattern LINE_START = Pattern.compile("(?<=\\n[ \\t]{0,200})");
-    private static final Pattern SNOWFLAKE_PREFIX = Pattern.compile("(?i)(?<=\\b(?:METADATA|SYSTEM))\\$(?!\\{)");
+    private static final Pattern SYSTEM_PREFIX = Pattern.compile("(?i)(?<=\\b(?:METADATA|SYSTEM))\\$(?!\\{)");
     private static final Set<String> BLOCKS = Set.of("if", "foreach", "macro");
     private static final Set<String> WITH_ARGUMENTS = Set.of("if", "elseif", "foreach", "macro", "set", "stage");
     private static final Set<String> WITHOUT_ARGUMENTS = Set.of("else", "end", "break", "stop");
@@ -40,7 +40,7 @@ final class SourceEscaper {
     }
 
     String escape() {
-        final Matcher reserved = Marks.RESERVED.matcher(text);
+        final Matcher reserved = Markers.RESERVED.matcher(text);
         if (reserved.find()) {
             position = reserved.start();
             throw Faults.invalid(
@@ -60,7 +60,7 @@ final class SourceEscaper {
             throw Faults.invalid("This block has no #end.", "Add #end, outside any quotes and comments.");
         }
         // In a directive's double quotes, Velocity would take a backslash for an escape of the variable after it.
-        return escaped.toString().replace("\\$", Marks.hide('\\') + "$");
+        return escaped.toString().replace("\\$", Markers.hide('\\') + "$");
     }
 
     /** The line that {@link #escape} has reached. */
@@ -77,7 +77,7 @@ final class SourceEscaper {
             quoteStart = position;
         }
         for (final int end = scanner.step(position); position < end; position++) {
-            escaped.append(Marks.hide(text.charAt(position)));
+            escaped.append(Markers.hide(text.charAt(position)));
         }
     }
 
@@ -117,7 +117,7 @@ final class SourceEscaper {
         return inWord
                 && !Declarations.resemblesBuiltIn(name)
                 && (!known
-                        || at(SNOWFLAKE_PREFIX, position)
+                        || at(SYSTEM_PREFIX, position)
                                 .useTransparentBounds(true)
                                 .lookingAt());
     }
@@ -229,7 +229,7 @@ final class SourceEscaper {
     private boolean keepLineBreak(final int start, final String name) {
         if (declarations.isMacro(name)
                 || !at(LINE_START, start).useTransparentBounds(true).lookingAt()) {
-            escaped.append(Marks.NOTHING);
+            escaped.append(Markers.NOTHING);
         }
         return true;
     }

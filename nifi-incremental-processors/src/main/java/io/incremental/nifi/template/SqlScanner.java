@@ -47,7 +47,7 @@ final class SqlScanner {
     static boolean startsWord(final char character) {
         return character < 128
                 ? character == '_' || Character.isLetter(character)
-                : !Character.isSpaceChar(character) && character != Marks.OPEN && character != Marks.CLOSE;
+                : !Character.isSpaceChar(character) && character != Markers.OPEN && character != Markers.CLOSE;
     }
 
     static boolean continuesWord(final char character) {

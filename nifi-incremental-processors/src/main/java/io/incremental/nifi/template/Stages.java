@@ -31,7 +31,7 @@ final class Stages {
         if (!tokens.isEmpty() && !tokens.getLast().closed()) {
             rendering.line(0);
             final String text =
-                    Marks.PLACEHOLDER.matcher(tokens.getLast().text()).replaceAll("...");
+                    Markers.PLACEHOLDER.matcher(tokens.getLast().text()).replaceAll("...");
             throw Faults.invalid(
                     "The quote or comment that starts at " + Failure.excerpt(text) + " never ends.",
                     "Close it. Inside a string, write a quote twice.");

@@ -20,7 +20,7 @@ record Token(SqlScanner.Region region, String text, boolean closed) {
     }
 
     boolean isPlaceholder() {
-        return text.charAt(0) == Marks.OPEN;
+        return text.charAt(0) == Markers.OPEN;
     }
 
     /** A word in upper case; empty for any other token. */
@@ -62,8 +62,8 @@ record Token(SqlScanner.Region region, String text, boolean closed) {
                 return scanner.region() == region;
             }
             final char next = sql.charAt(position);
-            if (first == Marks.OPEN) {
-                return sql.charAt(position - 1) != Marks.CLOSE && (next == Marks.CLOSE || Character.isDigit(next));
+            if (first == Markers.OPEN) {
+                return sql.charAt(position - 1) != Markers.CLOSE && (next == Markers.CLOSE || Character.isDigit(next));
             }
             return SqlScanner.startsWord(first) ? SqlScanner.continuesWord(next) : isBlank(first) && isBlank(next);
         }

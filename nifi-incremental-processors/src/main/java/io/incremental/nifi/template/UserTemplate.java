@@ -111,7 +111,7 @@ public final class UserTemplate {
             final String reason = String.valueOf(thrown.getMessage()).split("\\R|( at| in)? template\\[", 2)[0];
             return new Failure(
                     ErrorCode.INVALID_TEMPLATE,
-                    "Velocity stopped with " + Failure.excerpt(Marks.restore(reason)) + ".",
+                    "Velocity stopped with " + Failure.excerpt(Markers.restore(reason)) + ".",
                     CHECK_SYNTAX,
                     thrown);
         });

@@ -21,6 +21,9 @@ public record RunSqlPlanner(RunSqlSpec spec) implements Planner {
             return new Result(run, lineage, List.of());
         }
         final Lineage next = lineage.producing(table, Lineage.Feed.PLAIN);
-        return new Result(run, run.dryRun() ? next.with(new Lineage.Planned(table, List.of())) : next, List.of());
+        return new Result(
+                run,
+                warehouse.executor().onWritten(() -> next, () -> next.with(new Lineage.Planned(table, List.of()))),
+                List.of());
     }
 }

@@ -80,31 +80,43 @@ final class UserStages {
         }
         log.prepare();
         final Ticket ticket = warehouse.run().ticket();
-        if (ticket != null && !warehouse.run().dryRun() && !spec.afterFinish()) {
-            SequenceTable.of(warehouse, ticket).requireOpen("");
+        if (ticket != null && !spec.afterFinish()) {
+            warehouse
+                    .executor()
+                    .onWritten(() -> SequenceTable.of(warehouse, ticket).requireOpen(""));
         }
-        final boolean real = phase == Phase.RUN && !warehouse.run().dryRun();
-        final Optional<String> logged = single ? sendTogether(real) : sendEach(real);
         return new Parameters(
-                real
-                        ? logged.flatMap(json -> Json.read(json, Found.class))
-                                .map(Found::parameters)
-                                .orElse(Map.of())
-                        : tryQuery());
+                phase == Phase.RUN ? warehouse.executor().onWritten(this::sendAndAsk, this::sendAndTry) : sendAndTry());
     }
 
-    private Optional<String> sendTogether(final boolean real) {
+    private Map<String, String> sendAndAsk() {
+        return (single ? sendTogether(query) : sendEach(query))
+                .flatMap(json -> Json.read(json, Found.class))
+                .map(Found::parameters)
+                .orElse(Map.of());
+    }
+
+    private Map<String, String> sendAndTry() {
+        if (single) {
+            sendTogether(Optional.empty());
+        } else {
+            sendEach(Optional.empty());
+        }
+        return tryQuery();
+    }
+
+    private Optional<String> sendTogether(final Optional<String> asked) {
         final String names = stages.keySet().stream().map(UserStage::name).collect(Collectors.joining(", "));
         final String sql = stages.keySet().stream().map(UserStage::sql).collect(Collectors.joining(";"));
         return Optional.of(
                 log.atomically(key(names, sql + query.orElse("")), names.isEmpty() ? PARAMETER_STAGE : names, () -> {
                     write(stages.keySet());
-                    return query.filter(text -> real).map(this::requireRow).orElse("");
+                    return asked.map(this::requireRow).orElse("");
                 }));
     }
 
     /** The row is logged too: later loads know a replay by their parameters, so those must come out the same. */
-    private Optional<String> sendEach(final boolean real) {
+    private Optional<String> sendEach(final Optional<String> asked) {
         stages.forEach((stage, handling) -> {
             final String key = key(stage.name(), stage.sql());
             final Supplier<String> work = () -> write(List.of(stage));
@@ -114,8 +126,7 @@ final class UserStages {
                 case SESSION -> write(List.of(stage));
             }
         });
-        return query.filter(sql -> real)
-                .map(sql -> log.atomically(key(PARAMETER_STAGE, sql), PARAMETER_STAGE, () -> requireRow(sql)));
+        return asked.map(sql -> log.atomically(key(PARAMETER_STAGE, sql), PARAMETER_STAGE, () -> requireRow(sql)));
     }
 
     private String write(final Collection<UserStage> some) {

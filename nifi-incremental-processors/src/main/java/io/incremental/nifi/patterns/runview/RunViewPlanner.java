@@ -113,7 +113,9 @@ public record RunViewPlanner(RunViewSpec spec) implements Planner {
         final Lineage made = lineage.producing(view, feed);
         return Result.of(
                 warehouse,
-                warehouse.run().dryRun() ? made.with(new Lineage.Planned(view.name(), columns.get())) : made);
+                warehouse
+                        .executor()
+                        .onWritten(() -> made, () -> made.with(new Lineage.Planned(view.name(), columns.get()))));
     }
 
     private static List<UserStage> stages(

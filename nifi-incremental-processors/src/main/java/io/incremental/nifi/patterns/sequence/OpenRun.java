@@ -23,13 +23,12 @@ public record OpenRun(ObjectName table, Duration timeout, Duration retention, bo
         final Run run = warehouse.run();
         return switch (run.phase()) {
             case RUN -> {
-                final boolean readable = sequence.prepare() || !run.dryRun();
+                final boolean existed = sequence.prepare();
+                final boolean readable = warehouse.executor().onWritten(() -> true, () -> existed);
                 final Ticket ticket = new Ticket(
                         sequence.open(timeout, retention, readable),
                         sequence.name().toString());
-                if (!run.dryRun()) {
-                    Whereabouts.opened(run.id());
-                }
+                warehouse.executor().onWritten(() -> Whereabouts.opened(run.id()));
                 yield new Result(run.with(ticket), lineage, List.of());
             }
             case DEPLOY -> {

@@ -24,8 +24,9 @@ public record ReopenRun(Planner work, Runnable onReopening) implements Planner {
 
     private void reopen(final Warehouse warehouse, final @Nullable Ticket ticket) {
         if (ticket != null
-                && !warehouse.run().dryRun()
-                && SequenceTable.of(warehouse, ticket).reopen(ticket.number())) {
+                && warehouse
+                        .executor()
+                        .onWritten(() -> SequenceTable.of(warehouse, ticket).reopen(ticket.number()), () -> false)) {
             onReopening.run();
         }
     }

@@ -59,9 +59,10 @@ public sealed interface Check {
             final Warehouse warehouse = tested.warehouse();
             final Relation source = tested.named() == null ? tested.lineage().source() : tested.source();
             final String query = template.renderQuery(warehouse.syntax(), warehouse.variables(null, source));
-            if (warehouse.run().dryRun()) {
-                new Catalog(warehouse, tested.lineage()).shape(query);
-            }
+            // A dry run does not run the query, but still shows whether the warehouse accepts it.
+            warehouse
+                    .executor()
+                    .onWritten(List::<Column>of, () -> new Catalog(warehouse, tested.lineage()).shape(query));
             return query;
         }
 

@@ -48,12 +48,16 @@ public record SqlTestPlanner(Check check, @Nullable ObjectName source, boolean w
         final Check.Tested tested = new Check.Tested(warehouse, lineage, source);
         final String query = check.query(tested);
         final Stage find = warehouse.stage("Test", "query/limit", Map.of("query", query, "limit", sampleSize + 1));
-        if (warehouse.run().dryRun()) {
-            warehouse.executor().readBack(find);
-            return;
-        }
-        final Answer found = warehouse.executor().ask(find);
-        new RunViews(warehouse, new Catalog(warehouse, lineage)).requireUnchanged(lineage.views(), query);
+        final Answer found = warehouse
+                .executor()
+                .onWritten(
+                        () -> {
+                            final Answer answer = warehouse.executor().ask(find);
+                            new RunViews(warehouse, new Catalog(warehouse, lineage))
+                                    .requireUnchanged(lineage.views(), query);
+                            return answer;
+                        },
+                        () -> new Answer(List.of(), warehouse.executor().readBack(find)));
         if (found.rows().isEmpty()) {
             return;
         }
