@@ -125,12 +125,13 @@ public final class LoadLog {
         return takeTurn(() -> replayed(key).orElseGet(work));
     }
 
-    /** The same for a load, which leaves its setup on record. */
-    public List<Load> once(final String key, final Setup setup, final Supplier<List<Load>> work) {
+    /** The same for a write that may leave its setup on record. */
+    <T> T locked(final Optional<Setup> setup, final Supplier<T> work) {
         return lock.hold(
-                "LOAD_TS = %s, LOAD_KEY = %s"
-                        .formatted(warehouse.dialect().clock().now(), warehouse.literal(Json.write(setup))),
-                () -> replayed(key).orElseGet(work));
+                "LOAD_TS = " + warehouse.dialect().clock().now()
+                        + setup.map(known -> ", LOAD_KEY = " + warehouse.literal(Json.write(known)))
+                                .orElse(""),
+                work);
     }
 
     /** What this run already committed under the key; nothing, unless the flow file is being replayed. */
@@ -160,6 +161,12 @@ public final class LoadLog {
 
     /** Logs a load that has seen every source row up to the instant {@code complete}, which is SQL. */
     public void record(final String key, final List<Load> loads, final String complete, final Columns versions) {
+        record(key, new TableWrite.Result(loads, true, Optional.of(complete), versions.list()));
+    }
+
+    void record(final String key, final TableWrite.Result result) {
+        final List<Load> loads = result.loads();
+        final List<Column> versions = result.versions();
         final Ticket ticket = warehouse.run().ticket();
         warehouse.write(
                 "Record Load",
@@ -178,12 +185,12 @@ public final class LoadLog {
                         "now",
                         warehouse.dialect().clock().now(),
                         "complete",
-                        complete,
+                        result.completeUntil().orElse("CAST(NULL AS TIMESTAMP WITH TIME ZONE)"),
                         "versions",
                         warehouse.literal(
                                 versions.isEmpty()
                                         ? null
-                                        : Json.write(versions.list().stream()
+                                        : Json.write(versions.stream()
                                                 .map(Column::name)
                                                 .toList())),
                         "version",

@@ -4,6 +4,7 @@ import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.dialect.KeyMatch;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Ticket;
@@ -136,13 +137,12 @@ public record ChangeSet(
 
     /** Makes the writes that the tally calls for. */
     void apply(final Tally tally) {
-        final boolean dryRun = warehouse.run().dryRun();
+
         final Columns unchanged = tally.count(action -> action.write() == Action.Write.UPDATE) > 0
                 ? mask.unchanged(warehouse, scratch)
                 : key.with(List.of());
         long changed = 0;
-        for (final Stage stage :
-                apply(write -> dryRun || tally.count(action -> action.write() == write) > 0, unchanged)) {
+        for (final Stage stage : apply(write -> tally.mayHave(action -> action.write() == write), unchanged)) {
             changed += warehouse.executor().write(stage);
         }
         // Without an address, a change to one row of a key also overwrites the others, which may be newer.
@@ -172,7 +172,7 @@ public record ChangeSet(
                 .map(column -> column + " > "
                         + dialect.clock().asValueOf(column, dialect.clock().now(), zone))
                 .orElse("FALSE");
-        return Tally.of(warehouse.readBack(
+        final List<Row> counts = warehouse.readBack(
                 "Count Changes",
                 "changes/count",
                 Map.of(
@@ -191,7 +191,8 @@ public record ChangeSet(
                         measured.map(column -> dialect.expressions().asText(column, "MAX(" + column + ")"))
                                 .orElse("NULL"),
                         "future",
-                        future)));
+                        future));
+        return warehouse.executor().onWritten(() -> Tally.of(counts), () -> Tally.UNCOUNTED);
     }
 
     private boolean transactionalDdl() {

@@ -77,7 +77,7 @@ public final class History implements SideTable {
                 versionTable.name(),
                 stepped,
                 versionKey(),
-                new Versions(warehouse.dialect(), query.key().with(List.of())),
+                new Versions(warehouse.dialect().expressions(), query.key().with(List.of())),
                 new Merge.Deletes(Optional.of(deleted), true, true, Optional.of(gaps()), Optional.empty()),
                 "");
         return new ChangeSet(

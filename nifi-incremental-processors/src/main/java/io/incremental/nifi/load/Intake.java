@@ -51,6 +51,9 @@ final class Intake {
 
     /** Stages every row before the table's turn begins, for a warehouse whose bulk path would end a transaction. */
     void stageAhead() {
+        if (warehouse.dialect().transactionalDdl()) {
+            return;
+        }
         final Column now = new Column("INCR_NOW", "", Kind.TIMESTAMP_TZ);
         final Map<String, ?> model = Map.of(
                 "text",

@@ -314,7 +314,7 @@ public final class LoadPlan {
                 request.table(),
                 batch,
                 key(),
-                new Versions(warehouse.dialect(), versions()),
+                new Versions(warehouse.dialect().expressions(), versions()),
                 new Merge.Deletes(
                         roles.flag(),
                         rules.soft(),
@@ -336,7 +336,7 @@ public final class LoadPlan {
         final HistoryQuery query = new HistoryQuery(
                 batch.columns().plus(lost),
                 key(),
-                new Versions(warehouse.dialect(), versions()),
+                new Versions(warehouse.dialect().expressions(), versions()),
                 request.rules().tracked().isEmpty() ? tracked.plus(lostContent) : tracked,
                 request.rules().deletes().retain() ? content().plus(lostContent) : key().with(List.of()),
                 roles.flag().isPresent());

@@ -67,22 +67,9 @@ public record Merge(
 
     /** The query that gives each row of the batch its action. */
     public String classify() {
-        final String ranking = warehouse.render(
-                "merge/rank",
-                Map.of(
-                        "batch",
-                        batch.select(),
-                        "columns",
-                        batch.columns(),
-                        "key",
-                        key,
-                        "newestFirst",
-                        newestFirst(),
-                        "retaining",
-                        deletes.retained().isPresent()));
         return classify(Map.of(
-                "ranking",
-                ranking,
+                "everyRow",
+                true,
                 "ranked",
                 "INCR_RANKED",
                 "rankedLive",
@@ -99,12 +86,12 @@ public record Merge(
      */
     public String classifyNewest(final Columns tableColumns) {
         return classify(Map.of(
-                "ranking",
-                "",
+                "everyRow",
+                false,
                 "ranked",
-                first(newestFirst(), "INCR_RANK"),
+                first(ranking(), "INCR_RANK"),
                 "rankedLive",
-                first("INCR_DELETED, " + newestFirst(), "INCR_LIVE_RANK"),
+                first(ranking().liveFirst(), "INCR_LIVE_RANK"),
                 "tableColumns",
                 tableColumns,
                 "more",
@@ -115,28 +102,21 @@ public record Merge(
         return "INCR_HELD_" + tableColumns.list().indexOf(column);
     }
 
-    private String first(final String order, final String rank) {
+    private String first(final Ranking ranking, final String rank) {
         return "(\n%s\n)"
                 .formatted(warehouse.render(
                         "merge/first",
-                        Map.of(
-                                "batch",
-                                batch.select(),
-                                "columns",
-                                batch.columns(),
-                                "key",
-                                key,
-                                "order",
-                                order,
-                                "rank",
-                                rank)));
+                        Map.of("batch", batch.select(), "columns", batch.columns(), "ranking", ranking, "rank", rank)));
     }
 
-    private String newestFirst() {
-        return versions.newestFirst(batch.columns()
-                .with(batch.watermark().stream().toList())
-                .plus(batch.columns())
-                .without(key));
+    private Ranking ranking() {
+        return Ranking.newest(
+                key,
+                versions,
+                batch.columns()
+                        .with(batch.watermark().stream().toList())
+                        .plus(batch.columns())
+                        .without(key));
     }
 
     private String classify(final Map<String, ?> ranks) {
@@ -149,6 +129,8 @@ public record Merge(
                         .orElse("");
         final Map<String, Object> model = new HashMap<>(ranks);
         model.put("table", table);
+        model.put("batch", batch);
+        model.put("ranking", ranking());
         model.put("columns", carried());
         model.put(
                 "address",

@@ -72,23 +72,29 @@ record Respelling(Warehouse warehouse, LoadTables tables, LoadPlan plan, Optiona
                 "Respell Keys",
                 "merge/respell",
                 Map.of(
-                        "table", table,
-                        "batch", plan.batch().select(),
-                        "key", key,
-                        "folded", key.join(", ", column -> folded.apply(column, column.toString())),
-                        "order", plan.versions().plus(key).join(", ", column -> column + " DESC NULLS LAST"),
-                        "assignments", spelled.join(", ", column -> column + " = " + column.of("s")),
+                        "table",
+                        table,
+                        "batch",
+                        plan.batch().select(),
+                        "key",
+                        key,
+                        "ranking",
+                        Ranking.highest(
+                                key.join(", ", column -> folded.apply(column, column.toString())),
+                                plan.versions().plus(key).list().stream().map(Column::toString)),
+                        "assignments",
+                        spelled.join(", ", column -> column + " = " + column.of("s")),
                         "same",
-                                key.join(
-                                        " AND ",
-                                        column -> folded.apply(column, column.of("t")) + " = "
-                                                + folded.apply(column, column.of("s"))),
+                        key.join(
+                                " AND ",
+                                column -> folded.apply(column, column.of("t")) + " = "
+                                        + folded.apply(column, column.of("s"))),
                         "differs",
-                                spelled.join(
-                                        " OR ",
-                                        column -> "MD5(%s) <> MD5(%s)"
-                                                .formatted(
-                                                        Folding.EXACT.fold(column.of("t")),
-                                                        Folding.EXACT.fold(column.of("s"))))));
+                        spelled.join(
+                                " OR ",
+                                column -> "MD5(%s) <> MD5(%s)"
+                                        .formatted(
+                                                Folding.EXACT.fold(column.of("t")),
+                                                Folding.EXACT.fold(column.of("s"))))));
     }
 }

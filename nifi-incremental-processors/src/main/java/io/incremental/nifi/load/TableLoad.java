@@ -2,6 +2,7 @@ package io.incremental.nifi.load;
 
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.bookkeeping.SequenceTable;
+import io.incremental.nifi.bookkeeping.TableWrite;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.catalog.ViewStamp;
@@ -27,7 +28,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Carries a load out: the rows, the table's log and the run's sequence rows change in one transaction. */
-public final class TableLoad {
+public final class TableLoad implements TableWrite.Steps {
     private final Warehouse warehouse;
     private final LoadRequest request;
     private final LoadTables tables;
@@ -126,27 +127,23 @@ public final class TableLoad {
 
     public List<Load> run() {
         createLog();
-        final List<Stage> drops =
-                plan.changeSets().stream().map(ChangeSet::drop).toList();
-        if (warehouse.dialect().transactionalDdl()) {
-            return log.once(
-                    key(),
-                    setup(),
-                    () -> withTables(() -> {
-                        recall.beforeReading();
-                        return warehouse.thenDrop(drops, this::write);
-                    }));
-        }
-        return withTables(() -> withoutWriting()
-                .orElseGet(() -> warehouse.thenDrop(drops, () -> {
-                    recall.beforeReading();
-                    intake.ifPresent(Intake::stageAhead);
-                    plan.changeSets().forEach(changes -> changes.prepare().ifPresent(warehouse.executor()::write));
-                    return log.once(key(), setup(), this::write);
-                })));
+        return new TableWrite(warehouse, log, key()).once(this);
     }
 
-    private List<Load> withTables(final Supplier<List<Load>> work) {
+    @Override
+    public void prepare() {
+        recall.beforeReading();
+        intake.ifPresent(Intake::stageAhead);
+        plan.changeSets().forEach(changes -> changes.prepare().ifPresent(warehouse.executor()::write));
+    }
+
+    @Override
+    public List<Stage> drops() {
+        return plan.changeSets().stream().map(ChangeSet::drop).toList();
+    }
+
+    @Override
+    public List<Load> withTables(final Supplier<List<Load>> work) {
         final Supplier<List<Load>> defined = () -> {
             plan.defineTables();
             recall.defineTables();
@@ -165,24 +162,23 @@ public final class TableLoad {
         return plan.slice().equals(Slice.WHOLE) ? request.key() : Digest.of(request.key(), Json.write(plan.slice()));
     }
 
-    private LoadLog.Setup setup() {
-        return new LoadLog.Setup(
+    @Override
+    public Optional<LoadLog.Setup> setup() {
+        return Optional.of(new LoadLog.Setup(
                 plan.key().list().stream().map(Column::name).toList(),
                 request.feed().originsOf(request.source()).stream()
                         .map(Relation::identity)
-                        .toList());
+                        .toList()));
     }
 
     /** Most runs find nothing new. One query shows that, and saves the scratch table, the lock and the transaction. */
-    private Optional<List<Load>> withoutWriting() {
-        if (intake.isPresent()) {
-            return log.replayed(key());
-        }
-        if (warehouse.run().dryRun()
-                || !tables.table().exists()
-                || request.hasHooks()
-                || plan.reload().isPresent()
-                || !recall.isIdle()) {
+    @Override
+    public Optional<List<Load>> withoutLock() {
+        return intake.isPresent() ? log.replayed(key()) : warehouse.executor().onWritten(this::ifIdle, Optional::empty);
+    }
+
+    private Optional<List<Load>> ifIdle() {
+        if (!tables.table().exists() || request.hasHooks() || plan.reload().isPresent() || !recall.isIdle()) {
             return Optional.empty();
         }
         // What a side table remembers no longer counts once the table has been emptied.
@@ -202,9 +198,10 @@ public final class TableLoad {
         });
     }
 
-    private List<Load> write() {
+    @Override
+    public TableWrite.Result write() {
         final Executor executor = warehouse.executor();
-        final boolean dryRun = warehouse.run().dryRun();
+
         if (warehouse.offers("index/favour")) {
             warehouse.write("Favour Indexes", "index/favour", Map.of());
         }
@@ -230,7 +227,7 @@ public final class TableLoad {
         }
         first.apply(read);
         recall.remember(first, read);
-        plan.after(actions -> dryRun || read.count(actions::contains) > 0).forEach(executor::write);
+        plan.after(actions -> read.mayHave(actions::contains)).forEach(executor::write);
 
         Tally written = read;
         for (final ChangeSet next :
@@ -250,15 +247,13 @@ public final class TableLoad {
         final List<Load> loads = loads(read.plus(added), written.plus(added), removed);
         request.hooks().after(loads);
         recall.store();
-        if (leavesATrace(read)
+        final boolean logged = !read.counted()
+                || leavesATrace(read)
                 || request.hasHooks()
                 || intake.isPresent()
-                || plan.reload().isPresent()
-                || dryRun) {
-            log.record(key(), loads, completeUntil(), plan.versions());
-        }
-        SequenceTable.recordIfNumbered(warehouse, key(), loads);
-        return loads;
+                || plan.reload().isPresent();
+        return new TableWrite.Result(
+                loads, logged, completeUntil(), plan.versions().list());
     }
 
     /** A batch counts as loaded even if every row of it is skipped. */
@@ -268,20 +263,18 @@ public final class TableLoad {
     }
 
     /** The instant, as SQL, up to which this load has seen every source row. */
-    private String completeUntil() {
+    private Optional<String> completeUntil() {
         final Window window = request.window();
         final String upTo = plan.slice().upTo();
-        final String unknown = "CAST(NULL AS TIMESTAMP WITH TIME ZONE)";
         if (window != null && window.strategy().range() != null) {
-            return unknown;
+            return Optional.empty();
         }
         if (window == null || upTo == null) {
-            return intake.flatMap(Intake::readAt).orElseGet(log::turnStart);
+            return Optional.of(intake.flatMap(Intake::readAt).orElseGet(log::turnStart));
         }
         return Bounds.instant(upTo, window.zone())
                 .map(end -> "LEAST(%s, CAST(%s AS TIMESTAMP WITH TIME ZONE))"
-                        .formatted(log.turnStart(), warehouse.literal(end)))
-                .orElse(unknown);
+                        .formatted(log.turnStart(), warehouse.literal(end)));
     }
 
     private Tally tally(final ChangeSet changes, final boolean staged) {

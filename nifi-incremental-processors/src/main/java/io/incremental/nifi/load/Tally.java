@@ -8,7 +8,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How many rows of each branch get each action. */
-public record Tally(List<Line> lines) {
+public record Tally(List<Line> lines, boolean counted) {
+    /** The tally of a dry run, which has classified no rows. */
+    static final Tally UNCOUNTED = new Tally(List.of(), false);
+
     static final Tally NONE = new Tally(List.of());
     /**
      * The rows of one branch and action.
@@ -25,6 +28,15 @@ public record Tally(List<Line> lines) {
             boolean tableEmpty) {}
 
     /** The rows must come sorted by watermark, lowest first. */
+    Tally(final List<Line> lines) {
+        this(lines, true);
+    }
+
+    /** Whether a row has such an action, or could have. */
+    boolean mayHave(final Predicate<Action> test) {
+        return !counted || count(test) > 0;
+    }
+
     static Tally of(final List<Row> rows) {
         return new Tally(rows.stream()
                 .map(row -> new Line(

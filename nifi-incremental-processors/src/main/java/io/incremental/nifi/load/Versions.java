@@ -1,29 +1,12 @@
 package io.incremental.nifi.load;
 
-import io.incremental.nifi.dialect.Dialect;
+import io.incremental.nifi.dialect.Expressions;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-/** Which of two rows of a key is the newer. Every merge, view and history takes its order from here. */
-public record Versions(Dialect dialect, Columns columns) {
-    /**
-     * A sort order with the winner first, for rows that have INCR_DELETED. At equal versions a delete wins; after that
-     * the values decide, in their order, so that the choice repeats.
-     */
-    public String newestFirst(final Columns values) {
-        return Stream.of(
-                        columns.list().stream().map(Column::toString),
-                        Stream.of("INCR_DELETED"),
-                        values.without(columns).list().stream()
-                                .map(column -> dialect.expressions().comparable(column, column.toString())))
-                .flatMap(Function.identity())
-                .map(value -> value + " DESC NULLS LAST")
-                .collect(Collectors.joining(", "));
-    }
-
+/** Which of two rows of a key is the newer. {@link Ranking} sorts by the same rule. */
+public record Versions(Expressions expressions, Columns columns) {
     public String oldestFirst() {
         return columns.join(", ", column -> column + " NULLS FIRST");
     }
@@ -54,7 +37,7 @@ public record Versions(Dialect dialect, Columns columns) {
                         " OR ",
                         column -> "(%s IS DISTINCT FROM %s)"
                                 .formatted(
-                                        dialect.expressions().comparable(column, column.of(left)),
-                                        dialect.expressions().comparable(column, column.of(right))));
+                                        expressions.comparable(column, column.of(left)),
+                                        expressions.comparable(column, column.of(right))));
     }
 }

@@ -6,6 +6,7 @@ import io.incremental.nifi.load.DeleteRules;
 import io.incremental.nifi.load.HistoryQuery;
 import io.incremental.nifi.load.LoadRules;
 import io.incremental.nifi.load.Operations;
+import io.incremental.nifi.load.Ranking;
 import io.incremental.nifi.load.Versions;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
@@ -42,7 +43,7 @@ final class Definition {
         data = keyed() ? input.columns() : new Columns(warehouse.syntax(), List.of());
         key = data.require(rules.key(), "Business Key", owner);
         versions = new Versions(
-                warehouse.dialect(),
+                warehouse.dialect().expressions(),
                 data.require(rules.versions(), "Version Columns", owner).without(key));
         operations = Optional.ofNullable(deletes.operation())
                 .map(name -> new Operations(data.require(name, "Operation Column", owner), deletes, data.syntax()));
@@ -93,8 +94,9 @@ final class Definition {
                         "columns", data.without(history ? data.with(List.of()) : retained),
                         "retained", history ? List.of() : retained.list(),
                         "isDelete", operations.map(Operations::isDelete).orElse(""),
-                        "partition", history ? key.plus(versions.columns()) : key,
-                        "newestFirst", versions.newestFirst(data.without(key))));
+                        "ranking",
+                                Ranking.newest(
+                                        history ? key.plus(versions.columns()) : key, versions, data.without(key))));
         final String rows = history
                 ? new HistoryQuery(data, key, versions, tracked, retained, deletes.soft())
                         .over(warehouse, "(\n" + newest + "\n)", false)

@@ -1,7 +1,7 @@
 package io.incremental.nifi.patterns.reconcile;
 
 import io.incremental.nifi.bookkeeping.LoadLog;
-import io.incremental.nifi.bookkeeping.SequenceTable;
+import io.incremental.nifi.bookkeeping.TableWrite;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.ErrorCode;
@@ -84,33 +84,38 @@ final class Reconciliation {
                 ? Optional.of(new ListAge(warehouse, tables, kind, key.plus(versions)))
                 : Optional.empty();
         final ChangeSet gone = removal.changes(selected -> missingRows(selected, age), versions);
-        final Runnable define = () -> {
-            removal.addFlag();
-            absent.ifPresent(AbsentKeys::define);
-            age.ifPresent(ListAge::define);
-        };
         final String loadKey =
                 warehouse.workKey("reconcile", tables.source().name().toString(), table.toString());
-        final List<Stage> drops = List.of(gone.drop());
-        final Supplier<List<Load>> delete = () -> delete(gone, absent, age, loadKey, viewCheck);
-        if (warehouse.dialect().transactionalDdl()) {
-            return log.once(loadKey, () -> {
-                define.run();
-                return warehouse.thenDrop(drops, delete);
-            });
-        }
-        define.run();
-        return warehouse.thenDrop(drops, () -> {
-            gone.prepare().ifPresent(warehouse.executor()::write);
-            return log.once(loadKey, delete);
+        return new TableWrite(warehouse, log, loadKey).once(new TableWrite.Steps() {
+            @Override
+            public List<Load> withTables(final Supplier<List<Load>> work) {
+                removal.addFlag();
+                absent.ifPresent(AbsentKeys::define);
+                age.ifPresent(ListAge::define);
+                return work.get();
+            }
+
+            @Override
+            public void prepare() {
+                gone.prepare().ifPresent(warehouse.executor()::write);
+            }
+
+            @Override
+            public TableWrite.Result write() {
+                return delete(gone, absent, age, viewCheck);
+            }
+
+            @Override
+            public List<Stage> drops() {
+                return List.of(gone.drop());
+            }
         });
     }
 
-    private List<Load> delete(
+    private TableWrite.Result delete(
             final ChangeSet gone,
             final Optional<AbsentKeys> absent,
             final Optional<ListAge> age,
-            final String loadKey,
             final Runnable viewCheck) {
         age.ifPresent(ListAge::dateList);
         warehouse.executor().write(gone.classify());
@@ -131,6 +136,7 @@ final class Reconciliation {
                         "source",
                         tables.source().name()));
         viewCheck.run();
+        // A dry run has no counts, and lists the stages that a delete would need.
         final IntToLongFunction count =
                 column -> counts.isEmpty() ? 0 : counts.getFirst().number(column);
         final long deleted = count.applyAsLong(0);
@@ -152,13 +158,12 @@ final class Reconciliation {
         }
         final List<Load> loads =
                 List.of(new Load(table.toString(), "", null, null, new RowCounts(listed, 0, 0, deleted, spared)));
-        if (deleted > 0 || warehouse.run().dryRun()) {
+        final boolean deletes = deleted > 0 || counts.isEmpty();
+        if (deletes) {
             remove(gone, deleted);
             absent.ifPresent(keys -> keys.remember(gone.scratch(), kind.absence(), deleted));
-            log.record(loadKey, loads, "CAST(NULL AS TIMESTAMP WITH TIME ZONE)", key.with(List.of()));
         }
-        SequenceTable.recordIfNumbered(warehouse, loadKey, loads);
-        return loads;
+        return new TableWrite.Result(loads, deletes, Optional.empty(), List.of());
     }
 
     private void remove(final ChangeSet gone, final long expected) {
