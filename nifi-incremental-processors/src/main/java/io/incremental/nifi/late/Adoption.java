@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the state from which a feed goes on. A table that was loaded before its ranges were recorded goes on at its
- * mark. Nothing tells whether the older rows that it lacks were erased on purpose, so they stay out.
+ * watermark. Nothing tells whether the older rows that it lacks were erased on purpose, so they stay out.
  */
 final class Adoption {
     private final Warehouse warehouse;
@@ -39,27 +39,27 @@ final class Adoption {
         this.created = feed.ledger().exists();
     }
 
-    /** Whether the feed's branches that have a mark and no state are adopted. Otherwise they are read whole. */
+    /** Whether the feed's branches that have a watermark and no state are adopted. Otherwise they are read whole. */
     boolean continues() {
         return Boolean.TRUE.equals(continues)
                 || own.stream().anyMatch(entry -> entry.state().adopted());
     }
 
     /** An entry with no frontier stands for a branch that is read whole. */
-    RangeLedger.Entry entry(final String suffix, final Optional<String> mark) {
+    RangeLedger.Entry entry(final String suffix, final Optional<String> watermark) {
         final Optional<RangeLedger.Entry> stored =
                 own.stream().filter(entry -> entry.suffix().equals(suffix)).findFirst();
-        if (mark.isPresent()
+        if (watermark.isPresent()
                 && stored.filter(entry -> entry.state().follows(feed.watermark()))
                         .isPresent()) {
             return stored.get();
         }
-        if (mark.isPresent() && continues == null) {
+        if (watermark.isPresent() && continues == null) {
             continues = !feed.ledger().exists() && !loadedByOthers();
         }
         final String revision = stored.map(entry -> entry.state().revision()).orElse("");
-        return mark.isPresent() && (stored.isPresent() || continues())
-                ? adopt(suffix, revision, mark.get())
+        return watermark.isPresent() && (stored.isPresent() || continues())
+                ? adopt(suffix, revision, watermark.get())
                 : entry(suffix, revision, List.of(), List.of());
     }
 
@@ -72,9 +72,9 @@ final class Adoption {
                 && !(feed.ranBefore() && tables.anyRow("Look For Loads", log, "WINDOW_END IS NOT NULL"));
     }
 
-    private RangeLedger.Entry adopt(final String suffix, final String revision, final String mark) {
-        final Watermarks order = new Watermarks(feed.watermark().kind());
-        final Window.Range old = new Window.Range(null, order.shortlyBefore(mark));
+    private RangeLedger.Entry adopt(final String suffix, final String revision, final String watermark) {
+        final WatermarkOrder order = new WatermarkOrder(feed.watermark().kind());
+        final Window.Range old = new Window.Range(null, order.shortlyBefore(watermark));
         final List<Past.Hold> holds = new ArrayList<>(List.of(Past.Hold.AT_ONCE));
         source.openTransactions()
                 .filter(open -> !open.names().isEmpty())
@@ -124,6 +124,6 @@ final class Adoption {
                 List.of(),
                 Instant.now().getEpochSecond());
         return new RangeLedger.Entry(
-                feed.name(), suffix, state, new Watermarks(feed.watermark().kind()).recentSlot(ranges), 0, ranges);
+                feed.name(), suffix, state, new WatermarkOrder(feed.watermark().kind()).recentSlot(ranges), 0, ranges);
     }
 }

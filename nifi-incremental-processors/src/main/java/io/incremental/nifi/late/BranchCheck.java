@@ -103,7 +103,7 @@ final class BranchCheck {
         }
     }
 
-    Past.Branch result(final @Nullable String mark, final boolean restart, final List<String> unread) {
+    Past.Branch result(final @Nullable String watermark, final boolean restart, final List<String> unread) {
         final List<Past.Reread> rereads = joined();
         if (rereads.size() > MAX_REREADS) {
             holds.add(new Past.Hold(rereads.get(MAX_REREADS).slot(), List.of()));
@@ -111,7 +111,7 @@ final class BranchCheck {
         final long pastRows = partial && found.pastRows() == 0 ? state.pastRows() : found.pastRows();
         return new Past.Branch(
                 entry.suffix(),
-                mark,
+                watermark,
                 state.revision(),
                 state.identity(),
                 restart,

@@ -20,7 +20,7 @@ public final class PastCheck {
     private final RangeSource source;
     private final Feed feed;
     private final RangeLedger ledger;
-    private final Watermarks order;
+    private final WatermarkOrder order;
 
     /**
      * What loads a table.
@@ -51,22 +51,22 @@ public final class PastCheck {
         this.source = source;
         this.feed = feed;
         this.ledger = new RangeLedger(warehouse, feed.table());
-        this.order = new Watermarks(feed.watermark().kind());
+        this.order = new WatermarkOrder(feed.watermark().kind());
     }
 
-    /** The marks are the table's, in the source's form. A branch that has none is read whole. */
-    public Result run(final List<String> suffixes, final Map<String, String> marks) {
-        return run(suffixes, marks, stored());
+    /** The watermarks are the table's, in the source's form. A branch that has none is read whole. */
+    public Result run(final List<String> suffixes, final Map<String, String> watermarks) {
+        return run(suffixes, watermarks, stored());
     }
 
     /** Empty for a table that the user's own SQL fills from the view: only a load records ranges and erasures. */
-    public Optional<Result> runIfLoaded(final List<String> suffixes, final Map<String, String> marks) {
+    public Optional<Result> runIfLoaded(final List<String> suffixes, final Map<String, String> watermarks) {
         final List<RangeLedger.Entry> stored = stored();
         final boolean filledOtherwise = feed.ranBefore()
-                && !marks.isEmpty()
+                && !watermarks.isEmpty()
                 && stored.stream().allMatch(entry -> entry.state().identity().isEmpty())
                 && !hasLoads();
-        return filledOtherwise ? Optional.empty() : Optional.of(run(suffixes, marks, stored));
+        return filledOtherwise ? Optional.empty() : Optional.of(run(suffixes, watermarks, stored));
     }
 
     private boolean hasLoads() {
@@ -83,10 +83,10 @@ public final class PastCheck {
     }
 
     private Result run(
-            final List<String> suffixes, final Map<String, String> marks, final List<RangeLedger.Entry> stored) {
+            final List<String> suffixes, final Map<String, String> watermarks, final List<RangeLedger.Entry> stored) {
         final Adoption adoption = new Adoption(warehouse, source, feed, stored);
         final List<RangeLedger.Entry> entries = suffixes.stream()
-                .map(suffix -> adoption.entry(suffix, Optional.ofNullable(marks.get(suffix))))
+                .map(suffix -> adoption.entry(suffix, Optional.ofNullable(watermarks.get(suffix))))
                 .toList();
         final List<BranchCheck> checks = entries.stream()
                 .map(entry -> new BranchCheck(ledger, source, entry, feed.partial()))
@@ -97,17 +97,17 @@ public final class PastCheck {
         final List<Past.Branch> branches = new ArrayList<>();
         for (int index = 0; index < entries.size(); index++) {
             final RangeLedger.Entry entry = entries.get(index);
-            final String mark = marks.get(entry.suffix());
+            final String watermark = watermarks.get(entry.suffix());
             final String frontier = entry.state().frontier();
             final List<String> unread = new ArrayList<>();
-            if (mark != null && frontier != null) {
-                starts.put(entry.suffix(), mark);
+            if (watermark != null && frontier != null) {
+                starts.put(entry.suffix(), watermark);
                 Stream.concat(
                                 Stream.of(frontier),
                                 Stream.ofNullable(entry.state().resume()))
                         .forEach(from -> startBy(from, entry.suffix(), starts, unread));
             }
-            branches.add(checks.get(index).result(mark, frontier == null, unread));
+            branches.add(checks.get(index).result(watermark, frontier == null, unread));
         }
         branches.forEach(this::report);
         final boolean shared = stored.stream().anyMatch(entry -> !entry.feed().equals(feed.name()));
@@ -130,7 +130,7 @@ public final class PastCheck {
         }
     }
 
-    /** Another feed may have taken the table's mark past the rows that this one has read. */
+    /** Another feed may have taken the table's watermark past the rows that this one has read. */
     private void startBy(
             final String from, final String suffix, final Map<String, String> starts, final List<String> unread) {
         final String start = starts.getOrDefault(suffix, from);
@@ -151,7 +151,7 @@ public final class PastCheck {
             final String from = changed.getFirst().range().from();
             warehouse
                     .journal()
-                    .inform("The source has changed behind the mark%s. It is read again in %d %s, from %s to %s."
+                    .inform("The source has changed behind the watermark%s. It is read again in %d %s, from %s to %s."
                             .formatted(
                                     branch.suffix().isEmpty() ? "" : " of branch " + branch.suffix(),
                                     changed.size(),

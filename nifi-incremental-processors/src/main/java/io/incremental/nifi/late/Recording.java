@@ -152,7 +152,7 @@ public final class Recording {
                         past.feed(),
                         branch.suffix(),
                         state,
-                        new Watermarks(past.watermark().kind()).recentSlot(List.copyOf(recent.values())),
+                        new WatermarkOrder(past.watermark().kind()).recentSlot(List.copyOf(recent.values())),
                         Objects.requireNonNullElse(
                                 branch.sweep(),
                                 stored.map(RangeLedger.Entry::sweep).orElse(0L)),

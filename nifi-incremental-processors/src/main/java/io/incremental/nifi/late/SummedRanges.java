@@ -96,7 +96,7 @@ public abstract class SummedRanges implements RangeSource {
                 Map.of(
                         "table", table(),
                         "watermark", watermark().column(),
-                        "low", extreme("MIN", "INCR_MARK"),
+                        "low", extreme("MIN", "INCR_WATERMARK"),
                         "watermarks", watermarkHash(),
                         "contents", rowHash(),
                         "rows", rangeRows(),

@@ -1,4 +1,4 @@
-/** Finds the rows that arrive behind a mark, by comparing ranges of a source with what they held before. */
+/** Finds the rows that arrive behind a watermark, by comparing ranges of a source with what they held before. */
 @NullMarked
 package io.incremental.nifi.late;
 

@@ -23,7 +23,7 @@ public enum Action {
     UNKNOWN(Write.NONE, Write.NONE),
     /** A keyless row that may be a changed copy of one that the table holds. */
     UNSURE(Write.NONE, Write.NONE),
-    /** A row from behind the mark that the table lacks, and that is not late. */
+    /** A row from behind the watermark that the table lacks, and that is not late. */
     WITHHOLD(Write.NONE, Write.NONE);
 
     public enum Write {

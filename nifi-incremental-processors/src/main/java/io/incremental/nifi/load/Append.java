@@ -72,7 +72,7 @@ public final class Append {
         model.put("table", table);
         model.put("columns", columns);
         model.put("watermark", watermark);
-        // The same literals bound both sides, whichever run's marks the view has by now.
+        // The same literals bound both sides, whichever run's watermarks the view has by now.
         model.put("inWindow", filter.of(window));
         final String held = window.strategy().batches()
                 ? "%1$s IN (SELECT %1$s FROM (%2$s) AS batch)".formatted(watermark, batch.select())

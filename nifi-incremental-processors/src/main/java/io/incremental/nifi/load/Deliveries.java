@@ -70,7 +70,7 @@ final class Deliveries implements Recall {
         }
     }
 
-    /** The marks are read before the rows, so a refill in between only makes the next run compare their values. */
+    /** The witnesses are read before the rows, so a refill in between only makes the next run compare their values. */
     @Override
     public void beforeReading() {
         if (hasSystemColumns() && !warehouse.run().dryRun()) {

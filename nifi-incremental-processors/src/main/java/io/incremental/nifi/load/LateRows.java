@@ -108,7 +108,7 @@ final class LateRows implements Recall {
         erasures.forget(rows);
     }
 
-    /** Takes the insert away from each row that lies behind the mark and is not late. */
+    /** Takes the insert away from each row that lies behind the watermark and is not late. */
     @Override
     public void review(final ChangeSet changes) {
         if (!tables.loaded().exists()
@@ -295,7 +295,7 @@ final class LateRows implements Recall {
         if (late > 0) {
             warehouse
                     .journal()
-                    .inform("%d rows from behind the mark were new to %s, and are loaded."
+                    .inform("%d rows from behind the watermark were new to %s, and are loaded."
                             .formatted(late, window.table()));
         }
     }

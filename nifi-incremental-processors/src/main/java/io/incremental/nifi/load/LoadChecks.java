@@ -81,7 +81,7 @@ record LoadChecks(Warehouse warehouse, Catalog catalog, LoadRequest request, Loa
             requireKnownChange(unsure);
             return;
         }
-        requireMarksHold(tally, window);
+        requireWatermarksHold(tally, window);
         if (unsure > 0) {
             throw new Failure(
                     ErrorCode.BAD_DATA,
@@ -102,7 +102,7 @@ record LoadChecks(Warehouse warehouse, Catalog catalog, LoadRequest request, Loa
         if (window != null && future > 0) {
             warehouse
                     .journal()
-                    .warn(("%d rows for %s have a future %s. They are loaded, but do not move the mark."
+                    .warn(("%d rows for %s have a future %s. They are loaded, but do not move the watermark."
                                     + " If the column is not in %s, set Watermark Time Zone.")
                             .formatted(
                                     future,
@@ -125,15 +125,15 @@ record LoadChecks(Warehouse warehouse, Catalog catalog, LoadRequest request, Loa
     }
 
     /** Once a slice is in, or a reload has cleared its range, an empty table proves nothing. */
-    private void requireMarksHold(final Tally tally, final Window window) {
-        final boolean marked = !window.starts().isEmpty()
+    private void requireWatermarksHold(final Tally tally, final Window window) {
+        final boolean bounded = !window.starts().isEmpty()
                 && window.reload() == null
                 && plan.slice().after() == null
                 && window.table().matches(warehouse.syntax(), request.table());
-        if (marked && tally.tableEmpty()) {
+        if (bounded && tally.tableEmpty()) {
             throw new Failure(
                     ErrorCode.BAD_DATA,
-                    "%s was emptied after its marks were read, so this load would leave out the older rows."
+                    "%s was emptied after its watermarks were read, so this load would leave out the older rows."
                             .formatted(request.table()),
                     "Start a new run, which loads everything. Do not empty the table in Pre-SQL.");
         }

@@ -28,7 +28,7 @@ public record Merge(
     /**
      * What becomes of a deleted key.
      *
-     * @param flag the table's column that marks a deleted row, if it has one
+     * @param flag the table's column that flags a deleted row, if it has one
      * @param soft whether a delete sets the flag instead of removing the row
      * @param ordered whether versions decide between the batch and the table, where a delete wins a tie; if not, the
      *     batch wins

@@ -122,7 +122,10 @@ record Reload(
         }
         final Stream<String> selected = request.feed().branches().isEmpty()
                 ? warehouse
-                        .readBack("Read Branches", "mark/distinct", Map.of("table", request.source(), "suffix", suffix))
+                        .readBack(
+                                "Read Branches",
+                                "watermark/distinct",
+                                Map.of("table", request.source(), "suffix", suffix))
                         .stream()
                         .map(row -> row.text(0))
                         .filter(name -> !name.isEmpty())

@@ -163,7 +163,7 @@ final class Roles {
     private Failure dropped(final String column, final Window window) {
         return new Failure(
                 ErrorCode.UNKNOWN_COLUMN,
-                "%s lacks the column %s, from which the next run reads the marks for %s."
+                "%s lacks the column %s, from which the next run reads the watermarks for %s."
                         .formatted(request.source(), column, window.view()),
                 "Select that column, unchanged, in the query between IncrementalLoad and this processor.");
     }

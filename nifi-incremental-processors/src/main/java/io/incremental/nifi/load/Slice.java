@@ -24,12 +24,12 @@ public record Slice(@Nullable String after, @Nullable String upTo) {
                 "watermark",
                 watermark,
                 "text",
-                warehouse.dialect().expressions().asText(watermark, "INCR_MARK"),
+                warehouse.dialect().expressions().asText(watermark, "INCR_WATERMARK"),
                 "filter",
                 rest.filter(warehouse.dialect(), watermark),
                 "offset",
                 slicing.rows() - 1);
-        final List<Row> bounds = warehouse.read("Find Slice End", "mark/nth", model);
+        final List<Row> bounds = warehouse.read("Find Slice End", "watermark/nth", model);
         // A second row shows that the slice does not hold all that is left.
         return bounds.size() < 2
                 ? rest

@@ -29,12 +29,12 @@ public record WindowFilter(Dialect dialect, Column watermark, Map<String, String
         return widened(window, window.branched() ? byBranch() : plain(), window.branched());
     }
 
-    /** A condition on marks, with the window's ranges: one from parameters replaces it, and a reload adds to it. */
-    String widened(final Window window, final String byMarks, final boolean byBranch) {
+    /** A condition on watermarks, with the window's ranges: one from parameters replaces it, and a reload adds to it. */
+    String widened(final Window window, final String byWatermarks, final boolean byBranch) {
         final Window.Range range = window.strategy().range();
         final Window.Range reload = window.reload();
         final String own = range == null
-                ? byMarks + past(window, byBranch)
+                ? byWatermarks + past(window, byBranch)
                 : "(%s) OR %s IS NULL".formatted(within(range), watermark);
         return reload == null ? own : "%s\n    OR (%s)".formatted(own, within(reload));
     }
@@ -60,7 +60,7 @@ public record WindowFilter(Dialect dialect, Column watermark, Map<String, String
                 .toList();
     }
 
-    /** The alternatives for what the window holds from behind the marks. */
+    /** The alternatives for what the window holds from behind the watermarks. */
     private String past(final Window window, final boolean byBranch) {
         return Optional.ofNullable(window.past()).stream()
                 .flatMap(past -> byBranch(past, Past.Branch::ranges, byBranch).stream())
@@ -102,7 +102,7 @@ public record WindowFilter(Dialect dialect, Column watermark, Map<String, String
         return suffixes.isEmpty() ? "TRUE" : suffixes.stream().map(this::since).collect(Collectors.joining(" OR "));
     }
 
-    /** A row without a watermark is never behind the mark, so it is in every window. */
+    /** A row without a watermark is never behind the watermark, so it is in every window. */
     private String since(final String suffix) {
         final String start = starts.get(suffix);
         return start == null

@@ -1,9 +1,9 @@
 package io.incremental.nifi.processors;
 
+import io.incremental.nifi.late.Lookback;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.extract.ExtractPlanner;
 import io.incremental.nifi.patterns.extract.ExtractSpec;
-import io.incremental.nifi.patterns.incremental.Lookback;
 import io.incremental.nifi.source.SourceDatabase;
 import io.incremental.nifi.sql.Identifier;
 import java.util.Collection;

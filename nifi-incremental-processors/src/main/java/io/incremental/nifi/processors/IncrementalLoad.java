@@ -1,9 +1,9 @@
 package io.incremental.nifi.processors;
 
+import io.incremental.nifi.late.Lookback;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.incremental.IncrementalLoadPlanner;
 import io.incremental.nifi.patterns.incremental.IncrementalLoadSpec;
-import io.incremental.nifi.patterns.incremental.Lookback;
 import io.incremental.nifi.patterns.incremental.Strategy;
 import io.incremental.nifi.patterns.incremental.WatermarkSpec;
 import io.incremental.nifi.sql.Identifier;

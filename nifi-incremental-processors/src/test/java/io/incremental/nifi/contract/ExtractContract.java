@@ -189,7 +189,7 @@ public abstract class ExtractContract extends SourceContract {
 
             @Override
             public void after(String sql) {
-                if (sql.contains("stage=Read Marks") && !done.getAndSet(true)) {
+                if (sql.contains("stage=Read Watermarks") && !done.getAndSet(true)) {
                     db.execute("DELETE FROM tgt");
                 }
             }

@@ -1,8 +1,8 @@
 package io.incremental.nifi.patterns.extract;
 
+import io.incremental.nifi.late.Lookback;
 import io.incremental.nifi.load.InferredKey;
 import io.incremental.nifi.load.LoadRules;
-import io.incremental.nifi.patterns.incremental.Lookback;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.ObjectName;
 import java.util.List;

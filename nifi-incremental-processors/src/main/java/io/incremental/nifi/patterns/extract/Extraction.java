@@ -7,7 +7,9 @@ import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.PastCheck;
+import io.incremental.nifi.late.RangeParameters;
 import io.incremental.nifi.late.RangeSource;
+import io.incremental.nifi.late.TableWatermarks;
 import io.incremental.nifi.load.DriftPolicy;
 import io.incremental.nifi.load.InferredKey;
 import io.incremental.nifi.load.LoadHooks;
@@ -15,8 +17,6 @@ import io.incremental.nifi.load.LoadRequest;
 import io.incremental.nifi.load.LoadRules;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.TableLoad;
-import io.incremental.nifi.patterns.incremental.Marks;
-import io.incremental.nifi.patterns.incremental.RangeParameters;
 import io.incremental.nifi.plan.Busy;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
@@ -261,7 +261,7 @@ final class Extraction implements LoadHooks {
                             .formatted(column, column.type(), heldColumn.type(), table),
                     "Change the table's column to " + column.type() + ".");
         }
-        return new Marks(
+        return new TableWatermarks(
                         warehouse,
                         spec.lookback(),
                         spec.zone(),

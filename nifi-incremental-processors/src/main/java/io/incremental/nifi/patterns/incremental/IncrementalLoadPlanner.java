@@ -53,7 +53,8 @@ public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planne
 
         final WindowQuery.Planned planned = new WindowQuery(warehouse, spec, found, feed).plan();
         final Window window = planned.window();
-        // Marks stay out of the digest: a view with another run's marks still holds every row that the table needs.
+        // TableWatermarks stay out of the digest: a view with another run's watermarks still holds every row that the
+        // table needs.
         final String digest = Digest.of(
                 source.toString(),
                 warehouse.run().phase().label(),

@@ -34,19 +34,19 @@ final class Overlap {
         this.held = held;
     }
 
-    /** Whether the source has a row that the mark of the loaded rows would reach. */
+    /** Whether the source has a row that the watermark of the loaded rows would reach. */
     boolean reaches(final String loaded, final String offered) {
         return new Tables(warehouse)
                 .anyRow(
                         "Compare Branches",
                         source.name().toString(),
-                        "%s AND (%s IS NULL OR %2$s <= %s)".formatted(of(source, offered), watermark, mark(loaded)));
+                        "%s AND (%s IS NULL OR %2$s <= %s)".formatted(of(source, offered), watermark, highest(loaded)));
     }
 
-    /** Whether the source has loaded rows, and none behind their mark that was not loaded. */
+    /** Whether the source has loaded rows, and none behind their watermark that was not loaded. */
     boolean continues(final String loaded, final String offered) {
         final Columns values = shared(table);
-        final String behind = "%s AND %s < %s".formatted(of(source, offered), watermark, mark(loaded));
+        final String behind = "%s AND %s < %s".formatted(of(source, offered), watermark, highest(loaded));
         return sharesRows(loaded, offered)
                 && !any(
                         rows(source, watermark, values, behind),
@@ -94,7 +94,7 @@ final class Overlap {
                         .isPresent());
     }
 
-    private String mark(final String loaded) {
+    private String highest(final String loaded) {
         return "(SELECT %1$s FROM %2$s WHERE %3$s AND %1$s IS NOT NULL ORDER BY 1 DESC LIMIT 1)"
                 .formatted(held, table.name(), of(table, loaded));
     }

@@ -35,7 +35,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
- * Keeps each source with its own rows, and so its own mark, when the labels of branches change. The rows change their
+ * Keeps each source with its own rows, and so its own watermark, when the labels of branches change. The rows change their
  * label in one transaction, under the table's turn.
  */
 final class Relabelling {
@@ -178,7 +178,7 @@ final class Relabelling {
         }
         final Map<String, ?> model =
                 Map.of("table", found.name(), "suffix", SystemColumn.SOURCE_SUFFIX.column(warehouse.syntax()));
-        return warehouse.read("Read Branches", "mark/distinct", model).stream()
+        return warehouse.read("Read Branches", "watermark/distinct", model).stream()
                 .map(row -> row.text(0))
                 .collect(Collectors.toCollection(TreeSet::new));
     }

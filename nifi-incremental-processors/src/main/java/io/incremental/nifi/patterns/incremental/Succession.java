@@ -44,7 +44,7 @@ final class Succession {
 
     /**
      * @param loaded the labels that the table's rows have
-     * @param overlap empty where there are no marks
+     * @param overlap empty where there are no watermarks
      * @param keyed whether the table is known to have a key, so that loading rows again doubles none
      */
     Succession(

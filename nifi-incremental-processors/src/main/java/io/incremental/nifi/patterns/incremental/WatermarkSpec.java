@@ -1,5 +1,6 @@
 package io.incremental.nifi.patterns.incremental;
 
+import io.incremental.nifi.late.Lookback;
 import io.incremental.nifi.sql.Identifier;
 import org.jspecify.annotations.Nullable;
 

@@ -6,6 +6,8 @@ import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.PastCheck;
+import io.incremental.nifi.late.RangeParameters;
+import io.incremental.nifi.late.TableWatermarks;
 import io.incremental.nifi.late.WarehouseRanges;
 import io.incremental.nifi.load.AntiJoin;
 import io.incremental.nifi.load.BatchLedger;
@@ -136,14 +138,14 @@ final class WindowQuery {
         final Window.Range range = selective && spec.strategy() == Strategy.PARAMETER
                 ? parameters.requireRange(watermark, settings.zone())
                 : null;
-        final Map<String, String> marks = selective && !batches ? marks(settings, held) : Map.of();
+        final Map<String, String> watermarks = selective && !batches ? watermarks(settings, held) : Map.of();
         final Column typed = held.renamed(watermark.name());
         if (range != null) {
-            warnOfGap(range, new WindowFilter(warehouse.dialect(), typed, marks, true));
+            warnOfGap(range, new WindowFilter(warehouse.dialect(), typed, watermarks, true));
         }
         final Optional<PastCheck.Result> past =
                 loading && spec.strategy() == Strategy.HIGH_WATER_MARK && !settings.strict()
-                        ? checkPast(watermark, settings.zone(), marks)
+                        ? checkPast(watermark, settings.zone(), watermarks)
                         : Optional.empty();
         final boolean renamed = !warehouse.syntax().sameName(held.name(), watermark.name());
         final Window window = new Window(
@@ -152,7 +154,7 @@ final class WindowQuery {
                 held.name(),
                 settings.zone(),
                 branched(),
-                range == null ? past.map(PastCheck.Result::starts).orElse(marks) : Map.of(),
+                range == null ? past.map(PastCheck.Result::starts).orElse(watermarks) : Map.of(),
                 names(columns).stream()
                         .map(name -> name.equals(watermark.name()) ? held.name() : name)
                         .toList(),
@@ -163,8 +165,8 @@ final class WindowQuery {
         if (batches) {
             return new Planned(selective ? newBatches(watermark, held) : filtered("TRUE"), window);
         }
-        // A bound from a parameter is in the source's type; a mark is exact only in the table's.
-        final Column compared = marks.isEmpty() || range != null ? watermark : typed;
+        // A bound from a parameter is in the source's type; a watermark is exact only in the table's.
+        final Column compared = watermarks.isEmpty() || range != null ? watermark : typed;
         return new Planned(
                 filtered(
                         new WindowFilter(warehouse.dialect(), compared, window.starts(), settings.strict()).of(window)),
@@ -185,18 +187,19 @@ final class WindowQuery {
         return SystemColumn.SOURCE_SUFFIX.in(columns).isPresent();
     }
 
-    private Map<String, String> marks(final WatermarkSpec settings, final Column held) {
+    private Map<String, String> watermarks(final WatermarkSpec settings, final Column held) {
         final boolean labelled = SystemColumn.SOURCE_SUFFIX.in(table.columns()).isPresent();
         final boolean readable = table.exists() && (labelled || !branched());
         return readable
-                ? new Marks(warehouse, settings.lookback(), settings.zone(), table.name(), held, labelled, log)
+                ? new TableWatermarks(
+                                warehouse, settings.lookback(), settings.zone(), table.name(), held, labelled, log)
                         .starts(branched() ? feed.branches() : List.of(""))
                 : Map.of();
     }
 
     /** A dry run cannot check a source that it has only planned. */
     private Optional<PastCheck.Result> checkPast(
-            final Column watermark, final String zone, final Map<String, String> marks) {
+            final Column watermark, final String zone, final Map<String, String> watermarks) {
         if (!found.getFirst().exists()) {
             return Optional.empty();
         }
@@ -212,24 +215,24 @@ final class WindowQuery {
                 found.getLast().exists());
         final WarehouseRanges ranges =
                 new WarehouseRanges(warehouse, source.toString(), columns.list(), watermark, zone);
-        return new PastCheck(warehouse, ranges, own).runIfLoaded(branches(marks.keySet()), marks);
+        return new PastCheck(warehouse, ranges, own).runIfLoaded(branches(watermarks.keySet()), watermarks);
     }
 
-    /** A query hides which branches it passes on, so the source is asked for those that have no mark. */
-    private List<String> branches(final Set<String> marked) {
+    /** A query hides which branches it passes on, so the source is asked for those that have no watermark. */
+    private List<String> branches(final Set<String> loaded) {
         if (!branched() || !feed.branches().isEmpty()) {
             return branched() ? feed.branches() : List.of("");
         }
         final Column suffix = SystemColumn.SOURCE_SUFFIX.column(warehouse.syntax());
-        final String others = Stream.concat(Stream.of(""), marked.stream())
+        final String others = Stream.concat(Stream.of(""), loaded.stream())
                 .distinct()
                 .map(warehouse::literal)
                 .collect(Collectors.joining(", "));
         final String rows = "%s WHERE %2$s NOT IN (%3$s) OR %2$s IS NULL".formatted(source, suffix, others);
         return Stream.concat(
-                        marked.stream(),
+                        loaded.stream(),
                         warehouse
-                                .read("Read Branches", "mark/distinct", Map.of("table", rows, "suffix", suffix))
+                                .read("Read Branches", "watermark/distinct", Map.of("table", rows, "suffix", suffix))
                                 .stream()
                                 .map(row -> row.text(0)))
                 .distinct()
@@ -257,16 +260,16 @@ final class WindowQuery {
                         SemiJoin.select(warehouse, source.toString(), "(\n%s\n) AS changed".formatted(changed), key));
     }
 
-    private void warnOfGap(final Window.Range range, final WindowFilter afterMarks) {
+    private void warnOfGap(final Window.Range range, final WindowFilter afterWatermarks) {
         final String from = range.from();
-        if (from == null || afterMarks.starts().isEmpty()) {
+        if (from == null || afterWatermarks.starts().isEmpty()) {
             return;
         }
         final String filter = "(%s) AND %s < %s"
                 .formatted(
-                        branched() ? afterMarks.byBranch() : afterMarks.plain(),
-                        afterMarks.watermark(),
-                        WindowFilter.literal(warehouse.dialect(), afterMarks.watermark(), from));
+                        branched() ? afterWatermarks.byBranch() : afterWatermarks.plain(),
+                        afterWatermarks.watermark(),
+                        WindowFilter.literal(warehouse.dialect(), afterWatermarks.watermark(), from));
         if (any("Look For A Gap", filter)) {
             warehouse
                     .journal()
@@ -276,7 +279,7 @@ final class WindowQuery {
                                     Failure.excerpt(from),
                                     source,
                                     table.name(),
-                                    String.join(", ", afterMarks.starts().values())));
+                                    String.join(", ", afterWatermarks.starts().values())));
         }
     }
 

@@ -1,4 +1,4 @@
-package io.incremental.nifi.patterns.incremental;
+package io.incremental.nifi.late;
 
 import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.error.ErrorCode;
@@ -10,7 +10,7 @@ import io.incremental.nifi.sql.Kind;
 import java.math.BigDecimal;
 import java.util.regex.Pattern;
 
-/** How far before the mark a window starts: a length of time, or an amount for a number column. */
+/** How far before the watermark a window starts: a length of time, or an amount for a number column. */
 public record Lookback(BigDecimal amount, boolean temporal) {
     public static final Lookback NONE = new Lookback(BigDecimal.ZERO, false);
 
@@ -52,19 +52,19 @@ public record Lookback(BigDecimal amount, boolean temporal) {
     }
 
     /** The window's start as SQL. A date goes back by whole days; a number is left to {@link #before}. */
-    String subtractFrom(final Dialect dialect, final Column column, final String mark) {
+    String subtractFrom(final Dialect dialect, final Column column, final String watermark) {
         if (!temporal || amount.signum() == 0) {
-            return mark;
+            return watermark;
         }
         return column.kind() == Kind.DATE
-                ? "(%s - %d)".formatted(mark, Math.ceilDiv(amount.longValue(), SECONDS_PER_DAY))
-                : dialect.clock().plusSeconds(mark, amount.negate().toPlainString());
+                ? "(%s - %d)".formatted(watermark, Math.ceilDiv(amount.longValue(), SECONDS_PER_DAY))
+                : dialect.clock().plusSeconds(watermark, amount.negate().toPlainString());
     }
 
     /** Subtracts in Java, where the result cannot overflow the column's type. */
-    String before(final String mark) {
-        return temporal || amount.signum() == 0 || !Bounds.isNumber(mark)
-                ? mark
-                : new BigDecimal(mark).subtract(amount).toPlainString();
+    String before(final String watermark) {
+        return temporal || amount.signum() == 0 || !Bounds.isNumber(watermark)
+                ? watermark
+                : new BigDecimal(watermark).subtract(amount).toPlainString();
     }
 }

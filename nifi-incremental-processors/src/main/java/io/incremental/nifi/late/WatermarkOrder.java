@@ -17,7 +17,7 @@ import java.util.function.Predicate;
 /**
  * What can be told about a watermark's values from their text. Text itself sorts in ways that only its database knows.
  */
-record Watermarks(Kind kind) {
+record WatermarkOrder(Kind kind) {
     private static final Duration RECENT = Duration.ofHours(1);
     private static final int NEWEST_RANGES = 2;
 

@@ -1,4 +1,4 @@
-package io.incremental.nifi.patterns.incremental;
+package io.incremental.nifi.late;
 
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
@@ -34,7 +34,7 @@ public record RangeParameters(Parameters parameters) {
         return YES.contains(word);
     }
 
-    boolean namesReloadRange() {
+    public boolean namesReloadRange() {
         return get("reloadfrom").isPresent() || get("reloadto").isPresent();
     }
 
@@ -43,7 +43,7 @@ public record RangeParameters(Parameters parameters) {
         return fullReload() ? Optional.of(Window.Range.EVERYTHING) : range("reloadfrom", "reloadto", watermark, zone);
     }
 
-    Window.Range requireRange(final Column watermark, final String zone) {
+    public Window.Range requireRange(final Column watermark, final String zone) {
         return range("from", "to", watermark, zone)
                 .orElseThrow(() -> new Failure(
                         ErrorCode.INVALID_PARAMETER,

@@ -1,9 +1,8 @@
-package io.incremental.nifi.patterns.incremental;
+package io.incremental.nifi.late;
 
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.dialect.Clock;
 import io.incremental.nifi.dialect.Dialect;
-import io.incremental.nifi.load.WindowFilter;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
@@ -17,12 +16,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads each branch's mark from the persistent table.
+ * Reads each branch's watermark from the persistent table.
  *
- * <p>A row that lay in the future when it was loaded is no mark, not even once its time has come: rows before it may
- * have arrived since. So a mark is at most the time of the branch's last load.
+ * <p>A row that lay in the future when it was loaded is no watermark, not even once its time has come: rows before it may
+ * have arrived since. So a watermark is at most the time of the branch's last load.
  */
-public final class Marks {
+public final class TableWatermarks {
     private final Warehouse warehouse;
     private final Lookback lookback;
     private final String zone;
@@ -35,7 +34,7 @@ public final class Marks {
     public record Probe(String suffix, String filter, String ceiling) {}
 
     /** The log is null if the table has none yet. */
-    public Marks(
+    public TableWatermarks(
             final Warehouse warehouse,
             final Lookback lookback,
             final String zone,
@@ -82,7 +81,7 @@ public final class Marks {
                 Map.of("table", table, "suffix", SystemColumn.SOURCE_SUFFIX.column(warehouse.syntax()));
         return Stream.concat(
                         Stream.of(""),
-                        warehouse.read("Read Branches", "mark/branches", model).stream()
+                        warehouse.read("Read Branches", "watermark/branches", model).stream()
                                 .map(row -> row.text(0)))
                 .distinct()
                 .sorted()
@@ -95,7 +94,7 @@ public final class Marks {
                 log == null ? clock.now() : "COALESCE(%s, %s)".formatted(log.completeUntil(suffix), clock.now());
         return new Probe(
                 warehouse.literal(suffix),
-                (branched ? WindowFilter.isBranch(warehouse.syntax(), suffix) : "TRUE")
+                (branched ? WarehouseRanges.isBranch(warehouse.syntax(), suffix) : "TRUE")
                         + bound
                         + warehouse
                                 .dialect()
@@ -112,8 +111,8 @@ public final class Marks {
         }
         final Dialect dialect = warehouse.dialect();
         return warehouse.read(
-                "Read Marks",
-                "mark/read",
+                "Read Watermarks",
+                "watermark/read",
                 Map.of(
                         "table",
                         table,
@@ -127,7 +126,7 @@ public final class Marks {
                         watermark.kind().isTemporal(),
                         "start",
                         dialect.expressions()
-                                .asLowerBound(watermark, lookback.subtractFrom(dialect, watermark, "INCR_MARK")),
+                                .asLowerBound(watermark, lookback.subtractFrom(dialect, watermark, "INCR_WATERMARK")),
                         "ceiling",
                         dialect.expressions().asText(watermark, "INCR_CEILING")));
     }
