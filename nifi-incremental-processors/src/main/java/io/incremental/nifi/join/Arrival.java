@@ -22,12 +22,16 @@ import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 
-/** A flow file that has reached a join. */
-public record Arrival(Roll seat, Map<String, String> attributes, Report report) {
+/**
+ * A flow file that has reached a join.
+ *
+ * @param seat the join's state if only this one had arrived
+ */
+public record Arrival(JoinState seat, Map<String, String> attributes, Report report) {
     private static final long BYTES_FOR_ALL = Report.MAX_BYTES / 2;
 
     /** Shortens a report that takes more than its share of the joined one. */
-    public static Arrival of(final Roll seat, final Map<String, String> attributes, final Report report) {
+    public static Arrival of(final JoinState seat, final Map<String, String> attributes, final Report report) {
         final long share = BYTES_FOR_ALL / seat.size();
         if (Json.write(report).length() <= share) {
             return new Arrival(seat, attributes, report);
@@ -48,7 +52,7 @@ public record Arrival(Roll seat, Map<String, String> attributes, Report report) 
                                 "stages that did not fail"));
     }
 
-    /** What is packed can be joined end to end and still be unpacked, so old arrivals are only ever copied. */
+    /** Gzip streams can be concatenated, so adding an arrival never decodes the earlier ones. */
     public static byte[] pack(final List<Arrival> arrivals) throws IOException {
         final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (OutputStream out = new GZIPOutputStream(bytes)) {
@@ -67,7 +71,7 @@ public record Arrival(Roll seat, Map<String, String> attributes, Report report) 
         return seat.succeeded().isEmpty();
     }
 
-    /** The member's number, or for a branch that failed before it had one, where that was. */
+    /** The member's number, or for a path that failed before it had one, where that was. */
     String member() {
         return (failed() ? seat.failed() : seat.succeeded()).toString()
                 + seat.strays().keySet();
@@ -81,7 +85,7 @@ public record Arrival(Roll seat, Map<String, String> attributes, Report report) 
         return RunAttributes.lineage(attributes);
     }
 
-    /** A user may mark a branch as failed by setting the attribute alone. */
+    /** A user may mark a path as failed by setting the attribute alone. */
     RunError error() {
         return Optional.ofNullable(report.error())
                 .orElseGet(() -> new RunError(

@@ -37,8 +37,8 @@ public record Members(List<String> upstreams) {
         return new Members(names);
     }
 
-    /** A roll on which the flow file is the only arrival. Fails if it belongs to no join. */
-    public Roll seat(final Map<String, String> attributes, final long arrivedAt) {
+    /** The join's state if only this flow file had arrived. Fails if it belongs to no join. */
+    public JoinState stateOf(final Map<String, String> attributes, final long arrivedAt) {
         final Optional<Item> item = RunAttributes.item(attributes);
         final String run = RunAttributes.run(attributes).id();
         // Damage must fail this flow file alone, and not the join later on.
@@ -53,12 +53,12 @@ public record Members(List<String> upstreams) {
             final Item own = item.orElseThrow(() -> new Failure(
                     ErrorCode.INVALID_SETTING,
                     "Upstreams is not set, and the flow file is no item of a ForEach.",
-                    "Name the branches to wait for in Upstreams."));
+                    "Name the paths to wait for in Upstreams."));
             member = Set.of(own.index());
             key = Digest.of(run, fanOut);
             size = Math.max(1, own.count());
         } else if (item.filter(Item::placeholder).isPresent()) {
-            // Its branches did no work, so the first of them stands for all.
+            // Its paths did no work, so the first of them stands for all.
             member = IntStream.range(0, upstreams.size()).boxed().collect(Collectors.toSet());
             key = Digest.of(run, fanOut, upstreams.toString());
             size = upstreams.size();
@@ -69,7 +69,7 @@ public record Members(List<String> upstreams) {
         }
         final String label = member.isEmpty() ? String.join(" ", aliases(attributes, true)) : member.toString();
         final long resentAt = RunAttributes.time(attributes, RunAttributes.RESENT_AT);
-        return new Roll(
+        return new JoinState(
                 key,
                 size,
                 upstreams,
@@ -96,12 +96,12 @@ public record Members(List<String> upstreams) {
         }
         throw new Failure(
                 ErrorCode.INVALID_SETTING,
-                "A branch arrived under the names %s, and none of them is exactly one of the upstreams %s."
+                "A path arrived under the names %s, and none of them is exactly one of the upstreams %s."
                         .formatted(aliases, upstreams),
                 "List one of its names in Upstreams, or set the attribute %s on it.".formatted(RunAttributes.UPSTREAM));
     }
 
-    /** The last object of a failed branch is the one before the failure, which may be another upstream's. */
+    /** The last object of a failed path is the one before the failure, which may be another upstream's. */
     private static List<String> aliases(final Map<String, String> attributes, final boolean failed) {
         return Stream.of(
                         RunAttributes.UPSTREAM,

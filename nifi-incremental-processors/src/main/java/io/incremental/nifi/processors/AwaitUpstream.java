@@ -31,20 +31,20 @@ import org.jspecify.annotations.Nullable;
 
 @Tags({"incremental", "workflow", "join", "wait", "dag", "trigger rule"})
 @CapabilityDescription(
-        "Waits for the branches of a run, or for the items of a ForEach, and lets the run go on as one flow file"
-                + " with one report. A branch that is replayed counts once, and one that comes after the"
+        "Waits for the paths of a run, or for the items of a ForEach, and lets the run go on as one flow file"
+                + " with one report. A path that is replayed counts once, and one that comes after the"
                 + " run has gone on"
                 + " ends here.")
 @InputRequirement(InputRequirement.Requirement.INPUT_REQUIRED)
 @TriggerSerially
-@DefaultSettings(yieldDuration = Junction.YIELD)
-@Stateful(scopes = Scope.LOCAL, description = Junction.STATE)
+@DefaultSettings(yieldDuration = Join.YIELD)
+@Stateful(scopes = Scope.LOCAL, description = Join.STATE)
 @ReadsAttributes({
-    @ReadsAttribute(attribute = RunAttributes.RUN_ID, description = "The run whose branches are joined."),
-    @ReadsAttribute(attribute = RunAttributes.UPSTREAM, description = "A name for the branch, if you set one."),
-    @ReadsAttribute(attribute = RunAttributes.ERROR, description = "Present on a branch that failed.")
+    @ReadsAttribute(attribute = RunAttributes.RUN_ID, description = "The run whose paths are joined."),
+    @ReadsAttribute(attribute = RunAttributes.UPSTREAM, description = "A name for the path, if you set one."),
+    @ReadsAttribute(attribute = RunAttributes.ERROR, description = "Present on a path that failed.")
 })
-@WritesAttribute(attribute = RunAttributes.ERROR, description = "The first branch's failure, or who did not arrive.")
+@WritesAttribute(attribute = RunAttributes.ERROR, description = "The first path's failure, or who did not arrive.")
 @UseCase(description = "Build a table once both of its sources are loaded", configuration = """
                 Connect `success` and `failure` of the processors that load ORDERS and CUSTOMERS to AwaitUpstream.
                 Set "Upstreams" to `ORDERS, CUSTOMERS`.
@@ -59,7 +59,7 @@ public final class AwaitUpstream extends RunProcessor {
 
     static final PropertyDescriptor UPSTREAMS = Properties.parsed(
                     "Upstreams",
-                    "The branches to wait for, with commas between them. Name each by the table or view"
+                    "The paths to wait for, with commas between them. Name each by the table or view"
                             + " that it makes last, or by its last processor's name on the canvas. Leave it empty"
                             + " to wait for the items of a ForEach.",
                     Members::parse)
@@ -70,41 +70,41 @@ public final class AwaitUpstream extends RunProcessor {
 
     static final Relationship SUCCESS = new Relationship.Builder()
             .name("success")
-            .description("The run, with the reports of its branches merged.")
+            .description("The run, with the reports of its paths merged.")
             .build();
     static final Relationship FAILURE = new Relationship.Builder()
             .name("failure")
             .description("A run that did not meet the rule, or waited too long. Send it to FinishJob.")
             .build();
 
-    private final Junction junction = new Junction(this, false);
+    private final Join join = new Join(this, false);
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
-        return List.of(UPSTREAMS, RULE, Junction.WAIT_TIMEOUT, Junction.WAIT_LOOP);
+        return List.of(UPSTREAMS, RULE, Join.WAIT_TIMEOUT, Join.WAIT_LOOP);
     }
 
     @Override
     public Set<Relationship> getRelationships() {
-        return junction.relationships(Set.of(SUCCESS, FAILURE));
+        return join.relationships(Set.of(SUCCESS, FAILURE));
     }
 
     @Override
     public void onPropertyModified(
             final PropertyDescriptor property, final @Nullable String before, final @Nullable String after) {
-        junction.modified(property, after);
+        join.modified(property, after);
     }
 
     @Override
     void onTrigger(final ProcessContext context, final ProcessSession session) {
         final Settings settings = new Settings(context, Map.of());
         final Members members = settings.optional(UPSTREAMS, Members::parse).orElse(Members.ITEMS);
-        junction.gather(
+        join.gather(
                 context,
                 session,
-                new Junction.Terms(members, settings.get(RULE, RULES::meaning), getIdentifier(), getLogger()));
+                new Join.Options(members, settings.get(RULE, RULES::meaning), getIdentifier(), getLogger()));
         final List<FlowFile> ready = session.get(flowFile -> {
-            if (!junction.ready(members, flowFile)) {
+            if (!join.ready(members, flowFile)) {
                 return FlowFileFilter.FlowFileFilterResult.REJECT_AND_CONTINUE;
             }
             hold(session, flowFile);
@@ -113,10 +113,10 @@ public final class AwaitUpstream extends RunProcessor {
 
         for (final FlowFile flowFile : ready) {
             final RunFile file = new RunFile(session, flowFile, getIdentifier());
-            if (flowFile.getAttribute(Junction.JOINED) == null && !file.hasError()) {
+            if (flowFile.getAttribute(Join.JOINED) == null && !file.hasError()) {
                 refuse(file, members);
             }
-            file.clear(Junction.JOINED);
+            file.clear(Join.JOINED);
             file.sign(context, "");
             final Relationship relationship = file.hasError() ? FAILURE : SUCCESS;
             file.count("Runs to " + relationship.getName());
@@ -126,9 +126,9 @@ public final class AwaitUpstream extends RunProcessor {
 
     private void refuse(final RunFile file, final Members members) {
         try {
-            members.seat(file.attributes(), 0);
+            members.stateOf(file.attributes(), 0);
         } catch (final Failure e) {
-            final RunError error = RunError.of(getClass().getSimpleName(), "Name Branch", e);
+            final RunError error = RunError.of(getClass().getSimpleName(), "Name Path", e);
             getLogger().error("{}", error.message());
             file.fail(error);
         }

@@ -6,6 +6,7 @@ import io.incremental.nifi.load.LoadRules;
 import io.incremental.nifi.patterns.dynamic.DynamicTableSpec;
 import io.incremental.nifi.patterns.dynamic.RefreshPolicy;
 import io.incremental.nifi.patterns.dynamic.TargetLag;
+import io.incremental.nifi.services.Validation;
 import io.incremental.nifi.sql.Identifier;
 import java.util.List;
 import java.util.Objects;
@@ -134,7 +135,7 @@ final class DynamicTableProperties {
 
     static PropertyDescriptor transform(final String column) {
         return Properties.template(column, "The SQL expression that gives this column's value.")
-                .addValidator((subject, input, context) -> Properties.check(subject, () -> Identifier.parse(column)))
+                .addValidator((subject, input, context) -> Validation.of(subject, () -> Identifier.parse(column)))
                 .dynamic(true)
                 .build();
     }

@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 @Tags({"incremental", "sql", "job", "report", "snowflake", "postgresql", "duckdb"})
 @CapabilityDescription("Closes a run: records its success or failure in the sequence table, frees the job for"
         + " its next run, and leaves the report in the flow file, as JSON or HTML. It first waits"
-        + " for all items of a ForEach, and for the other branches of a fork."
+        + " for all items of a ForEach, and for the other paths of a fork."
         + " A run that failed anywhere upstream leaves by failure.")
 @UseCase(description = "Free the job and raise an alert when a run fails", configuration = """
                 Connect the last processor's `success`, and every processor's `failure`, to FinishJob.
@@ -47,8 +47,8 @@ import org.jspecify.annotations.Nullable;
                 """)
 @SeeAlso({StartJob.class, LoadSequence.class, ForEach.class, AwaitUpstream.class})
 @TriggerSerially
-@DefaultSettings(yieldDuration = Junction.YIELD)
-@Stateful(scopes = Scope.LOCAL, description = Junction.STATE)
+@DefaultSettings(yieldDuration = Join.YIELD)
+@Stateful(scopes = Scope.LOCAL, description = Join.STATE)
 public final class FinishJob extends SqlProcessor {
     private static final Choices<Boolean> AS_PAGE = Choices.of("JSON", false, "The report as data.")
             .or("HTML", true, "One self-contained page with a timeline of the stages, for PutEmail or PutFile.");
@@ -66,33 +66,32 @@ public final class FinishJob extends SqlProcessor {
             .description("The report of a run that failed, here or upstream. The attribute incremental.error says why.")
             .build();
 
-    private final Junction junction = new Junction(this, true);
-    private final Forks forks = new Forks(this, junction);
+    private final Join join = new Join(this, true);
+    private final Forks forks = new Forks(this, join);
     private volatile Set<Long> free = Set.of();
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
-        return Properties.ofSqlProcessor(FORMAT, Junction.WAIT_TIMEOUT, Junction.WAIT_LOOP);
+        return Properties.ofSqlProcessor(FORMAT, Join.WAIT_TIMEOUT, Join.WAIT_LOOP);
     }
 
     @Override
     public Set<Relationship> getRelationships() {
-        return junction.relationships(Set.of(SUCCEEDED, FAILED, RETRY));
+        return join.relationships(Set.of(SUCCEEDED, FAILED, RETRY));
     }
 
     @Override
     public void onPropertyModified(
             final PropertyDescriptor property, final @Nullable String before, final @Nullable String after) {
-        junction.modified(property, after);
+        join.modified(property, after);
     }
 
     @Override
     void onTrigger(final ProcessContext context, final ProcessSession session) {
-        final Junction.Terms terms =
-                new Junction.Terms(Members.ITEMS, Rule.ALL_SUCCEEDED, getIdentifier(), getLogger());
-        junction.gather(context, session, terms);
+        final Join.Options options = new Join.Options(Members.ITEMS, Rule.ALL_SUCCEEDED, getIdentifier(), getLogger());
+        join.gather(context, session, options);
         letGo(session);
-        free = forks.gather(context, session, terms);
+        free = forks.gather(context, session, options);
 
         super.onTrigger(context, session);
     }
@@ -102,7 +101,7 @@ public final class FinishJob extends SqlProcessor {
         return free.contains(flowFile.getId());
     }
 
-    /** One branch that arrives here again must not turn the failure of another into a success. */
+    /** One path that arrives here again must not turn the failure of another into a success. */
     @Override
     boolean reopens() {
         return false;
@@ -120,7 +119,7 @@ public final class FinishJob extends SqlProcessor {
         return new CloseRun(
                 failed,
                 failed ? Setback.of(attributes) : List.of(),
-                attributes.containsKey(RunAttributes.RESENT_AT) || attributes.containsKey(Delivery.REPLAY)
+                attributes.containsKey(RunAttributes.RESENT_AT) || attributes.containsKey(Attempt.REPLAY)
                         ? Setback.passed(attributes)
                         : null,
                 attributes.get(RunAttributes.SEQUENCE_TABLE));

@@ -2,8 +2,8 @@ package io.incremental.nifi.processors;
 
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.join.JoinState;
 import io.incremental.nifi.join.Members;
-import io.incremental.nifi.join.Roll;
 import io.incremental.nifi.run.RunAttributes;
 import io.incremental.nifi.run.Whereabouts;
 import io.incremental.nifi.sql.Durations;
@@ -25,34 +25,34 @@ import org.apache.nifi.processor.ProcessContext;
 import org.apache.nifi.processor.ProcessSession;
 
 /**
- * Joins the branches that reach FinishJob with no AwaitUpstream. Nobody has named them, so a branch waits for as long
- * as another of its run is on its way.
+ * Joins the paths that reach FinishJob with no AwaitUpstream. Their number is unknown, so a path waits for as long
+ * as another flow file of its run is upstream.
  */
 final class Forks {
 
     private final FinishJob owner;
-    private final Junction junction;
+    private final Join join;
     private final long createdAt = System.currentTimeMillis();
 
     private final Map<String, Set<Long>> arrivals = new ConcurrentHashMap<>();
     private volatile long mergedAt;
-    private volatile boolean blind;
+    private volatile boolean queuesUnreadable;
 
-    Forks(final FinishJob owner, final Junction junction) {
+    Forks(final FinishJob owner, final Join join) {
         this.owner = owner;
-        this.junction = junction;
+        this.join = join;
     }
 
-    /** Merges the branches of each run, and commits. Returns the ids of the flow files that may close their run. */
-    Set<Long> gather(final ProcessContext context, final ProcessSession session, final Junction.Terms terms) {
+    /** Merges the paths of each run, and commits. Returns the ids of the flow files that may close their run. */
+    Set<Long> gather(final ProcessContext context, final ProcessSession session, final Join.Options options) {
         final Set<Long> free = new HashSet<>();
         final Map<String, List<FlowFile>> runs = new LinkedHashMap<>();
-        for (final FlowFile flowFile : Junction.census(session)) {
+        for (final FlowFile flowFile : Join.queued(session)) {
             RunProcessor.arrived(flowFile);
-            if (!junction.ready(Members.ITEMS, flowFile)) {
+            if (!join.ready(Members.ITEMS, flowFile)) {
                 continue;
             }
-            if (isBranch(flowFile.getAttributes())) {
+            if (isPath(flowFile.getAttributes())) {
                 runs.computeIfAbsent(RunAttributes.runId(flowFile.getAttributes()), run -> new ArrayList<>())
                         .add(flowFile);
             } else {
@@ -65,24 +65,23 @@ final class Forks {
         arrivals.keySet().retainAll(runs.keySet());
         final Set<String> approaching = new HashSet<>();
         final Whereabouts.Census census =
-                Whereabouts.census(() -> approaching.addAll(approaching(context, runs, terms)));
-        final Duration timeout = new Settings(context, Map.of()).get(Junction.WAIT_TIMEOUT, Durations::require);
+                Whereabouts.census(() -> approaching.addAll(approaching(context, runs, options)));
+        final Duration timeout = new Settings(context, Map.of()).get(Join.WAIT_TIMEOUT, Durations::require);
         final long now = System.currentTimeMillis();
-        final long mergeable = (now - mergedAt) * Junction.PACKED_BYTES_PER_MILLISECOND;
+        final long mergeable = (now - mergedAt) * Join.PACKED_BYTES_PER_MILLISECOND;
 
-        runs.forEach((runId, branches) -> {
-            final boolean awaited = approaching.contains(runId) || awaitsOthers(census, runId, branches);
-            final boolean overdue = awaited && now - lastArrival(branches) >= timeout.toMillis();
+        runs.forEach((runId, paths) -> {
+            final boolean awaited = approaching.contains(runId) || awaitsOthers(census, runId, paths);
+            final boolean overdue = awaited && now - lastArrival(paths) >= timeout.toMillis();
             final boolean waits = awaited && !overdue;
-            // Merging early leaves room in the queues for the branches that are to come.
-            final boolean merges = branches.size() > 1
-                    ? !waits || branches.stream().allMatch(branch -> branch.getSize() <= mergeable)
-                    : overdue;
+            // Merging early leaves room in the queues for the paths that are to come.
+            final boolean merges =
+                    paths.size() > 1 ? !waits || paths.stream().allMatch(path -> path.getSize() <= mergeable) : overdue;
             if (merges) {
                 mergedAt = now;
             }
-            if ((!merges || merge(session, branches, overdue, terms)) && !waits) {
-                branches.forEach(branch -> free.add(branch.getId()));
+            if ((!merges || merge(session, paths, overdue, options)) && !waits) {
+                paths.forEach(path -> free.add(path.getId()));
             }
         });
         if (free.isEmpty()) {
@@ -93,53 +92,53 @@ final class Forks {
 
     /** A run that has failed is no success anyway, and its alert must not wait for a stopped processor. */
     private Set<String> approaching(
-            final ProcessContext context, final Map<String, List<FlowFile>> runs, final Junction.Terms terms) {
+            final ProcessContext context, final Map<String, List<FlowFile>> runs, final Join.Options options) {
         final Set<String> found = new HashSet<>();
-        final Map<Set<String>, Approaches> byJoinsLeft = new HashMap<>();
-        final Map<Object, Approaches.Contents> looked = new HashMap<>();
+        final Map<Set<String>, UpstreamQueues> byJoinsLeft = new HashMap<>();
+        final Map<Object, UpstreamQueues.Contents> looked = new HashMap<>();
         try {
-            runs.forEach((runId, branches) -> {
+            runs.forEach((runId, paths) -> {
                 final Set<Long> arrived = arrivals.computeIfAbsent(runId, run -> new HashSet<>());
-                branches.forEach(branch -> arrived.add(branch.getId()));
-                if (!blind
-                        && !failed(branches)
+                paths.forEach(path -> arrived.add(path.getId()));
+                if (!queuesUnreadable
+                        && !failed(paths)
                         && byJoinsLeft
-                                .computeIfAbsent(joinsLeft(branches), left -> new Approaches(context, left::contains))
+                                .computeIfAbsent(joinsLeft(paths), left -> new UpstreamQueues(context, left::contains))
                                 .mayHold(runId, arrived.size(), looked)) {
                     found.add(runId);
                 }
             });
-        } catch (final Approaches.Unreadable e) {
-            blind = true;
-            terms.logger()
+        } catch (final UpstreamQueues.Unreadable e) {
+            queuesUnreadable = true;
+            options.logger()
                     .warn(
-                            "This NiFi does not show its queues, so a branch in a stopped processor or in another"
-                                    + " bundle's is not waited for. Join such branches with AwaitUpstream.",
+                            "This NiFi does not show its queues, so a path in a stopped processor or in another"
+                                    + " bundle's is not waited for. Join such paths with AwaitUpstream.",
                             e);
         }
         return found;
     }
 
-    private static Set<String> joinsLeft(final List<FlowFile> branches) {
-        return branches.stream()
-                .flatMap(branch -> branch.getAttributes().keySet().stream())
-                .filter(name -> name.startsWith(Junction.LEFT))
-                .map(name -> name.substring(Junction.LEFT.length()))
+    private static Set<String> joinsLeft(final List<FlowFile> paths) {
+        return paths.stream()
+                .flatMap(path -> path.getAttributes().keySet().stream())
+                .filter(name -> name.startsWith(Join.LEFT))
+                .map(name -> name.substring(Join.LEFT.length()))
                 .collect(Collectors.toSet());
     }
 
-    private static boolean failed(final List<FlowFile> branches) {
-        return branches.stream().anyMatch(branch -> branch.getAttribute(RunAttributes.ERROR) != null);
+    private static boolean failed(final List<FlowFile> paths) {
+        return paths.stream().anyMatch(path -> path.getAttribute(RunAttributes.ERROR) != null);
     }
 
-    private boolean awaitsOthers(final Whereabouts.Census census, final String runId, final List<FlowFile> branches) {
-        if (branches.stream()
-                .anyMatch(branch -> ErrorCode.TIMED_OUT.name().equals(branch.getAttribute(RunAttributes.ERROR_CODE)))) {
+    private boolean awaitsOthers(final Whereabouts.Census census, final String runId, final List<FlowFile> paths) {
+        if (paths.stream()
+                .anyMatch(path -> ErrorCode.TIMED_OUT.name().equals(path.getAttribute(RunAttributes.ERROR_CODE)))) {
             return false;
         }
-        final boolean failed = failed(branches);
-        final Set<String> own = branches.stream()
-                .map(branch -> branch.getAttribute(CoreAttributes.UUID.key()))
+        final boolean failed = failed(paths);
+        final Set<String> own = paths.stream()
+                .map(path -> path.getAttribute(CoreAttributes.UUID.key()))
                 .collect(Collectors.toSet());
         return census.moving().contains(runId)
                 || census.waiting().getOrDefault(runId, List.of()).stream()
@@ -149,12 +148,12 @@ final class Forks {
                         .anyMatch(other -> isAwaited(other, failed));
     }
 
-    /** What waits at a join may wait for the very branch that has failed, and two FinishJobs for each other. */
+    /** Avoids deadlock: a flow file at a join may wait for the failed path, and two FinishJobs for each other. */
     private boolean isAwaited(final Whereabouts.Sighting other, final boolean failed) {
         final RunProcessor at = placeOf(other);
         if (at instanceof FinishJob) {
             final boolean item = other.attributes().containsKey(RunAttributes.ITEM);
-            return (at.equals(owner) && !item && isBranch(other.attributes()))
+            return (at.equals(owner) && !item && isPath(other.attributes()))
                     || (!failed && (item || other.attributes().containsKey(RunAttributes.ERROR)));
         }
         return !failed || !(at instanceof AwaitUpstream);
@@ -164,39 +163,39 @@ final class Forks {
         return ((RunProcessor.Post) sighting.station()).processor();
     }
 
-    private long lastArrival(final List<FlowFile> branches) {
-        return branches.stream()
-                .mapToLong(branch -> Objects.requireNonNullElse(branch.getLastQueueDate(), createdAt))
+    private long lastArrival(final List<FlowFile> paths) {
+        return paths.stream()
+                .mapToLong(path -> Objects.requireNonNullElse(path.getLastQueueDate(), createdAt))
                 .reduce(createdAt, Math::max);
     }
 
     private boolean merge(
             final ProcessSession session,
-            final List<FlowFile> branches,
+            final List<FlowFile> paths,
             final boolean overdue,
-            final Junction.Terms terms) {
-        final List<FlowFile> taken = junction.take(session, branches);
-        if (taken.size() < branches.size()) {
+            final Join.Options options) {
+        final List<FlowFile> taken = join.take(session, paths);
+        if (taken.size() < paths.size()) {
             // Someone emptied a queue meanwhile.
             session.rollback();
             return false;
         }
         final List<String> names = Stream.concat(
-                        taken.stream().map(branch -> "a branch"), overdue ? Stream.of("another branch") : Stream.of())
+                        taken.stream().map(path -> "a path"), overdue ? Stream.of("another path") : Stream.of())
                 .toList();
-        final Map<Long, Roll> seats = new HashMap<>();
-        taken.forEach(branch -> seats.put(branch.getId(), Roll.forked(names, seats.size(), branch.getAttributes())));
-        junction.release(
+        final Map<Long, JoinState> states = new HashMap<>();
+        taken.forEach(path -> states.put(path.getId(), JoinState.forked(names, states.size(), path.getAttributes())));
+        join.release(
                 session,
-                new Parcel(session, taken, branch -> Objects.requireNonNull(seats.get(branch.getId()))),
-                Roll.sum(List.copyOf(seats.values())),
-                terms);
+                new JoinFiles(session, taken, path -> Objects.requireNonNull(states.get(path.getId()))),
+                JoinState.sum(List.copyOf(states.values())),
+                options);
         session.commitAsync();
         return true;
     }
 
-    /** Not one that FinishJob has had before, nor one whose damage would fail the others. */
-    private static boolean isBranch(final Map<String, String> attributes) {
+    /** False for a flow file that FinishJob has seen before, or whose damaged attributes would fail the others. */
+    private static boolean isPath(final Map<String, String> attributes) {
         try {
             RunAttributes.run(attributes);
             RunAttributes.lineage(attributes);

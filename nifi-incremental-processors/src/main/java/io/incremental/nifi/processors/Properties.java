@@ -2,6 +2,7 @@ package io.incremental.nifi.processors;
 
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.services.Validation;
 import io.incremental.nifi.sql.Durations;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.ObjectName;
@@ -38,7 +39,7 @@ final class Properties {
             .name("Template Folder")
             .description("A folder of files that replace the built-in SQL for creating or dropping tables and views,"
                     + " at paths such as snowflake/view/create.sql.vm. Changes apply from the next run.")
-            .addValidator((subject, input, context) -> check(subject, () -> {
+            .addValidator((subject, input, context) -> Validation.of(subject, () -> {
                 if (!input.isBlank()) {
                     TemplateFolder.read(input);
                 }
@@ -97,8 +98,8 @@ final class Properties {
                 .description(description)
                 .expressionLanguageSupported(ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
                 .addValidator((subject, input, context) -> context.isExpressionLanguagePresent(input)
-                        ? valid(subject)
-                        : check(subject, () -> {
+                        ? Validation.valid(subject)
+                        : Validation.of(subject, () -> {
                             if (!input.isBlank()) {
                                 parser.accept(input);
                             }
@@ -111,7 +112,8 @@ final class Properties {
                 .name(name)
                 .description(
                         description + " It is a Velocity template: $parameters.x is a job parameter, always escaped.")
-                .addValidator((subject, input, context) -> check(subject, () -> UserTemplate.parse(name, input)));
+                .addValidator(
+                        (subject, input, context) -> Validation.of(subject, () -> UserTemplate.parse(name, input)));
     }
 
     static PropertyDescriptor.Builder flag(final String name, final String description, final boolean defaultValue) {
@@ -160,27 +162,6 @@ final class Properties {
     }
 
     static ValidationResult invalid(final PropertyDescriptor property, final String explanation) {
-        return new ValidationResult.Builder()
-                .subject(property.getName())
-                .valid(false)
-                .explanation(explanation)
-                .build();
-    }
-
-    static ValidationResult check(final String subject, final Runnable check) {
-        try {
-            check.run();
-            return valid(subject);
-        } catch (final Failure e) {
-            return new ValidationResult.Builder()
-                    .subject(subject)
-                    .valid(false)
-                    .explanation(e.getMessage())
-                    .build();
-        }
-    }
-
-    private static ValidationResult valid(final String subject) {
-        return new ValidationResult.Builder().subject(subject).valid(true).build();
+        return Validation.invalid(property.getName(), explanation);
     }
 }

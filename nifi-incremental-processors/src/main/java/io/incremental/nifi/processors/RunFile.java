@@ -197,7 +197,7 @@ final class RunFile {
         }
     }
 
-    /** Leaves the names by which a join knows the branch. */
+    /** Leaves the names by which a join knows the path. */
     void sign(final ProcessContext context, final String subject) {
         put(Map.of(
                 RunAttributes.STEP_NAME,

@@ -60,7 +60,7 @@ public abstract class RunProcessor extends AbstractSessionFactoryProcessor {
             PENALIZED.values().removeIf(penalty -> penalty.end().isBefore(Instant.now()));
             try {
                 final ProcessSession session = sessions.createSession();
-                final List<FlowFile> queued = Junction.census(session);
+                final List<FlowFile> queued = Join.queued(session);
                 session.rollback();
                 return Stream.concat(
                                 queued.stream().map(FlowFile::getAttributes),

@@ -234,7 +234,7 @@ public abstract class SqlProcessor extends RunProcessor implements VerifiablePro
             final WaitingLines waiting) {
         final String runId = RunAttributes.runId(flowFile.getAttributes());
         try {
-            new Delivery(this, context, session, flowFile, getLogger()).carryOut();
+            new Attempt(this, context, session, flowFile, getLogger()).carryOut();
             Whereabouts.tried(runId, false);
             return true;
         } catch (final Busy e) {

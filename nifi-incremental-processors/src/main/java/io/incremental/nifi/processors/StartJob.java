@@ -82,7 +82,7 @@ public final class StartJob extends AbstractProcessor implements VerifiableProce
 
     static final PropertyDescriptor JOB_NAME = Properties.parsed(
                     "Job Name",
-                    "Any name, such as ORDERS_JOB. Runs with the same name take turns at LoadSequence.",
+                    "Any name, such as ORDERS_JOB. LoadSequence admits one run of a name at a time.",
                     name -> new Run("check", name.strip(), Phase.RUN, false, new Parameters(Map.of()), null))
             .required(true)
             .build();
@@ -138,7 +138,7 @@ public final class StartJob extends AbstractProcessor implements VerifiableProce
             }
             final Run run = start(context, attributes);
             file.clear(RunAttributes.PREFIX);
-            file.clear(Delivery.REPLAY);
+            file.clear(Attempt.REPLAY);
             file.write(run, Report.start(run));
             file.put(Map.of(RunAttributes.STARTED_AT, String.valueOf(System.currentTimeMillis())));
             file.sign(context, "");

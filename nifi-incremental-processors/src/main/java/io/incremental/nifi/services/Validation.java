@@ -6,10 +6,10 @@ import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.components.Validator;
 
 /** Validation results. They leave out the input, which may be a secret. */
-final class Validation {
+public final class Validation {
     private Validation() {}
 
-    static ValidationResult valid(final String subject) {
+    public static ValidationResult valid(final String subject) {
         return new ValidationResult.Builder().subject(subject).valid(true).build();
     }
 
@@ -18,7 +18,7 @@ final class Validation {
         return (subject, input, context) -> of(subject, () -> parser.accept(input));
     }
 
-    static ValidationResult of(final String subject, final Runnable check) {
+    public static ValidationResult of(final String subject, final Runnable check) {
         try {
             check.run();
             return valid(subject);
@@ -28,7 +28,7 @@ final class Validation {
     }
 
     /** NiFi shows it as "'subject' is invalid because explanation". */
-    static ValidationResult invalid(final String subject, final String explanation) {
+    public static ValidationResult invalid(final String subject, final String explanation) {
         return new ValidationResult.Builder()
                 .subject(subject)
                 .valid(false)

@@ -3,7 +3,7 @@ package io.incremental.nifi.compatibility;
 import io.incremental.nifi.catalog.ViewStamp;
 import io.incremental.nifi.contract.Database;
 import io.incremental.nifi.join.Arrival;
-import io.incremental.nifi.join.Verdict;
+import io.incremental.nifi.join.JoinResult;
 import io.incremental.nifi.run.Item;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Report;
@@ -55,7 +55,7 @@ final class Surface {
                         Lineage.class,
                         Item.class,
                         Arrival.class,
-                        Verdict.class,
+                        JoinResult.class,
                         ViewStamp.class,
                         SystemColumn.class)
                 .forEach(surface::format);

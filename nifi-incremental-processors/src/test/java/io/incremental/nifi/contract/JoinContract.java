@@ -67,7 +67,7 @@ abstract class JoinContract extends Contract {
     }
 
     @Test
-    void aSourceOnWhichTheBranchesAgreeStaysTheDefault() {
+    void aSourceOnWhichThePathsAgreeStaysTheDefault() {
         Passage fork = start().through(load("a"));
         Passage joined = await("Upstreams", "left, right")
                 .one(
@@ -96,7 +96,7 @@ abstract class JoinContract extends Contract {
 
     @ParameterizedTest
     @CsvSource({"All Succeeded, failure", "All Done, success", "Any Succeeded, success"})
-    void aBranchThatFailsBeforeItsNameStillCounts(String rule, String relationship) {
+    void aPathThatFailsBeforeItsNameStillCounts(String rule, String relationship) {
         Passage fork = numbered();
         Queue await = await("Rule", rule);
         assertThat(await.send(fork.through(incremental("Source", "gone")))).isEmpty();
@@ -126,14 +126,14 @@ abstract class JoinContract extends Contract {
     }
 
     @Test
-    void aBranchThatIsNotListedFailsAtOnce() {
+    void aPathThatIsNotListedFailsAtOnce() {
         await().one(start().through(stage("Source", "src_a"))).failed("INVALID_SETTING", "tgt", "Upstreams");
         new Queue(step(AwaitUpstream.class)).one(start()).failed("INVALID_SETTING", "no item of a ForEach");
         assertThat(step(AwaitUpstream.class, "Upstreams", "a, A").problems()).contains("once");
     }
 
     @Test
-    void branchesWithinAnItemAreJoinedPerItem() {
+    void pathsWithinAnItemAreJoinedPerItem() {
         List<Passage> items = new Queue(step(ForEach.class, "Items", "x, y")).send(numbered());
         Queue await = await();
         assertThat(await.send(items.get(0).through(load("a")), items.get(1).through(load("b"))))
@@ -144,7 +144,7 @@ abstract class JoinContract extends Contract {
     }
 
     @Test
-    void withoutAJoinARunWaitsForItsOtherBranch() {
+    void withoutAJoinARunWaitsForItsOtherPath() {
         Passage fork = numbered();
         TestRunner other = load("c").runner();
         other.run(1, false);
@@ -162,7 +162,7 @@ abstract class JoinContract extends Contract {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void aBranchOfAnItemDoesNotHideTheFailureOfAnother(boolean late) {
+    void aPathOfAnItemDoesNotHideTheFailureOfAnother(boolean late) {
         Passage item = new Queue(step(ForEach.class, "Items", "x")).one(numbered());
         Passage good = item.through(load("a"));
         Passage bad = item.through(load("c"));
@@ -178,7 +178,7 @@ abstract class JoinContract extends Contract {
     }
 
     @Test
-    void aBranchThatWasOutOfSightStillFailsItsRun() {
+    void aPathThatWasOutOfSightStillFailsItsRun() {
         Passage fork = numbered();
         fork.through(load("a"), finish()).succeeded();
 
@@ -192,7 +192,7 @@ abstract class JoinContract extends Contract {
     }
 
     @Test
-    void aBranchThatIsSentAgainCancelsOnlyItsOwnFailure() {
+    void aPathThatIsSentAgainCancelsOnlyItsOwnFailure() {
         Passage fork = numbered();
         Step first = step(RunSql.class, "SQL", "SELECT * FROM src_c");
         Step second = step(RunSql.class, "SQL", "SELECT id FROM src_c");
@@ -246,7 +246,7 @@ abstract class JoinContract extends Contract {
     }
 
     @Test
-    void aFailedBranchThatIsSentAgainCompletesItsJoin() {
+    void aFailedPathThatIsSentAgainCompletesItsJoin() {
         Passage fork = numbered();
         Queue await = await("Upstreams", "tgt_a, tgt_c");
         Passage closed = finish().send(await.one(fork.through(load("a")), fork.through(load("c")))
@@ -260,7 +260,7 @@ abstract class JoinContract extends Contract {
 
     @ParameterizedTest
     @ValueSource(strings = {"All Succeeded", "All Done"})
-    void aBranchThatFailedEarlyAndIsSentAgainCountsOnce(String rule) throws IOException {
+    void aPathThatFailedEarlyAndIsSentAgainCountsOnce(String rule) throws IOException {
         Passage fork = numbered();
         Queue await = await("Rule", rule);
         Step window = incremental("Source", "src_c", "Persistent Table", "tgt_a");
@@ -274,7 +274,7 @@ abstract class JoinContract extends Contract {
     }
 
     @Test
-    void aBranchThatReopensItsRunBehindTheJoinClosesItAgain() {
+    void aPathThatReopensItsRunBehindTheJoinClosesItAgain() {
         Passage fork = numbered();
         Passage replayed = fork.with("flowfile.replay", "true");
         Queue await = await();
@@ -290,7 +290,7 @@ abstract class JoinContract extends Contract {
     }
 
     @Test
-    void aBranchThatWaitsAfterReopeningItsRunStillClosesIt() {
+    void aPathThatWaitsAfterReopeningItsRunStillClosesIt() {
         Passage fork = numbered();
         Queue await = await();
         Passage joined = await.one(fork.through(load("a")), fork.through(load("b")));
@@ -311,7 +311,7 @@ abstract class JoinContract extends Contract {
     }
 
     @Test
-    void aJoinDoesNotMakeAFailedBranchRepeatWhatItHasDone() {
+    void aJoinDoesNotMakeAFailedPathRepeatWhatItHasDone() {
         Passage fork = start();
         Step add = step(RunSql.class, "SQL", "INSERT INTO src_a SELECT * FROM src_b");
         Step addAndRead = step(RunSql.class, "SQL", "INSERT INTO src_a SELECT * FROM src_b; SELECT * FROM src_c");

@@ -88,9 +88,9 @@ class WorkflowIT {
     private Node drawFork(int threshold) {
         Node join = drawing.processor("AwaitUpstream", "Join", ANYWHERE).set("Upstreams", "a, b, c");
         for (String name : List.of("A", "B", "C")) {
-            Node branch = insert(name, "'" + name + "'");
-            drawing.connect(start, branch, "success");
-            limit(drawing.connect(branch, join, "success", "failure"), threshold);
+            Node path = insert(name, "'" + name + "'");
+            drawing.connect(start, path, "success");
+            limit(drawing.connect(path, join, "success", "failure"), threshold);
         }
         Node after = insert("After", "'after'");
         drawing.connect(join, after, "success");
@@ -143,7 +143,7 @@ class WorkflowIT {
     }
 
     @Test
-    void aForkWithNoJoinFailsIfItsSlowerBranchDoes() {
+    void aForkWithNoJoinFailsIfItsSlowerPathDoes() {
         Node quick = insert("Quick", "'quick'");
         Node slow = sql("SqlTest", "Slow")
                 .set("Test", "Query")
@@ -163,7 +163,7 @@ class WorkflowIT {
     }
 
     @Test
-    void aForkWaitsForAStoppedProcessorButNotForABranchThatEndsElsewhere() {
+    void aForkWaitsForAStoppedProcessorButNotForAPathThatEndsElsewhere() {
         Node quick = insert("Quick", "'quick'");
         Node test = sql("SqlTest", "Test").set("Test", "Query").set("Query", "SELECT * FROM trail WHERE step = 'bad'");
         Node funnel = drawing.funnel("on the way", ANYWHERE);
@@ -179,7 +179,7 @@ class WorkflowIT {
         flow.processor("Finish").stop();
 
         flow.processor("Start").runOnce();
-        Wait.until("the quick branch", () -> flow.queue("Quick", "success").size() == 1);
+        Wait.until("the quick path", () -> flow.queue("Quick", "success").size() == 1);
         flow.processor("Finish").runOnce();
         flow.processor("Test").start();
         flow.processor("Finish").start();

@@ -21,7 +21,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The SELECT over a run view's sources. Each row is labelled with its branch, so that each branch has its own mark. */
+/** The SELECT over a run view's sources. Each row is labelled with its branch, so that each branch has its own watermark. */
 public final class BranchUnion {
     private final Warehouse warehouse;
     private final RunViewSpec spec;

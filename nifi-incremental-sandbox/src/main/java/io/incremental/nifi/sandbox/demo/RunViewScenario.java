@@ -35,7 +35,7 @@ final class RunViewScenario implements Scenario {
         demo.say("Added " + LINES.load(warehouse, SOURCE, EARLY.negate()) + " later rows.");
         demo.run(RunViewPipeline.ALL_BRANCHES);
         demo.say("A slow writer commits " + LINES.load(warehouse, SOURCE, SLOW)
-                + " rows that lie behind the mark. No Lookback is set.");
+                + " rows that lie behind the watermark. No Lookback is set.");
         demo.run(RunViewPipeline.ALL_BRANCHES);
 
         demo.show("WORK.LOAD_SEQUENCE", """

@@ -64,7 +64,7 @@ public final class CallCentreTables implements Template {
                     Tint.START);
             flow.chain(start(DEPLOY, -40).set("Phase", "Deploy").every("3650 days"), sequence);
             flow.chain(start(HOURLY, 130).cron("0 30 * * * ?"), sequence);
-            final Node join = flow.processor("AwaitUpstream", "Both branches", new Point(MIDDLE, JOIN_ROW))
+            final Node join = flow.processor("AwaitUpstream", "Both paths", new Point(MIDDLE, JOIN_ROW))
                     .set("Upstreams", CURRENT + ", " + SALES);
             callCentres(sequence, join);
             final Node sales = table(SALES, new Point(MIDDLE, TOP_ROW), "Silver: the sales")

@@ -31,7 +31,7 @@ public final class IncrementalOrders implements Template {
                 .set("Source", "#{SAMPLE}.ORDERS")
                 .set("Persistent Table", TABLE)
                 .set("Watermark Column", "O_ORDERDATE");
-        // An inner join would drop an order whose customer is late, and the mark would then pass it by.
+        // An inner join would drop an order whose customer is late, and the watermark would then pass it by.
         ring.view("RunView", "STG_ORDERS", "Join the full reference tables").set("Query", """
                 SELECT o.*, c.C_NAME, c.C_MKTSEGMENT, n.N_NAME, r.R_NAME
                 FROM $source o

@@ -3,11 +3,11 @@ package io.incremental.nifi.processors;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.join.Arrival;
-import io.incremental.nifi.join.Joined;
+import io.incremental.nifi.join.JoinResult;
+import io.incremental.nifi.join.JoinState;
+import io.incremental.nifi.join.JoinedRun;
 import io.incremental.nifi.join.Members;
-import io.incremental.nifi.join.Roll;
 import io.incremental.nifi.join.Rule;
-import io.incremental.nifi.join.Verdict;
 import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Run;
 import io.incremental.nifi.run.RunAttributes;
@@ -39,19 +39,18 @@ import org.jspecify.annotations.Nullable;
  * restart. Waiting flow files of one join are packed into one, which leaves room in the queues for the others.
  * A joined run goes back to the queue too, so that a retry of what follows cannot undo half of the join.
  */
-final class Junction {
+final class Join {
     static final String WAITING = "incremental.join.waiting";
     static final String JOINED = "incremental.join.done";
-    /** With an AwaitUpstream's id, marks a run that it has let go. */
+    /** Followed by an AwaitUpstream's id, says that the run has left it. */
     static final String LEFT = "incremental.join.left.";
 
-    static final String STATE =
-            "The last 1000 runs that were let go, so that a late or replayed branch is known as such.";
+    static final String STATE = "The last 1000 runs that left the join, so that a late or replayed path is recognised.";
     static final String YIELD = "100 ms";
 
     static final PropertyDescriptor WAIT_TIMEOUT = Properties.duration(
                     "Wait Timeout",
-                    "How long a run waits for its next ForEach item or its next branch. It"
+                    "How long a run waits for its next ForEach item or its next path. It"
                             + " then fails, and names those that are missing.",
                     "2 hours")
             .expressionLanguageSupported(ExpressionLanguageScope.ENVIRONMENT)
@@ -79,15 +78,15 @@ final class Junction {
     private volatile boolean looped;
 
     /** @param last whether the run ends here, so that any flow file that is no item is ready as it is */
-    Junction(final RunProcessor owner, final boolean last) {
+    Join(final RunProcessor owner, final boolean last) {
         this.owner = owner;
         this.processor = owner.getClass().getSimpleName();
         this.last = last;
     }
 
-    record Terms(Members members, Rule rule, String processorId, ComponentLog logger) {}
+    record Options(Members members, Rule rule, String processorId, ComponentLog logger) {}
 
-    private record Seated(FlowFile flowFile, Roll roll) {}
+    private record Member(FlowFile flowFile, JoinState state) {}
 
     void modified(final PropertyDescriptor property, final @Nullable String value) {
         if (property.equals(WAIT_LOOP)) {
@@ -101,63 +100,66 @@ final class Junction {
 
     /** Whether the flow file has nothing to wait for. One that belongs to no join is ready to fail. */
     boolean ready(final Members members, final FlowFile flowFile) {
-        return seat(members, flowFile).isEmpty();
+        return stateOf(members, flowFile).isEmpty();
     }
 
     /** Joins the runs that are complete or overdue, and commits. Yields if all that is queued has to wait. */
-    void gather(final ProcessContext context, final ProcessSession session, final Terms terms) {
-        final List<FlowFile> queued = census(session);
-        final Map<String, List<Seated>> joins = queued.stream()
-                .flatMap(flowFile -> seat(terms.members(), flowFile).map(roll -> new Seated(flowFile, roll)).stream())
-                .collect(Collectors.groupingBy(seated -> seated.roll().key(), LinkedHashMap::new, Collectors.toList()));
+    void gather(final ProcessContext context, final ProcessSession session, final Options options) {
+        final List<FlowFile> queued = queued(session);
+        final Map<String, List<Member>> joins = queued.stream()
+                .flatMap(flowFile ->
+                        stateOf(options.members(), flowFile).map(state -> new Member(flowFile, state)).stream())
+                .collect(
+                        Collectors.groupingBy(member -> member.state().key(), LinkedHashMap::new, Collectors.toList()));
         if (joins.isEmpty()) {
             return;
         }
         final Duration timeout = new Settings(context, Map.of()).get(WAIT_TIMEOUT, Durations::require);
-        final Verdicts verdicts = new Verdicts(session);
+        final JoinResults results = new JoinResults(session);
         final long now = System.currentTimeMillis();
         final long packable = (now - packedAt) * PACKED_BYTES_PER_MILLISECOND;
         final boolean loop = looped && context.hasConnection(WAIT);
         boolean moved = false;
-        for (final Map.Entry<String, List<Seated>> join : joins.entrySet()) {
-            final Optional<Verdict> earlier = verdicts.of(join.getKey());
-            final Map<Boolean, List<Seated>> admitted = join.getValue().stream()
+        for (final Map.Entry<String, List<Member>> join : joins.entrySet()) {
+            final Optional<JoinResult> earlier = results.of(join.getKey());
+            final Map<Boolean, List<Member>> admitted = join.getValue().stream()
                     .collect(Collectors.partitioningBy(
-                            seated -> earlier.isEmpty() || earlier.get().admits(seated.roll())));
-            final List<Seated> late = admitted.getOrDefault(false, List.of());
-            final List<Seated> present = admitted.getOrDefault(true, List.of());
-            earlier.ifPresent(verdict -> turnAway(session, late, verdict, terms));
+                            member -> earlier.isEmpty() || earlier.get().admits(member.state())));
+            final List<Member> late = admitted.getOrDefault(false, List.of());
+            final List<Member> present = admitted.getOrDefault(true, List.of());
+            earlier.ifPresent(result -> handleLate(session, late, result, options));
             moved |= !late.isEmpty();
             if (present.isEmpty()) {
                 continue;
             }
-            final Roll sum = Roll.sum(present.stream().map(Seated::roll).toList());
-            final Roll roll = earlier.map(sum::resuming).orElse(sum);
+            final JoinState sum =
+                    JoinState.sum(present.stream().map(Member::state).toList());
+            final JoinState state = earlier.map(sum::resuming).orElse(sum);
             // Time for which NiFi was down is no time spent waiting.
-            final boolean due =
-                    roll.decided(terms.rule()) || now - Math.max(roll.lastArrival(), createdAt) >= timeout.toMillis();
+            final boolean due = state.decided(options.rule())
+                    || now - Math.max(state.lastArrival(), createdAt) >= timeout.toMillis();
             if (!due && !worthPacking(present, packable, loop)) {
                 continue;
             }
             final List<FlowFile> flowFiles = take(session, flowFiles(present));
             if (flowFiles.size() < present.size()) {
-                // Someone emptied a queue meanwhile, so the roll is out of date.
+                // Someone emptied a queue meanwhile, so the state is out of date.
                 session.rollback();
                 return;
             }
-            final Parcel parcel = new Parcel(
+            final JoinFiles files = new JoinFiles(
                     session,
                     flowFiles,
-                    flowFile -> seat(terms.members(), flowFile).orElseThrow());
+                    flowFile -> stateOf(options.members(), flowFile).orElseThrow());
             if (due) {
-                verdicts.add(roll.key(), release(session, parcel, roll, terms).verdict(terms.rule(), now));
+                results.add(state.key(), release(session, files, state, options).result(options.rule(), now));
             } else {
-                park(session, parcel.pack(sum), loop);
+                park(session, files.pack(sum), loop);
                 packedAt = now;
             }
             moved = true;
         }
-        verdicts.save();
+        results.save();
         session.commitAsync();
         if (!moved && joins.values().stream().mapToInt(List::size).sum() == queued.size()) {
             context.yield();
@@ -165,7 +167,7 @@ final class Junction {
     }
 
     /** A filter that accepts nothing sees every queue, where one that accepts something stops at the first. */
-    static List<FlowFile> census(final ProcessSession session) {
+    static List<FlowFile> queued(final ProcessSession session) {
         final List<FlowFile> queued = new ArrayList<>();
         session.get(flowFile -> {
             queued.add(flowFile);
@@ -174,31 +176,31 @@ final class Junction {
         return queued;
     }
 
-    private Optional<Roll> seat(final Members members, final FlowFile flowFile) {
+    private Optional<JoinState> stateOf(final Members members, final FlowFile flowFile) {
         final String waiting = flowFile.getAttribute(WAITING);
         if (waiting != null) {
-            return Json.read(waiting, Roll.class);
+            return Json.read(waiting, JoinState.class);
         }
         if (last ? flowFile.getAttribute(RunAttributes.ITEM) == null : flowFile.getAttribute(JOINED) != null) {
             return Optional.empty();
         }
         try {
-            return Optional.of(members.seat(
+            return Optional.of(members.stateOf(
                     flowFile.getAttributes(), Objects.requireNonNullElse(flowFile.getLastQueueDate(), createdAt)));
         } catch (final Failure e) {
             return Optional.empty();
         }
     }
 
-    private static boolean worthPacking(final List<Seated> present, final long packable, final boolean loop) {
+    private static boolean worthPacking(final List<Member> present, final long packable, final boolean loop) {
         final Map<Boolean, Long> bytes = present.stream()
-                .map(Seated::flowFile)
-                .collect(Collectors.groupingBy(Parcel::packed, Collectors.summingLong(FlowFile::getSize)));
+                .map(Member::flowFile)
+                .collect(Collectors.groupingBy(JoinFiles::packed, Collectors.summingLong(FlowFile::getSize)));
         return bytes.getOrDefault(true, 0L) <= packable && (present.size() > 1 || (loop && bytes.containsKey(false)));
     }
 
-    private static List<FlowFile> flowFiles(final List<Seated> seated) {
-        return seated.stream().map(Seated::flowFile).toList();
+    private static List<FlowFile> flowFiles(final List<Member> member) {
+        return member.stream().map(Member::flowFile).toList();
     }
 
     /** One call returns flow files of one queue only. */
@@ -220,28 +222,28 @@ final class Junction {
         return taken;
     }
 
-    /** Returns the roll by which the run was judged. */
-    Roll release(final ProcessSession session, final Parcel parcel, final Roll sum, final Terms terms) {
-        final List<Arrival> arrivals = parcel.arrivals();
-        final Roll roll = sum.keepingFailures(arrivals);
-        final Joined joined = new Joined(roll, terms.rule(), arrivals, processor, terms.processorId());
-        final RunFile file = new RunFile(session, parcel.carrier(), joined.errorProcessorId());
+    /** Returns the state by which the run was judged. */
+    JoinState release(final ProcessSession session, final JoinFiles files, final JoinState sum, final Options options) {
+        final List<Arrival> arrivals = files.arrivals();
+        final JoinState state = sum.keepingFailures(arrivals);
+        final JoinedRun joined = new JoinedRun(state, options.rule(), arrivals, processor, options.processorId());
+        final RunFile file = new RunFile(session, files.keepOne(), joined.errorProcessorId());
         file.clear(RunAttributes.PREFIX);
         file.put(joined.attributes(last || joined.error().isPresent()));
         final Run run = RunAttributes.run(file.attributes());
         file.write(run, joined.report(run));
-        joined.warnings().forEach(warning -> terms.logger().warn("{}", RunError.tidy(warning)));
+        joined.warnings().forEach(warning -> options.logger().warn("{}", RunError.tidy(warning)));
         joined.error().ifPresent(error -> {
-            terms.logger().error("{}", error.message());
+            options.logger().error("{}", error.message());
             file.setError(error);
             file.put(Map.of(RunAttributes.SETBACKS, Json.write(joined.setbacks(error))));
         });
         file.pass(joined.passed());
         if (!last) {
-            file.put(Map.of(JOINED, "true", LEFT + terms.processorId(), "true"));
+            file.put(Map.of(JOINED, "true", LEFT + options.processorId(), "true"));
         }
         session.transfer(file.flowFile());
-        return roll;
+        return state;
     }
 
     private static void park(final ProcessSession session, final FlowFile flowFile, final boolean loop) {
@@ -252,35 +254,35 @@ final class Junction {
         }
     }
 
-    private void turnAway(
-            final ProcessSession session, final List<Seated> late, final Verdict verdict, final Terms terms) {
-        final Map<Boolean, List<Seated>> reopened =
-                late.stream().collect(Collectors.partitioningBy(seated -> verdict.isReopenedBy(seated.roll())));
-        final Map<Boolean, List<Seated>> failing = reopened.getOrDefault(false, List.of()).stream()
-                .collect(Collectors.partitioningBy(seated -> last && verdict.isOverturnedBy(seated.roll())));
+    private void handleLate(
+            final ProcessSession session, final List<Member> late, final JoinResult result, final Options options) {
+        final Map<Boolean, List<Member>> reopened =
+                late.stream().collect(Collectors.partitioningBy(member -> result.isReopenedBy(member.state())));
+        final Map<Boolean, List<Member>> failing = reopened.getOrDefault(false, List.of()).stream()
+                .collect(Collectors.partitioningBy(member -> last && result.isOverturnedBy(member.state())));
         take(session, flowFiles(failing.getOrDefault(false, List.of())))
-                .forEach(flowFile -> drop(session, flowFile, terms.logger()));
+                .forEach(flowFile -> drop(session, flowFile, options.logger()));
         take(session, flowFiles(failing.getOrDefault(true, List.of())))
-                .forEach(flowFile -> admitAsBranch(session, flowFile));
+                .forEach(flowFile -> admitAsPath(session, flowFile));
         take(session, flowFiles(reopened.getOrDefault(true, List.of())))
-                .forEach(flowFile -> refuse(session, flowFile, terms));
+                .forEach(flowFile -> refuse(session, flowFile, options));
     }
 
-    /** Alone, it lacks what the other branches gave the run, so later stages would not know what they have done. */
-    private void refuse(final ProcessSession session, final FlowFile flowFile, final Terms terms) {
+    /** One path alone lacks the attributes of the others, so later processors would not know what those did. */
+    private void refuse(final ProcessSession session, final FlowFile flowFile, final Options options) {
         // FinishJob takes an error of its own for a passing one.
         final RunError error = RunError.of(
                 last ? "The join of items" : processor,
                 "Await Upstreams",
                 new Failure(
                         ErrorCode.RUN_CLOSED,
-                        "This run has passed the join already, so one of its branches cannot continue it.",
+                        "This run has passed the join already, so one of its paths cannot continue it.",
                         "Send it again from a processor after the join, or start a new run."));
-        terms.logger().error("{}", error.message());
-        final RunFile file = new RunFile(session, flowFile, last ? "" : terms.processorId());
+        options.logger().error("{}", error.message());
+        final RunFile file = new RunFile(session, flowFile, last ? "" : options.processorId());
         file.fail(error);
         file.put(Map.of(RunAttributes.SETBACKS, Json.write(List.of())));
-        if (terms.members().upstreams().isEmpty()) {
+        if (options.members().upstreams().isEmpty()) {
             file.clear(RunAttributes.ITEM);
         }
         if (!last) {
@@ -289,8 +291,8 @@ final class Junction {
         session.transfer(file.flowFile());
     }
 
-    /** It is no item any more, and so fails its run like any branch of a fork. */
-    private static void admitAsBranch(final ProcessSession session, final FlowFile flowFile) {
+    /** It is no item any more, and so fails its run like any path of a fork. */
+    private static void admitAsPath(final ProcessSession session, final FlowFile flowFile) {
         final RunFile file = new RunFile(session, flowFile, "");
         file.clear(RunAttributes.ITEM);
         session.transfer(file.flowFile());
@@ -300,9 +302,9 @@ final class Junction {
         final String error = flowFile.getAttribute(RunAttributes.ERROR);
         logger.warn(
                 "{}",
-                RunError.tidy("Run %s has gone on already, so a late or repeated branch of it ends here. %s"
+                RunError.tidy("Run %s has gone on already, so a late or repeated path of it ends here. %s"
                         .formatted(RunAttributes.runId(flowFile.getAttributes()), error == null ? "" : error)));
-        session.adjustCounter("Late branches", 1, false);
+        session.adjustCounter("Late paths", 1, false);
         session.remove(flowFile);
     }
 }

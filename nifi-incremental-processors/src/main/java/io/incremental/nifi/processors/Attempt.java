@@ -32,8 +32,8 @@ import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
 import org.jspecify.annotations.Nullable;
 
-/** One flow file's way through a processor that runs SQL. */
-final class Delivery {
+/** One attempt of a SQL processor to do its work for a flow file, and to route it. */
+final class Attempt {
     /** NiFi sets it on a flow file that is replayed from provenance. */
     static final String REPLAY = "flowfile.replay";
 
@@ -52,7 +52,7 @@ final class Delivery {
     private final Journal journal;
     private boolean reopened;
 
-    Delivery(
+    Attempt(
             final SqlProcessor processor,
             final ProcessContext context,
             final ProcessSession session,

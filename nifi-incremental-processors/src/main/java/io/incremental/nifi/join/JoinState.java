@@ -13,16 +13,16 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Who has arrived at one join of one run. Members are numbered from 0, and each counts once.
+ * Which members have arrived at one join of one run. Members are numbered from 0, and each counts once.
  *
  * @param upstreams the members' names, or none if they are the items of a ForEach
- * @param strays when branches arrived that had failed before they reached the name that the join knows them by, under
- *     the processor at which they failed
- * @param resent for each named branch and stray, when it had been sent again before it first arrived; 0 if never
+ * @param strays paths that failed before they got the name that the join knows them by: for each, the processor at
+ *     which it failed, and when it arrived
+ * @param resent for each named path and stray, when it had been sent again before it first arrived; 0 if never
  * @param lastArrival in milliseconds since 1970, like every time here
  * @param reopenedAt when an arrival opened its run again after a failure; 0 if none did
  */
-public record Roll(
+public record JoinState(
         String key,
         int size,
         List<String> upstreams,
@@ -33,16 +33,16 @@ public record Roll(
         long lastArrival,
         long resentAt,
         long reopenedAt) {
-    /** The key of a fork that nobody has named, which is never remembered. */
+    /** The key of a fork that reaches FinishJob with no AwaitUpstream. Its result is not remembered. */
     private static final String FORK = "";
 
-    /** The roll on which one branch of such a fork is the only arrival. */
-    public static Roll forked(final List<String> branches, final int member, final Map<String, String> attributes) {
+    /** The state of such a fork when only this path has arrived. */
+    public static JoinState forked(final List<String> paths, final int member, final Map<String, String> attributes) {
         final boolean failed = attributes.containsKey(RunAttributes.ERROR);
-        return new Roll(
+        return new JoinState(
                 FORK,
-                branches.size(),
-                branches,
+                paths.size(),
+                paths,
                 failed ? Set.of() : Set.of(member),
                 failed ? Set.of(member) : Set.of(),
                 Map.of(),
@@ -52,33 +52,33 @@ public record Roll(
                 0);
     }
 
-    public static Roll sum(final List<Roll> rolls) {
-        final Roll first = rolls.getFirst();
-        final Set<Integer> succeeded = union(rolls, Roll::succeeded);
-        final Set<Integer> failed = union(rolls, Roll::failed);
+    public static JoinState sum(final List<JoinState> states) {
+        final JoinState first = states.getFirst();
+        final Set<Integer> succeeded = union(states, JoinState::succeeded);
+        final Set<Integer> failed = union(states, JoinState::failed);
         failed.removeAll(succeeded);
-        return new Roll(
+        return new JoinState(
                 first.key,
                 first.size,
                 first.upstreams,
                 succeeded,
                 failed,
-                earliest(rolls, Roll::strays),
-                earliest(rolls, Roll::resent),
-                latest(rolls, Roll::lastArrival),
-                latest(rolls, Roll::resentAt),
-                latest(rolls, Roll::reopenedAt));
+                earliest(states, JoinState::strays),
+                earliest(states, JoinState::resent),
+                latest(states, JoinState::lastArrival),
+                latest(states, JoinState::resentAt),
+                latest(states, JoinState::reopenedAt));
     }
 
-    /** This roll after an earlier attempt, whose successes stand. */
-    public Roll resuming(final Verdict earlier) {
+    /** Adds the members that succeeded in an earlier attempt. */
+    public JoinState resuming(final JoinResult earlier) {
         final Set<Integer> standing =
                 members().filter(member -> !earlier.owing().contains(member)).collect(Collectors.toSet());
-        return sum(List.of(this, new Roll(key, size, upstreams, standing, Set.of(), Map.of(), Map.of(), 0, 0, 0)));
+        return sum(List.of(this, new JoinState(key, size, upstreams, standing, Set.of(), Map.of(), Map.of(), 0, 0, 0)));
     }
 
     /** An item that forks arrives more than once. Its success undoes its failure only if one of them was sent again. */
-    public Roll keepingFailures(final List<Arrival> arrivals) {
+    public JoinState keepingFailures(final List<Arrival> arrivals) {
         if (!upstreams.isEmpty()) {
             return this;
         }
@@ -91,7 +91,7 @@ public record Roll(
         }
         final Set<Integer> others = new HashSet<>(succeeded);
         others.removeAll(standing);
-        return new Roll(key, size, upstreams, others, standing, strays, resent, lastArrival, resentAt, reopenedAt);
+        return new JoinState(key, size, upstreams, others, standing, strays, resent, lastArrival, resentAt, reopenedAt);
     }
 
     /** Whether the arrival's result is the one that counts for its member. */
@@ -113,7 +113,7 @@ public record Roll(
         return succeeded.size() + failed.size() + countedStrays() >= size;
     }
 
-    /** A failure decides nothing early: the other members would lose the open run under them. */
+    /** One failure does not end the wait: FinishJob would close the run while the other members still load. */
     public boolean decided(final Rule rule) {
         return complete() || passes(rule);
     }
@@ -126,15 +126,15 @@ public record Roll(
         };
     }
 
-    public Verdict verdict(final Rule rule, final long now) {
-        return new Verdict(
+    public JoinResult result(final Rule rule, final long now) {
+        return new JoinResult(
                 now,
                 members()
                         .filter(member -> !passes(rule) && !succeeded.contains(member))
                         .collect(Collectors.toSet()));
     }
 
-    /** A branch that was sent again after a stray arrived may be that stray, and must not count as a second member. */
+    /** A path that was sent again after a stray arrived may be that stray, and must not count as a second member. */
     private int countedStrays() {
         final List<Long> arrivals =
                 new ArrayList<>(strays.values().stream().sorted().toList());
@@ -150,17 +150,18 @@ public record Roll(
         return IntStream.range(0, size).boxed();
     }
 
-    private static <T> Set<T> union(final List<Roll> rolls, final Function<Roll, Set<T>> part) {
-        return rolls.stream().map(part).flatMap(Set::stream).collect(Collectors.toCollection(HashSet::new));
+    private static <T> Set<T> union(final List<JoinState> states, final Function<JoinState, Set<T>> part) {
+        return states.stream().map(part).flatMap(Set::stream).collect(Collectors.toCollection(HashSet::new));
     }
 
-    private static Map<String, Long> earliest(final List<Roll> rolls, final Function<Roll, Map<String, Long>> part) {
-        return rolls.stream()
-                .flatMap(roll -> part.apply(roll).entrySet().stream())
+    private static Map<String, Long> earliest(
+            final List<JoinState> states, final Function<JoinState, Map<String, Long>> part) {
+        return states.stream()
+                .flatMap(state -> part.apply(state).entrySet().stream())
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, Math::min));
     }
 
-    private static long latest(final List<Roll> rolls, final ToLongFunction<Roll> time) {
-        return rolls.stream().mapToLong(time).max().orElseThrow();
+    private static long latest(final List<JoinState> states, final ToLongFunction<JoinState> time) {
+        return states.stream().mapToLong(time).max().orElseThrow();
     }
 }

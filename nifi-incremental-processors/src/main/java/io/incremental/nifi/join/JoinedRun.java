@@ -28,11 +28,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The one run that a join makes of its arrivals. */
-public final class Joined {
+public final class JoinedRun {
     private static final int NAMES_SHOWN = 20;
     private static final int ERRORS_SHOWN = 3;
 
-    private final Roll roll;
+    private final JoinState state;
     private final Rule rule;
     private final List<Arrival> arrivals;
     private final List<Arrival> failures;
@@ -42,22 +42,22 @@ public final class Joined {
     private final String processor;
     private final String processorId;
 
-    public Joined(
-            final Roll roll,
+    public JoinedRun(
+            final JoinState state,
             final Rule rule,
             final List<Arrival> all,
             final String processor,
             final String processorId) {
-        this.roll = roll;
+        this.state = state;
         this.rule = rule;
-        this.arrivals = once(all, roll);
-        this.failures = roll.passes(Rule.ALL_SUCCEEDED)
+        this.arrivals = once(all, state);
+        this.failures = state.passes(Rule.ALL_SUCCEEDED)
                 ? List.of()
                 : arrivals.stream().filter(Arrival::failed).toList();
         this.reports = arrivals.stream().map(Arrival::report).toList();
         this.origin = arrivals.getFirst()
                 .item()
-                .filter(item -> roll.upstreams().isEmpty())
+                .filter(item -> state.upstreams().isEmpty())
                 .map(Item::origin)
                 .orElse(null);
         this.items = origin == null ? List.of() : outcomes(origin);
@@ -67,59 +67,59 @@ public final class Joined {
 
     /** The attributes of the run, without those of an error. */
     public Map<String, String> attributes(final boolean last) {
-        final Agreement agreement = new Agreement(arrivals);
+        final JoinedAttributes joined = new JoinedAttributes(arrivals);
         if (origin != null) {
-            final Map<String, String> attributes = agreement.ofItems(origin, last);
+            final Map<String, String> attributes = joined.ofItems(origin, last);
             attributes.putAll(
                     RunAttributes.of(items.stream().map(ItemOutcome::rows).reduce(RowCounts.ZERO, RowCounts::plus)));
             return attributes;
         }
-        return agreement.ofBranches(
-                roll.passes(rule) || failures.isEmpty() ? null : failures.getFirst(),
-                roll.succeeded().size() > arrivals.size() - failures.size());
+        return joined.ofPaths(
+                state.passes(rule) || failures.isEmpty() ? null : failures.getFirst(),
+                state.succeeded().size() > arrivals.size() - failures.size());
     }
 
     public List<String> warnings() {
         final Stream<String> ignored = failures.stream()
-                .filter(failure -> roll.passes(rule))
+                .filter(failure -> state.passes(rule))
                 .limit(NAMES_SHOWN)
                 .map(failure -> "The run goes on although " + failure.error().message());
-        final Stream<String> disputed = new Agreement(arrivals)
+        final Stream<String> disputed = new JoinedAttributes(arrivals)
                 .disputedParameters().stream()
                         .filter(name -> origin == null)
-                        .map(name -> "The branches disagree on the parameter %s, so the run no longer has it."
+                        .map(name -> "The paths disagree on the parameter %s, so the run no longer has it."
                                 .formatted(Failure.excerpt(name)));
         return Stream.concat(ignored, disputed).toList();
     }
 
     public Optional<RunError> error() {
-        if (roll.passes(rule)) {
+        if (state.passes(rule)) {
             return Optional.empty();
         }
         if (origin == null && !failures.isEmpty()) {
             return Optional.of(failures.getFirst().error());
         }
         return Optional.of(RunError.of(
-                origin != null ? origin.processor() : roll.ofFork() ? "A fork" : processor,
+                origin != null ? origin.processor() : state.ofFork() ? "A fork" : processor,
                 origin == null ? "Await Upstreams" : "Await Items",
-                roll.complete() ? itemsFailed() : timedOut()));
+                state.complete() ? itemsFailed() : timedOut()));
     }
 
-    /** What the failed run must get past. A join with named members sees to them itself, and so stands for all. */
+    /** Where the run failed. A join with named members tracks their failures itself, so it is the only place. */
     public List<Setback> setbacks(final RunError error) {
-        return roll.ofFork()
+        return state.ofFork()
                 ? failures.stream()
                         .flatMap(failure -> Setback.of(failure.attributes()).stream())
                         .toList()
-                : List.of(new Setback(errorProcessorId(), error.processor(), roll.key()));
+                : List.of(new Setback(errorProcessorId(), error.processor(), state.key()));
     }
 
     /** What the arrivals have got past since they were sent again, and this join if it lets them go on. */
     public List<String> passed() {
-        final boolean resent = roll.resentAt() > 0 && roll.passes(rule) && !roll.ofFork();
+        final boolean resent = state.resentAt() > 0 && state.passes(rule) && !state.ofFork();
         return Stream.concat(
                         arrivals.stream().flatMap(arrival -> Setback.passed(arrival.attributes()).stream()),
-                        resent ? Stream.of(roll.key()) : Stream.of())
+                        resent ? Stream.of(state.key()) : Stream.of())
                 .toList();
     }
 
@@ -129,19 +129,19 @@ public final class Joined {
             return origin.processorId();
         }
         if (failures.isEmpty()) {
-            return roll.ofFork() ? "" : processorId;
+            return state.ofFork() ? "" : processorId;
         }
         return failures.getFirst().attributes().getOrDefault(RunAttributes.ERROR_PROCESSOR_ID, "");
     }
 
-    /** What the branches did before they forked is in each of their reports, and is kept once. */
+    /** What the paths did before they forked is in each of their reports, and is kept once. */
     public Report report(final Run run) {
         final Map<String, ItemOutcome> allItems = new LinkedHashMap<>();
         Stream.concat(entries(Report::items).stream(), items.stream()).forEach(item -> allItems.put(item.id(), item));
         final List<StageOutcome> stages = entries(Report::stages).stream()
                 .sorted(Comparator.comparing(stage -> Instant.parse(stage.startedAt())))
                 .toList();
-        final Stream<String> absent = roll.complete() ? Stream.of() : Stream.of(absent());
+        final Stream<String> absent = state.complete() ? Stream.of() : Stream.of(absent());
         final List<Note> notes = Stream.concat(warnings().stream(), absent)
                 .map(text -> new Note(processor, Note.Level.WARNING, text))
                 .toList();
@@ -151,14 +151,14 @@ public final class Joined {
                 .with(RunStatus.RUNNING, error().orElse(null));
     }
 
-    /** A member that came twice counts once, as the roll has it. */
-    private static List<Arrival> once(final List<Arrival> all, final Roll roll) {
+    /** A member that came twice counts once, as the state has it. */
+    private static List<Arrival> once(final List<Arrival> all, final JoinState state) {
         final Map<String, Arrival> byMember =
                 new TreeMap<>(Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()));
         all.forEach(arrival -> byMember.merge(
                 arrival.member(),
                 arrival,
-                (first, next) -> roll.agreesWith(next) && (first.failed() || next.failed()) ? next : first));
+                (first, next) -> state.agreesWith(next) && (first.failed() || next.failed()) ? next : first));
         return List.copyOf(byMember.values());
     }
 
@@ -182,7 +182,7 @@ public final class Joined {
                 errors.put(item.id(), arrival.error());
             }
         }
-        return IntStream.range(0, roll.size())
+        return IntStream.range(0, state.size())
                 .mapToObj(index -> {
                     final String id = Item.id(fanOut.id(), index);
                     return new ItemOutcome(
@@ -196,10 +196,10 @@ public final class Joined {
     }
 
     private ItemOutcome.Status status(final int member) {
-        if (roll.succeeded().contains(member)) {
+        if (state.succeeded().contains(member)) {
             return ItemOutcome.Status.SUCCESS;
         }
-        return roll.failed().contains(member) ? ItemOutcome.Status.FAILED : ItemOutcome.Status.MISSING;
+        return state.failed().contains(member) ? ItemOutcome.Status.FAILED : ItemOutcome.Status.MISSING;
     }
 
     private Failure itemsFailed() {
@@ -208,8 +208,8 @@ public final class Joined {
                 "%d of %d items failed: %s. %s"
                         .formatted(
                                 failures.size(),
-                                roll.size(),
-                                names(roll.failed().stream().sorted().toList()),
+                                state.size(),
+                                names(state.failed().stream().sorted().toList()),
                                 failures.stream()
                                         .limit(ERRORS_SHOWN)
                                         .map(failure -> failure.error().message())
@@ -228,15 +228,15 @@ public final class Joined {
     }
 
     private String absent() {
-        return "%d of %d did not arrive: %s.".formatted(roll.missing().size(), roll.size(), names(roll.missing()));
+        return "%d of %d did not arrive: %s.".formatted(state.missing().size(), state.size(), names(state.missing()));
     }
 
     private String names(final List<Integer> members) {
         final String shown = members.stream()
                 .limit(NAMES_SHOWN)
-                .map(member -> roll.upstreams().isEmpty()
+                .map(member -> state.upstreams().isEmpty()
                         ? items.isEmpty() ? "none" : items.get(member).name()
-                        : roll.upstreams().get(member))
+                        : state.upstreams().get(member))
                 .collect(Collectors.joining(", "));
         return members.size() > NAMES_SHOWN ? shown + " and more" : shown;
     }

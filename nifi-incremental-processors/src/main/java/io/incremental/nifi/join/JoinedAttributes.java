@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The attributes that a run keeps after a join: those on which its arrivals do not disagree. */
-final class Agreement {
+final class JoinedAttributes {
     private static final List<String> OF_ONE_ARRIVAL = List.of(
             RunAttributes.ERROR,
             RunAttributes.ROWS,
@@ -32,7 +32,7 @@ final class Agreement {
     private final List<Arrival> arrivals;
     private final Map<String, List<String>> values = new TreeMap<>();
 
-    Agreement(final List<Arrival> arrivals) {
+    JoinedAttributes(final List<Arrival> arrivals) {
         this.arrivals = arrivals;
         for (final Arrival arrival : arrivals) {
             arrival.attributes()
@@ -50,11 +50,11 @@ final class Agreement {
     }
 
     /**
-     * @param failure the branch whose source and work the run keeps, so that it can be sent to the failed processor
+     * @param failure the path whose source and work the run keeps, so that it can be sent to the failed processor
      *     again
-     * @param partial whether some branches succeeded in an earlier attempt, and so are not among the arrivals
+     * @param partial whether some paths succeeded in an earlier attempt, and so are not among the arrivals
      */
-    Map<String, String> ofBranches(final @Nullable Arrival failure, final boolean partial) {
+    Map<String, String> ofPaths(final @Nullable Arrival failure, final boolean partial) {
         final List<Lineage> lineages = lineages();
         final Lineage all = union(lineages, view -> true)
                 .having(
@@ -98,7 +98,7 @@ final class Agreement {
         return source == null ? shared : shared.producing(source, origin.feed());
     }
 
-    /** Items that took turns with one view have each loaded from it, so no definition is left to protect. */
+    /** Forgets a view that several items defined in different ways. Each of them has loaded from it already. */
     private Lineage afterItems() {
         final List<Lineage> lineages = lineages();
         final Map<Relation, Long> definitions = distinct(lineages, Lineage::views).stream()

@@ -1,6 +1,6 @@
 package io.incremental.nifi.processors;
 
-import io.incremental.nifi.join.Verdict;
+import io.incremental.nifi.join.JoinResult;
 import io.incremental.nifi.run.Json;
 import java.io.IOException;
 import java.util.HashMap;
@@ -12,14 +12,14 @@ import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.exception.ProcessException;
 
 /** The joins that a processor has decided, in its local state. */
-final class Verdicts {
+final class JoinResults {
     private static final int REMEMBERED = 1000;
 
     private final ProcessSession session;
     private final Map<String, String> stored;
     private boolean changed;
 
-    Verdicts(final ProcessSession session) {
+    JoinResults(final ProcessSession session) {
         this.session = session;
         try {
             this.stored = new HashMap<>(session.getState(Scope.LOCAL).toMap());
@@ -28,12 +28,12 @@ final class Verdicts {
         }
     }
 
-    Optional<Verdict> of(final String key) {
-        return Optional.ofNullable(stored.get(key)).flatMap(json -> Json.read(json, Verdict.class));
+    Optional<JoinResult> of(final String key) {
+        return Optional.ofNullable(stored.get(key)).flatMap(json -> Json.read(json, JoinResult.class));
     }
 
-    void add(final String key, final Verdict verdict) {
-        stored.put(key, Json.write(verdict));
+    void add(final String key, final JoinResult result) {
+        stored.put(key, Json.write(result));
         changed = true;
     }
 
@@ -42,7 +42,7 @@ final class Verdicts {
             return;
         }
         final Map<String, String> newest = stored.keySet().stream()
-                .map(key -> Map.entry(key, of(key).map(Verdict::at).orElse(0L)))
+                .map(key -> Map.entry(key, of(key).map(JoinResult::at).orElse(0L)))
                 .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
                 .limit(REMEMBERED)
                 .collect(Collectors.toMap(Map.Entry::getKey, entry -> stored.getOrDefault(entry.getKey(), "")));

@@ -19,10 +19,10 @@ import org.apache.nifi.processor.ProcessContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The connections by which a branch can still reach a processor on this node. NiFi's API shows a processor neither the
+ * The connections by which a path can still reach a processor on this node. NiFi's API shows a processor neither the
  * canvas nor another's queues, so this reads the framework's objects by name. It takes and changes nothing.
  */
-final class Approaches {
+final class UpstreamQueues {
     /** Upstream first, the way flow files move, so that none slips past a look through them. */
     private final List<Connection> connections = new ArrayList<>();
 
@@ -52,7 +52,7 @@ final class Approaches {
     }
 
     /** @param passed tells by its id a join that the run has left, and that drops what comes after it */
-    Approaches(final ProcessContext context, final Predicate<String> passed) {
+    UpstreamQueues(final ProcessContext context, final Predicate<String> passed) {
         try {
             this.end = FieldUtils.readField(context, "procNode", true);
         } catch (final IllegalAccessException | IllegalArgumentException e) {
@@ -64,9 +64,9 @@ final class Approaches {
     }
 
     /**
-     * Whether a branch of the run may be where no running processor of this bundle reports it.
+     * Whether a path of the run may be where no running processor of this bundle reports it.
      *
-     * @param arrived how many of its branches are here
+     * @param arrived how many of its paths are here
      * @param looked what the queues were found to hold for other runs; this call adds to it
      */
     boolean mayHold(final String runId, final int arrived, final Map<Object, Contents> looked) {
@@ -74,7 +74,7 @@ final class Approaches {
         final Set<Object> behindFork = new HashSet<>();
         for (final List<Connection> leaving : outgoing.values()) {
             for (final List<Connection> clones : byRelationship(leaving)) {
-                if (clones.size() > 1 && branches(clones, counted) > arrived) {
+                if (clones.size() > 1 && paths(clones, counted) > arrived) {
                     clones.forEach(connection -> addDownstream(connection, behindFork));
                 }
             }
@@ -82,7 +82,7 @@ final class Approaches {
         return connections.stream()
                 .filter(connection -> !reports(connection.destination()))
                 .anyMatch(connection -> {
-                    final Contents contents = looked.computeIfAbsent(connection.queue(), Approaches::contents);
+                    final Contents contents = looked.computeIfAbsent(connection.queue(), UpstreamQueues::contents);
                     return contents.runs().contains(runId) || (contents.busy() && behindFork.contains(connection));
                 });
     }
@@ -107,7 +107,7 @@ final class Approaches {
                 .add(connection));
     }
 
-    /** What comes before a StartJob is another run, and a disabled processor ends its branch. */
+    /** What comes before a StartJob is another run, and a disabled processor ends its path. */
     private boolean letsThrough(final Object component) {
         return !(processor(component) instanceof StartJob)
                 && !passed.test(String.valueOf(call(component, "getIdentifier")))
@@ -126,16 +126,16 @@ final class Approaches {
     }
 
     /** The most flow files that can arrive from one that is sent to these connections. */
-    private long branches(final List<Connection> clones, final Map<Object, Long> counted) {
+    private long paths(final List<Connection> clones, final Map<Object, Long> counted) {
         long sum = 0;
         for (final Connection connection : clones) {
             final Object next = connection.destination();
-            // A loop adds no branch.
+            // A loop adds no path.
             if (counted.putIfAbsent(next, 1L) == null) {
                 counted.put(
                         next,
                         byRelationship(outgoing.getOrDefault(next, List.of())).stream()
-                                .mapToLong(further -> branches(further, counted))
+                                .mapToLong(further -> paths(further, counted))
                                 .max()
                                 .orElse(1));
             }

@@ -2,7 +2,7 @@ package io.incremental.nifi.processors;
 
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.join.Arrival;
-import io.incremental.nifi.join.Roll;
+import io.incremental.nifi.join.JoinState;
 import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Note;
 import io.incremental.nifi.run.Report;
@@ -21,49 +21,50 @@ import org.apache.nifi.flowfile.attributes.CoreAttributes;
 import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.exception.ProcessException;
 
-/** The flow files of one join, on their way to becoming one. Each is an arrival, or holds arrivals packed earlier. */
-final class Parcel {
+/** Merges the flow files of one join into one. Each is an arrival, or holds arrivals that were packed earlier. */
+final class JoinFiles {
     private final ProcessSession session;
     private final List<FlowFile> flowFiles;
-    private final Function<FlowFile, Roll> seats;
+    private final Function<FlowFile, JoinState> states;
 
-    Parcel(final ProcessSession session, final List<FlowFile> flowFiles, final Function<FlowFile, Roll> seats) {
+    JoinFiles(
+            final ProcessSession session, final List<FlowFile> flowFiles, final Function<FlowFile, JoinState> states) {
         this.session = session;
         this.flowFiles = flowFiles.stream()
                 .sorted(Comparator.comparing(flowFile -> !packed(flowFile)))
                 .toList();
-        this.seats = seats;
+        this.states = states;
     }
 
     static boolean packed(final FlowFile flowFile) {
-        return flowFile.getAttribute(Junction.WAITING) != null;
+        return flowFile.getAttribute(Join.WAITING) != null;
     }
 
     List<Arrival> arrivals() {
         return Stream.concat(
-                        flowFiles.stream().filter(Parcel::packed).flatMap(flowFile -> unpack(flowFile).stream()),
-                        loose().stream())
+                        flowFiles.stream().filter(JoinFiles::packed).flatMap(flowFile -> unpack(flowFile).stream()),
+                        unpacked().stream())
                 .toList();
     }
 
-    FlowFile pack(final Roll roll) {
+    FlowFile pack(final JoinState state) {
         try {
             final byte[] earlier = earlier();
-            final byte[] added = Arrival.pack(loose());
-            final FlowFile written = session.write(carrier(), out -> {
+            final byte[] added = Arrival.pack(unpacked());
+            final FlowFile written = session.write(keepOne(), out -> {
                 out.write(earlier);
                 out.write(added);
             });
             return session.putAllAttributes(
                     written,
-                    Map.of(Junction.WAITING, Json.write(roll), CoreAttributes.MIME_TYPE.key(), "application/gzip"));
+                    Map.of(Join.WAITING, Json.write(state), CoreAttributes.MIME_TYPE.key(), "application/gzip"));
         } catch (final IOException e) {
             throw new ProcessException(e);
         }
     }
 
     /** Removes all flow files but one. It cannot be a new one, because only a queued one can go back to a queue. */
-    FlowFile carrier() {
+    FlowFile keepOne() {
         final List<FlowFile> others = flowFiles.subList(1, flowFiles.size());
         if (!others.isEmpty()) {
             session.getProvenanceReporter().join(others, flowFiles.getFirst());
@@ -76,38 +77,39 @@ final class Parcel {
         try {
             return Arrival.unpack(new RunFile(session, flowFile, "").bytes());
         } catch (final IOException | Failure e) {
-            return standIn(flowFile);
+            return fromAttributes(flowFile);
         }
     }
 
     private byte[] earlier() throws IOException {
         final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        for (final FlowFile flowFile : flowFiles.stream().filter(Parcel::packed).toList()) {
+        for (final FlowFile flowFile :
+                flowFiles.stream().filter(JoinFiles::packed).toList()) {
             try {
                 bytes.write(new RunFile(session, flowFile, "").bytes());
             } catch (final Failure e) {
-                bytes.write(Arrival.pack(standIn(flowFile)));
+                bytes.write(Arrival.pack(fromAttributes(flowFile)));
             }
         }
         return bytes.toByteArray();
     }
 
     /** Content that a power cut has spoiled must not hold up every run. The attributes still say who has arrived. */
-    private List<Arrival> standIn(final FlowFile flowFile) {
+    private List<Arrival> fromAttributes(final FlowFile flowFile) {
         final Map<String, String> attributes = new HashMap<>(flowFile.getAttributes());
-        attributes.remove(Junction.WAITING);
+        attributes.remove(Join.WAITING);
         return List.of(Arrival.of(
-                seats.apply(flowFile), attributes, lost(flowFile, "What waited at the join cannot be read.")));
+                states.apply(flowFile), attributes, lost(flowFile, "What waited at the join cannot be read.")));
     }
 
-    private List<Arrival> loose() {
+    private List<Arrival> unpacked() {
         return flowFiles.stream()
                 .filter(flowFile -> !packed(flowFile))
-                .map(flowFile -> Arrival.of(seats.apply(flowFile), flowFile.getAttributes(), report(flowFile)))
+                .map(flowFile -> Arrival.of(states.apply(flowFile), flowFile.getAttributes(), report(flowFile)))
                 .toList();
     }
 
-    /** The attributes say how a branch went, so a spoiled report must not hold up the others. */
+    /** The attributes say how a path went, so a spoiled report must not hold up the others. */
     private Report report(final FlowFile flowFile) {
         try {
             return new RunFile(session, flowFile, "").report(RunAttributes.run(flowFile.getAttributes()));
@@ -118,7 +120,7 @@ final class Parcel {
 
     private static Report lost(final FlowFile flowFile, final String reason) {
         final Run run = RunAttributes.run(flowFile.getAttributes());
-        final Note note = new Note("Join", Note.Level.WARNING, "A branch's stages are missing. " + reason);
+        final Note note = new Note("Join", Note.Level.WARNING, "A path's stages are missing. " + reason);
         return Report.start(run).after(run, List.of(), List.of(note), List.of());
     }
 }

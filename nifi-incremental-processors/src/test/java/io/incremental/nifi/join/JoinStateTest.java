@@ -10,42 +10,42 @@ import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
-class RollTest {
+class JoinStateTest {
     private static final Members MEMBERS = Members.parse("work.orders; Lines\n\"CUSTOMERS\"");
 
     @Test
     void anUpstreamThatArrivesTwiceCountsOnce() {
-        Roll roll = sum(arrival("orders"), arrival("\"WORK\".\"ORDERS\""), arrival("db.work.lines"));
+        JoinState state = sum(arrival("orders"), arrival("\"WORK\".\"ORDERS\""), arrival("db.work.lines"));
 
-        assertThat(roll.succeeded()).containsExactlyInAnyOrder(0, 1);
-        assertThat(roll.missing()).containsExactly(2);
-        assertThat(roll.decided(Rule.ALL_SUCCEEDED)).isFalse();
-        assertThat(roll.passes(Rule.ANY_SUCCEEDED)).isTrue();
+        assertThat(state.succeeded()).containsExactlyInAnyOrder(0, 1);
+        assertThat(state.missing()).containsExactly(2);
+        assertThat(state.decided(Rule.ALL_SUCCEEDED)).isFalse();
+        assertThat(state.passes(Rule.ANY_SUCCEEDED)).isTrue();
     }
 
     @Test
     void aFailureDecidesNothingUntilAllHaveArrived() {
-        Roll early = sum(failure("orders"), arrival("lines"));
-        Roll complete = sum(early, arrival("customers"));
+        JoinState early = sum(failure("orders"), arrival("lines"));
+        JoinState complete = sum(early, arrival("customers"));
 
         assertThat(early.decided(Rule.ALL_SUCCEEDED)).isFalse();
         assertThat(complete.decided(Rule.ALL_SUCCEEDED)).isTrue();
         assertThat(complete.passes(Rule.ALL_SUCCEEDED)).isFalse();
         assertThat(complete.passes(Rule.ALL_DONE)).isTrue();
-        assertThat(complete.verdict(Rule.ALL_SUCCEEDED, 5)).isEqualTo(new Verdict(5, Set.of(0)));
+        assertThat(complete.result(Rule.ALL_SUCCEEDED, 5)).isEqualTo(new JoinResult(5, Set.of(0)));
     }
 
     @Test
     void aFailureUnderAnUnknownNameStandsForOneUpstream() {
-        Roll roll = sum(failure("some view"), failure("some view"), arrival("lines"));
+        JoinState state = sum(failure("some view"), failure("some view"), arrival("lines"));
 
-        assertThat(roll.complete()).isFalse();
-        assertThat(sum(roll, arrival("customers")).complete()).isTrue();
+        assertThat(state.complete()).isFalse();
+        assertThat(sum(state, arrival("customers")).complete()).isTrue();
     }
 
     @Test
     void aFailureThatWasSentAgainDoesNotCountBesideItsSuccess() {
-        Roll again = seat(Map.of(RunAttributes.STEP_NAME, "orders", RunAttributes.RESENT_AT, "200"));
+        JoinState again = seat(Map.of(RunAttributes.STEP_NAME, "orders", RunAttributes.RESENT_AT, "200"));
 
         assertThat(sum(failure("some view"), again, arrival("lines")).complete())
                 .isFalse();
@@ -53,8 +53,8 @@ class RollTest {
 
     @Test
     void aSecondAttemptWaitsOnlyForThoseThatFailed() {
-        Verdict earlier = new Verdict(150, Set.of(0, 2));
-        Roll again = seat(Map.of(RunAttributes.STEP_NAME, "orders", RunAttributes.RESENT_AT, "200"));
+        JoinResult earlier = new JoinResult(150, Set.of(0, 2));
+        JoinState again = seat(Map.of(RunAttributes.STEP_NAME, "orders", RunAttributes.RESENT_AT, "200"));
 
         assertThat(earlier.admits(again)).isTrue();
         assertThat(earlier.admits(arrival("orders"))).isFalse();
@@ -63,7 +63,7 @@ class RollTest {
 
     @Test
     void aLateFailureOverturnsASuccess() {
-        Verdict success = new Verdict(150, Set.of());
+        JoinResult success = new JoinResult(150, Set.of());
 
         assertThat(success.isOverturnedBy(failure("orders"))).isTrue();
         assertThat(success.isOverturnedBy(arrival("orders"))).isFalse();
@@ -71,7 +71,8 @@ class RollTest {
 
     @Test
     void runsDoNotShareARoll() {
-        Roll other = MEMBERS.seat(Map.of(RunAttributes.RUN_ID, "other", RunAttributes.STEP_NAME, "orders"), 100);
+        JoinState other =
+                MEMBERS.stateOf(Map.of(RunAttributes.RUN_ID, "other", RunAttributes.STEP_NAME, "orders"), 100);
 
         assertThat(arrival("orders").key()).isEqualTo(arrival("lines").key()).isNotEqualTo(other.key());
     }
@@ -80,26 +81,26 @@ class RollTest {
     void namesThatMatchNoUpstreamOrSeveralAreRefused() {
         assertThatThrownBy(() -> arrival("archive.orders")).hasMessageContaining("exactly one of the upstreams");
         assertThatThrownBy(() -> Members.parse("a.t, b.t")
-                        .seat(Map.of(RunAttributes.RUN_ID, "run", RunAttributes.STEP_NAME, "t"), 0))
+                        .stateOf(Map.of(RunAttributes.RUN_ID, "run", RunAttributes.STEP_NAME, "t"), 0))
                 .hasMessageContaining("exactly one of the upstreams");
         assertThatThrownBy(() -> Members.parse("a, \"A\"")).hasMessageContaining("not a list of different names");
     }
 
-    private static Roll sum(Roll... rolls) {
-        return Roll.sum(List.of(rolls));
+    private static JoinState sum(JoinState... states) {
+        return JoinState.sum(List.of(states));
     }
 
-    private static Roll arrival(String name) {
+    private static JoinState arrival(String name) {
         return seat(Map.of(RunAttributes.STEP_NAME, name));
     }
 
-    private static Roll failure(String name) {
+    private static JoinState failure(String name) {
         return seat(Map.of(RunAttributes.STEP_NAME, name, RunAttributes.ERROR, "It failed."));
     }
 
-    private static Roll seat(Map<String, String> attributes) {
+    private static JoinState seat(Map<String, String> attributes) {
         Map<String, String> all = new HashMap<>(attributes);
         all.put(RunAttributes.RUN_ID, "run");
-        return MEMBERS.seat(all, 100);
+        return MEMBERS.stateOf(all, 100);
     }
 }
