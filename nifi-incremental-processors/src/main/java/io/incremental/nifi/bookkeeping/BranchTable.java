@@ -46,10 +46,6 @@ public final class BranchTable {
         this.found = found;
     }
 
-    public static Relation nameFor(final Syntax syntax, final Relation table) {
-        return table.companion(syntax, "BRANCHES");
-    }
-
     public Relation name() {
         return found.name();
     }

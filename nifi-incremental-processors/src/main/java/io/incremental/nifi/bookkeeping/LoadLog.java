@@ -45,12 +45,8 @@ public final class LoadLog {
     public LoadLog(final Warehouse warehouse, final Relation table) {
         this.warehouse = warehouse;
         this.table = table;
-        this.name = nameFor(warehouse.syntax(), table);
+        this.name = Bookkeeping.LOADS.of(warehouse.syntax(), table);
         this.lock = new LockRow(warehouse, name, "another load of " + table);
-    }
-
-    public static Relation nameFor(final Syntax syntax, final Relation table) {
-        return table.companion(syntax, "LOADS");
     }
 
     public Relation name() {
@@ -90,9 +86,9 @@ public final class LoadLog {
         });
     }
 
-    /** Runs the work in a transaction, once no other writer of the table has one open. */
-    public <T> T takeTurn(final Supplier<T> work) {
-        return lock.hold("LOAD_TS = " + warehouse.dialect().clock().now(), work);
+    /** Runs the work in a transaction that holds the table's lock. */
+    public <T> T locked(final Supplier<T> work) {
+        return locked(Optional.empty(), work);
     }
 
     /** The statements that take a turn, for a transaction that the warehouse runs by itself. */
@@ -122,7 +118,7 @@ public final class LoadLog {
 
     /** Takes a turn and does the work, unless this run has committed it under the key. */
     public List<Load> once(final String key, final Supplier<List<Load>> work) {
-        return takeTurn(() -> replayed(key).orElseGet(work));
+        return locked(() -> replayed(key).orElseGet(work));
     }
 
     /** The same for a write that may leave its setup on record. */
@@ -155,7 +151,7 @@ public final class LoadLog {
     }
 
     /** The moment at which the open turn began, as SQL. The source was read after it. */
-    public String turnStart() {
+    public String lockedAt() {
         return "(SELECT MAX(LOAD_TS) FROM %s WHERE RUN_ID IS NULL)".formatted(name);
     }
 

@@ -53,7 +53,7 @@ final class LockRow {
 
     Stage stage(final String assignment) {
         return warehouse.stage(
-                "Take Turn",
+                "Take Lock",
                 "bookkeeping/lock",
                 Map.of("table", table, "assignment", assignment, "version", Format.VERSION));
     }

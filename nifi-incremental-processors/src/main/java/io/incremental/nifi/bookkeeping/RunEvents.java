@@ -71,11 +71,14 @@ public final class RunEvents {
         return new Catalog(warehouse, Lineage.NONE).lookUp(name).exists();
     }
 
-    /** The job must be freed even where the role may not make this table. */
     private void insert(final List<String> values) {
-        if (values.isEmpty() || warehouse.run().dryRun()) {
-            return;
+        if (!values.isEmpty()) {
+            warehouse.executor().onWritten(() -> write(values));
         }
+    }
+
+    /** A failure is only a warning: the job must be freed even where the role may not create this table. */
+    private void write(final List<String> values) {
         final Clock clock = warehouse.dialect().clock();
         final Columns columns = columns();
         final String rows = values.stream()

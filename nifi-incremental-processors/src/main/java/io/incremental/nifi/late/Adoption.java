@@ -81,10 +81,14 @@ final class Adoption {
                 .ifPresent(open -> holds.add(new Past.Hold(0, open.names())));
         final List<RecordedRange> ranges = RecordedRange.after(0, source.cut(suffix, old), old, 0, true);
         BranchCheck.uncommitted(source, suffix, ranges, RecordedRange::checksum).ifPresent(holds::add);
-        final RangeLedger.Entry adopted = entry(suffix, revision, ranges, holds);
-        if (warehouse.run().dryRun()) {
-            return entry(suffix, revision, ranges, List.of());
-        }
+        return warehouse
+                .executor()
+                .onWritten(
+                        () -> store(entry(suffix, revision, ranges, holds)),
+                        () -> entry(suffix, revision, ranges, List.of()));
+    }
+
+    private RangeLedger.Entry store(final RangeLedger.Entry adopted) {
 
         final LoadLog log = new LoadLog(warehouse, feed.table());
         if (!feed.log().exists()) {
@@ -94,7 +98,7 @@ final class Adoption {
             if (!created) {
                 ledger.create();
             }
-            log.takeTurn(() -> {
+            log.locked(() -> {
                 ledger.write(adopted, true);
                 return adopted;
             });
@@ -102,7 +106,7 @@ final class Adoption {
         created = true;
         return ledger.read(feed.name()).stream()
                 .filter(entry ->
-                        entry.feed().equals(feed.name()) && entry.suffix().equals(suffix))
+                        entry.feed().equals(feed.name()) && entry.suffix().equals(adopted.suffix()))
                 .findFirst()
                 .orElse(adopted);
     }

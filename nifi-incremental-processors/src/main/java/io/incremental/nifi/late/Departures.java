@@ -60,8 +60,8 @@ public record Departures(Warehouse warehouse, Description table, Description led
     }
 
     private List<RangeLedger.Entry> entries() {
-        return ledger.exists() && !warehouse.run().dryRun()
-                ? new RangeLedger(warehouse, table.name()).read("")
+        return ledger.exists()
+                ? warehouse.executor().onWritten(() -> new RangeLedger(warehouse, table.name()).read(""), List::of)
                 : List.of();
     }
 

@@ -1,12 +1,12 @@
 package io.incremental.nifi.late;
 
+import io.incremental.nifi.bookkeeping.Bookkeeping;
 import io.incremental.nifi.catalog.Indexes;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import java.util.List;
 import java.util.Map;
 
@@ -17,10 +17,6 @@ import java.util.Map;
  * @param numbered whether rows can be equal. The second is then remembered as its fingerprint plus one, and so on
  */
 public record LoadedRows(Warehouse warehouse, Relation table, Columns identity, boolean numbered) {
-
-    public static Relation nameFor(final Syntax syntax, final Relation table) {
-        return table.companion(syntax, "LOADED");
-    }
 
     public void create() {
         warehouse.write("Create Side Table", "loaded/create", Map.of("loaded", name()));
@@ -68,7 +64,7 @@ public record LoadedRows(Warehouse warehouse, Relation table, Columns identity, 
     }
 
     private Relation name() {
-        return nameFor(warehouse.syntax(), table);
+        return Bookkeeping.LOADED.of(warehouse.syntax(), table);
     }
 
     private Map<String, ?> model(final String rows, final String fingerprint) {

@@ -1,5 +1,6 @@
 package io.incremental.nifi.late;
 
+import io.incremental.nifi.bookkeeping.Bookkeeping;
 import io.incremental.nifi.catalog.Indexes;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.ErrorCode;
@@ -73,11 +74,7 @@ public final class RangeLedger {
 
     public RangeLedger(final Warehouse warehouse, final Relation table) {
         this.warehouse = warehouse;
-        this.name = nameFor(warehouse.syntax(), table);
-    }
-
-    public static Relation nameFor(final Syntax syntax, final Relation table) {
-        return table.companion(syntax, "RANGES");
+        this.name = Bookkeeping.RANGES.of(warehouse.syntax(), table);
     }
 
     void create() {

@@ -23,9 +23,6 @@ import java.util.function.Predicate;
  */
 public record BatchLedger(Warehouse warehouse, Description existing, Relation table, Columns key, String counted)
         implements SideTable {
-    public static Relation nameFor(final Syntax syntax, final Relation table) {
-        return table.companion(syntax, "BATCHES");
-    }
 
     public static Column rows(final Syntax syntax) {
         return new Column(syntax.fold("INCR_ROWS"), "BIGINT", Kind.NUMBER);

@@ -1,13 +1,11 @@
 package io.incremental.nifi.load;
 
 import io.incremental.nifi.catalog.Description;
-import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.sql.SystemColumn;
 import java.util.HashMap;
 import java.util.List;
@@ -49,10 +47,6 @@ final class Deliveries implements Recall {
         this.suffix = batch.suffix().map("COALESCE(%s, '')"::formatted).orElse("''");
     }
 
-    static Relation nameFor(final Syntax syntax, final Relation table) {
-        return table.companion(syntax, "DELIVERED");
-    }
-
     static Optional<Recall> of(
             final Warehouse warehouse, final LoadTables tables, final LoadPlan plan, final LoadRequest request) {
         return request.window() == null
@@ -73,20 +67,12 @@ final class Deliveries implements Recall {
     /** The witnesses are read before the rows, so a refill in between only makes the next run compare their values. */
     @Override
     public void beforeReading() {
-        if (hasSystemColumns() && !warehouse.run().dryRun()) {
+        final Relation source = tables.source().name();
+        final Map<String, ?> model =
+                Map.of("delivered", name, "feed", feed, "source", source, "name", warehouse.literal(source.toString()));
+        if (hasWitnesses(model)) {
             final Row row = warehouse
-                    .read(
-                            "Look For A Refill",
-                            "delivery/witness",
-                            Map.of(
-                                    "delivered",
-                                    name,
-                                    "feed",
-                                    feed,
-                                    "source",
-                                    tables.source().name(),
-                                    "name",
-                                    warehouse.literal(tables.source().name().toString())))
+                    .read("Look For A Refill", "delivery/witness", model)
                     .getFirst();
             witnesses = row.text(0);
             verdict = SourceChange.valueOf(row.text(1));
@@ -157,24 +143,17 @@ final class Deliveries implements Recall {
         }
     }
 
-    /** A materialized view is written anew by each refresh, and a foreign table has none. */
-    private boolean hasSystemColumns() {
+    /** Only a stored table has them. A warehouse that also lists other things as tables has a query to tell. */
+    private boolean hasWitnesses(final Map<String, ?> model) {
         return tables.source().state() == Description.State.TABLE
+                && warehouse.offers("delivery/witness")
                 && warehouse
                         .dialect()
                         .expressions()
                         .rowAddress(tables.source().columns())
                         .isPresent()
-                && (!warehouse.dialect().has(Trait.BOUND_VIEWS)
-                        || !warehouse
-                                .read(
-                                        "Look Up",
-                                        "delivery/stored",
-                                        Map.of(
-                                                "name",
-                                                warehouse.literal(
-                                                        tables.source().name().toString())))
-                                .isEmpty());
+                && (!warehouse.offers("delivery/stored")
+                        || !warehouse.read("Look Up", "delivery/stored", model).isEmpty());
     }
 
     private boolean lacksColumns() {

@@ -13,7 +13,6 @@ import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.sql.SystemColumn;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -60,10 +59,6 @@ public final class History implements SideTable {
                             .formatted(table.name(), versionTable.name()),
                     "Keep the history in a new table, or empty this one.");
         }
-    }
-
-    public static Relation nameFor(final Syntax syntax, final Relation table) {
-        return table.companion(syntax, "VERSIONS");
     }
 
     /** The first step: the batch into the table of versions. */

@@ -10,8 +10,6 @@ import io.incremental.nifi.run.Json;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Kind;
-import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,10 +26,6 @@ public record InferredKey(Warehouse warehouse, Description table, Description lo
         ALWAYS,
         NEVER,
         FOR_NEW_TABLES
-    }
-
-    public static Relation nameFor(final Syntax syntax, final Relation table) {
-        return table.companion(syntax, "KEY");
     }
 
     /**

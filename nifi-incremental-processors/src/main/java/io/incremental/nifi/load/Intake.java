@@ -146,7 +146,8 @@ final class Intake {
 
     /** A dry run has not created the table. */
     private boolean isEmpty() {
-        return (plan.createsTable() && warehouse.run().dryRun()) || !new Tables(warehouse).hasRows(request.table());
+        return warehouse.executor().onWritten(() -> false, plan::createsTable)
+                || !new Tables(warehouse).hasRows(request.table());
     }
 
     private Optional<String> highestHeld() {

@@ -97,7 +97,7 @@ final class LateRows implements Recall {
     /** A backlog is summed up with its first slice. */
     @Override
     public void beforeReading() {
-        if (plan.slice().after() == null && !warehouse.run().dryRun()) {
+        if (plan.slice().after() == null) {
             recording.sumUp();
         }
     }
@@ -173,15 +173,9 @@ final class LateRows implements Recall {
 
     @Override
     public void store() {
-        if (warehouse.run().dryRun()) {
-            return;
-        }
-        if (isIdle() && !cleared) {
-            storeIdle();
-        } else {
-            recording.store(new Recording.Loaded(
-                    watermark.name(), identity(), plan.slice().upTo(), cleared));
-        }
+        final Recording.Loaded loaded =
+                new Recording.Loaded(watermark.name(), identity(), plan.slice().upTo(), cleared);
+        warehouse.executor().onWritten(isIdle() && !cleared ? this::storeIdle : () -> recording.store(loaded));
     }
 
     private List<String> identity() {

@@ -209,20 +209,18 @@ public final class LoadPlan {
     /** A reload replaces its rows at once, so it is never sliced. */
     private Slice nextSlice() {
         final Window window = request.window();
-        final boolean loading =
-                warehouse.run().phase() == Phase.RUN && !warehouse.run().dryRun();
         if (window == null
                 || window.slicing().rows() == 0
                 || window.reload() != null
-                || !loading
+                || warehouse.run().phase() != Phase.RUN
                 || roles.watermark().isEmpty()) {
             return Slice.WHOLE;
         }
-        return Slice.next(
-                warehouse,
-                window.slicing(),
-                request.source(),
-                roles.inSource(roles.watermark().list().getFirst()));
+        final Column watermark = roles.inSource(roles.watermark().list().getFirst());
+        return warehouse
+                .executor()
+                .onWritten(
+                        () -> Slice.next(warehouse, window.slicing(), request.source(), watermark), () -> Slice.WHOLE);
     }
 
     private Batch readBatch() {

@@ -1,19 +1,16 @@
 package io.incremental.nifi.load;
 
-import io.incremental.nifi.bookkeeping.BranchTable;
-import io.incremental.nifi.bookkeeping.LoadLog;
+import io.incremental.nifi.bookkeeping.Bookkeeping;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.late.Departures;
-import io.incremental.nifi.late.LoadedRows;
-import io.incremental.nifi.late.RangeLedger;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A load's source, its table, and the tables that may serve that one. */
@@ -29,16 +26,21 @@ public record LoadTables(
         Description loaded,
         Description delivered) {
 
-    /** So many of the companions are described with their columns. */
-    private static final int READ_COMPANIONS = 4;
-
+    /** One look-up describes them all. The tables whose layout is fixed come without their columns. */
     public static LoadTables describe(
             final Warehouse warehouse, final Catalog catalog, final Relation source, final Relation table) {
-        final List<Relation> companions = readByLoads(warehouse.syntax(), table);
+        final Function<Bookkeeping, Relation> name = kind -> kind.of(warehouse.syntax(), table);
         final List<Description> found = catalog.describe(
-                Stream.concat(Stream.of(source, table), companions.stream().limit(READ_COMPANIONS))
-                        .toList(),
-                companions.stream().skip(READ_COMPANIONS).toArray(Relation[]::new));
+                List.of(
+                        source,
+                        table,
+                        name.apply(Bookkeeping.DELETES),
+                        name.apply(Bookkeeping.VERSIONS),
+                        name.apply(Bookkeeping.BATCHES),
+                        name.apply(Bookkeeping.KEY)),
+                Stream.of(Bookkeeping.LOADS, Bookkeeping.RANGES, Bookkeeping.LOADED, Bookkeeping.DELIVERED)
+                        .map(name)
+                        .toArray(Relation[]::new));
         found.get(1).requireNot(Description.State.VIEW, "Table Name");
         return new LoadTables(
                 found.get(0),
@@ -75,34 +77,5 @@ public record LoadTables(
     LoadTables withSource(final Relation name, final Columns columns) {
         final Description planned = new Description(name, Description.State.PLANNED, columns, Optional.empty());
         return new LoadTables(planned, table, tombstones, versions, batches, key, log, ranges, loaded, delivered);
-    }
-
-    /** The tables that serve a table, and go with it. */
-    public static List<Relation> companions(final Warehouse warehouse, final Relation table) {
-        return companions(warehouse.syntax(), table);
-    }
-
-    public static List<Relation> companions(final Syntax syntax, final Relation table) {
-        return Stream.concat(
-                        readByLoads(syntax, table).stream(),
-                        Stream.of(missingKeys(syntax, table), BranchTable.nameFor(syntax, table)))
-                .toList();
-    }
-
-    /** Where ReconcileDeletes notes the rows that wait for a newer key list. */
-    public static Relation missingKeys(final Syntax syntax, final Relation table) {
-        return table.companion(syntax, "MISSING");
-    }
-
-    private static List<Relation> readByLoads(final Syntax syntax, final Relation table) {
-        return List.of(
-                Tombstones.nameFor(syntax, table),
-                History.nameFor(syntax, table),
-                BatchLedger.nameFor(syntax, table),
-                InferredKey.nameFor(syntax, table),
-                LoadLog.nameFor(syntax, table),
-                RangeLedger.nameFor(syntax, table),
-                LoadedRows.nameFor(syntax, table),
-                Deliveries.nameFor(syntax, table));
     }
 }

@@ -1,12 +1,13 @@
 package io.incremental.nifi.load;
 
 import io.incremental.nifi.catalog.Indexes;
+import io.incremental.nifi.dialect.Types;
+import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Folding;
-import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.SystemColumn;
 import java.util.LinkedHashMap;
@@ -22,7 +23,7 @@ import java.util.stream.Stream;
 record Respelling(Warehouse warehouse, LoadTables tables, LoadPlan plan, Optional<Supply> supply) {
 
     void carryOut() {
-        if (!tables.table().exists() || warehouse.run().dryRun()) {
+        if (!tables.table().exists()) {
             return;
         }
         final Map<Column, Folding> loose = new LinkedHashMap<>();
@@ -36,29 +37,21 @@ record Respelling(Warehouse warehouse, LoadTables tables, LoadPlan plan, Optiona
         }
     }
 
-    /** Snowflake's tables take their source's collation, and asking would be a round trip. */
     private Folding folding(final Column column) {
-        if ((column.kind() != Kind.TEXT && !column.type().endsWith("citext"))
-                || column.type().matches("character\\(.*|bpchar")
-                || SystemColumn.SOURCE_SUFFIX.in(plan.key()).equals(Optional.of(column))) {
+        final Types types = warehouse.dialect().types();
+        if (!types.mayFold(column) || SystemColumn.SOURCE_SUFFIX.in(plan.key()).equals(Optional.of(column))) {
             return Folding.EXACT;
         }
         if (supply.isPresent()) {
             return supply.get().folding(column);
         }
-        final Optional<Column> own = tables.source()
-                .columns()
-                .named(column.name())
-                .filter(found ->
-                        found.kind() == column.kind() && warehouse.dialect().transactionalDdl());
-        return own.map(found -> warehouse
-                        .executor()
-                        .read(new Stage(
-                                "Probe Key",
-                                Folding.probe(tables.source().name().toString(), found.toString())))
-                        .getFirst())
-                .map(row -> Folding.of(row.number(0), row.number(1)))
-                .orElse(Folding.EXACT);
+        final Column own = tables.source().columns().named(column.name()).orElse(null);
+        if (own == null || own.kind() != column.kind() || types.inheritsCollation()) {
+            return Folding.EXACT;
+        }
+        final String probe = Folding.probe(tables.source().name().toString(), own.toString());
+        final Row row = warehouse.executor().read(new Stage("Probe Key", probe)).getFirst();
+        return Folding.of(row.number(0), row.number(1));
     }
 
     private void respell(final Relation table, final Map<Column, Folding> loose) {

@@ -132,7 +132,7 @@ public final class TableLoad implements TableWrite.Steps {
 
     @Override
     public void prepare() {
-        recall.beforeReading();
+        warehouse.executor().onWritten(recall::beforeReading);
         intake.ifPresent(Intake::stageAhead);
         plan.changeSets().forEach(changes -> changes.prepare().ifPresent(warehouse.executor()::write));
     }
@@ -214,7 +214,7 @@ public final class TableLoad implements TableWrite.Steps {
         if (!recall.continuesTable() || plan.reload().isPresent()) {
             tables.forgetIfEmptied(warehouse);
         }
-        respelling.carryOut();
+        executor.onWritten(respelling::carryOut);
         plan.before().forEach(executor::write);
         final ChangeSet first = plan.changeSets().getFirst();
         executor.write(first.classify());
@@ -270,11 +270,11 @@ public final class TableLoad implements TableWrite.Steps {
             return Optional.empty();
         }
         if (window == null || upTo == null) {
-            return Optional.of(intake.flatMap(Intake::readAt).orElseGet(log::turnStart));
+            return Optional.of(intake.flatMap(Intake::readAt).orElseGet(log::lockedAt));
         }
         return Bounds.instant(upTo, window.zone())
                 .map(end -> "LEAST(%s, CAST(%s AS TIMESTAMP WITH TIME ZONE))"
-                        .formatted(log.turnStart(), warehouse.literal(end)));
+                        .formatted(log.lockedAt(), warehouse.literal(end)));
     }
 
     private Tally tally(final ChangeSet changes, final boolean staged) {

@@ -1,7 +1,5 @@
 package io.incremental.nifi.load;
 
-import io.incremental.nifi.bulk.Family;
-import io.incremental.nifi.bulk.ValueType;
 import io.incremental.nifi.capture.CapturedTable;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
@@ -175,7 +173,7 @@ public final class TableSchema {
         if (held == null) {
             added.add(column);
         } else if (!column.name().equalsIgnoreCase(SystemColumn.LOAD_SEQUENCE.name())) {
-            new Widening(warehouse.syntax())
+            new Widening(warehouse.dialect())
                     .toHold(held, column)
                     .filter(type -> !type.equals(held.type()))
                     .ifPresent(type -> widened.add(new Column(held.name(), type, column.kind())));
@@ -196,7 +194,7 @@ public final class TableSchema {
             return;
         }
         final String type =
-                new Widening(warehouse.syntax()).toHold(held, column).orElse(null);
+                new Widening(warehouse.dialect()).toHold(held, column).orElse(null);
         final String change = "The column %s is %s in %s and %s in %s"
                 .formatted(column, column.type(), source, held.type(), table.name());
         if (held.type().equals(type)) {
@@ -204,7 +202,7 @@ public final class TableSchema {
         } else if (policy == DriftPolicy.IGNORE) {
             warehouse.journal().inform(change + ". Its values are converted to the table's type.");
             loaded.add(held);
-            if (mayRound(held, column)) {
+            if (Widening.mayRound(held, column)) {
                 rounded.add(held);
             }
         } else if (type == null) {
@@ -220,22 +218,6 @@ public final class TableSchema {
             widened.add(wider);
             loaded.add(wider);
         }
-    }
-
-    /** A whole number that is too large for an exact column fails instead. */
-    private boolean mayRound(final Column held, final Column column) {
-        if (held.kind() == Kind.NUMBER && column.kind() == Kind.NUMBER) {
-            return decimals(column) > decimals(held);
-        }
-        return (held.kind().isNumeric() && column.kind().isNumeric())
-                || (held.kind().isTemporal() && column.kind().isTemporal());
-    }
-
-    private int decimals(final Column column) {
-        return ValueType.parse(warehouse.syntax(), column.type())
-                .filter(type -> type.family() != Family.DECIMAL || type.size() > 0)
-                .map(ValueType::scale)
-                .orElse(Integer.MAX_VALUE);
     }
 
     /** The plan is older than the table's turn. A type that was wider then may be the narrower one now. */

@@ -52,10 +52,6 @@ public final class Tombstones implements SideTable {
         this.startOver = startOver;
     }
 
-    public static Relation nameFor(final Syntax syntax, final Relation table) {
-        return table.companion(syntax, "DELETES");
-    }
-
     /** The column that a table's tombstones gain once key lists delete from it. It is NULL for a change log's. */
     public static Column absence(final Syntax syntax) {
         return new Column(syntax.fold("INCR_ABSENCE"), "INTEGER", Kind.NUMBER);

@@ -1,8 +1,8 @@
 package io.incremental.nifi.load;
 
+import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Kind;
-import io.incremental.nifi.sql.Syntax;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
@@ -10,17 +10,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Finds the type that holds every value of two types, where the warehouse can change a column to it. */
-public final class Widening {
+public record Widening(Dialect dialect) {
     private static final Pattern TYPE = Pattern.compile("([^(]*)(?:\\((\\d+)(?:, ?(-?\\d+))?\\))?(.*)");
     private static final int UNLIMITED = Integer.MAX_VALUE;
-    private static final int MAX_DECIMAL_DIGITS = 38;
     /** A double tells apart all decimals of so many digits, and prints each as it was. */
     private static final int DOUBLE_DIGITS = 15;
-
-    private static final int MICROSECONDS = 6;
-    private static final int NANOSECONDS = 9;
-
-    private final Syntax syntax;
 
     /** From narrow to wide. The bits leave out the sign. */
     private enum Whole {
@@ -71,31 +65,36 @@ public final class Widening {
             return name.equals("CHARACTER") || name.equals("BPCHAR");
         }
 
+        int decimals() {
+            return whole().isEmpty() && size == UNLIMITED ? UNLIMITED : Math.max(scale, 0);
+        }
+
         int integerDigits() {
             return whole().map(type -> type.digits).orElse(size == UNLIMITED ? UNLIMITED : size - scale);
         }
     }
 
-    public Widening(final Syntax syntax) {
-        this.syntax = syntax;
-    }
-
     /** The held type itself if it is wide enough, and empty if no safe change makes it so. */
     public Optional<String> toHold(final Column held, final Column incoming) {
-        // DuckDB gives a bare NULL a type of its own.
-        if (held.type().equalsIgnoreCase(incoming.type()) || incoming.type().equals("\"NULL\"")) {
+        if (held.type().equalsIgnoreCase(incoming.type())) {
             return Optional.of(held.type());
         }
-        if (held.type().equals("\"NULL\"")) {
-            return Optional.of(incoming.type());
-        }
-        return switch (held.kind()) {
+        return dialect.types().commonType(held, incoming).or(() -> switch (held.kind()) {
             case NUMBER -> incoming.kind() == Kind.NUMBER ? number(held, incoming) : Optional.empty();
             case FLOAT -> floating(held, incoming);
             case TEXT -> text(held, incoming);
             case DATE, TIMESTAMP, TIMESTAMP_TZ -> temporal(held, incoming);
             case ORDERED, OPAQUE -> other(held, incoming);
-        };
+        });
+    }
+
+    /** Whether a cast to a held type that is too narrow may round a value. A whole number that is too large fails. */
+    static boolean mayRound(final Column held, final Column incoming) {
+        if (held.kind() == Kind.NUMBER && incoming.kind() == Kind.NUMBER) {
+            return Parts.of(incoming).decimals() > Parts.of(held).decimals();
+        }
+        return (held.kind().isNumeric() && incoming.kind().isNumeric())
+                || (held.kind().isTemporal() && incoming.kind().isTemporal());
     }
 
     private Optional<String> number(final Column held, final Column incoming) {
@@ -106,32 +105,16 @@ public final class Widening {
                     .filter(type -> type.holds(have.whole().get())
                             && type.holds(need.whole().get()))
                     .findFirst()
-                    .map(type -> type == have.whole().get() ? held.type() : syntax.fold(type.name()));
+                    .map(type -> type == have.whole().get()
+                            ? held.type()
+                            : dialect.syntax().fold(type.name()));
         }
         final int digits = Math.max(have.integerDigits(), need.integerDigits());
         final int scale = Math.max(have.scale(), need.scale());
         final boolean wideEnough = have.whole().isPresent()
                 ? need.integerDigits() < have.integerDigits() && scale == 0
                 : have.size() == UNLIMITED || (digits == have.integerDigits() && scale == have.scale());
-        if (wideEnough) {
-            return Optional.of(held.type());
-        }
-        return switch (syntax) {
-            case POSTGRESQL ->
-                Optional.of(digits == UNLIMITED ? "numeric" : "numeric(%d,%d)".formatted(digits + scale, scale));
-            case DUCKDB -> decimal("DECIMAL", digits, scale);
-            // Snowflake changes a number's precision, never its scale. Its sums and products claim all 38 digits.
-            case SNOWFLAKE ->
-                scale == have.scale()
-                        ? decimal("NUMBER", Math.min(digits, MAX_DECIMAL_DIGITS - scale), scale)
-                        : Optional.empty();
-        };
-    }
-
-    private static Optional<String> decimal(final String name, final int digits, final int scale) {
-        return digits <= MAX_DECIMAL_DIGITS - scale
-                ? Optional.of("%s(%d,%d)".formatted(name, digits + scale, scale))
-                : Optional.empty();
+        return wideEnough ? Optional.of(held.type()) : dialect.types().widerDecimal(digits, scale, have.scale());
     }
 
     private Optional<String> floating(final Column held, final Column incoming) {
@@ -139,19 +122,13 @@ public final class Widening {
         final boolean fits = incoming.kind() == Kind.FLOAT
                 || (incoming.kind() == Kind.NUMBER
                         && need.integerDigits() <= DOUBLE_DIGITS - Math.max(need.scale(), 0));
-        if (!fits) {
-            return Optional.empty();
-        }
-        final boolean single =
-                syntax != Syntax.SNOWFLAKE && !Parts.of(held).name().startsWith("DOUBLE");
-        return Optional.of(!single ? held.type() : syntax == Syntax.POSTGRESQL ? "double precision" : "DOUBLE");
+        return fits ? Optional.of(dialect.types().doubleType()) : Optional.empty();
     }
 
     private Optional<String> text(final Column held, final Column incoming) {
         final Parts have = Parts.of(held);
         final Parts need = Parts.of(incoming);
-        // Snowflake may print a FLOAT with only ten digits.
-        if (incoming.kind() == Kind.FLOAT && syntax == Syntax.SNOWFLAKE) {
+        if (incoming.kind() == Kind.FLOAT && !dialect.types().printsFloatsExactly()) {
             return Optional.empty();
         }
         // A column that pads with spaces cannot tell 'a' from 'a '.
@@ -178,23 +155,16 @@ public final class Widening {
             return Optional.of(held.type());
         }
         final boolean finer = same || (held.kind() == Kind.DATE && incoming.kind() == Kind.TIMESTAMP);
-        return finer && syntax != Syntax.SNOWFLAKE ? Optional.of(incoming.type()) : Optional.empty();
+        return finer && dialect.types().widensAnyType() ? Optional.of(incoming.type()) : Optional.empty();
     }
 
     private int fractionDigits(final Column column) {
         final Parts type = Parts.of(column);
-        return switch (type.name()) {
-            case "TIMESTAMP_S" -> 0;
-            case "TIMESTAMP_MS" -> 3;
-            case "TIMESTAMP_NS", "TIMESTAMPTZ_NS" -> NANOSECONDS;
-            default -> type.size() != UNLIMITED ? type.size() : syntax == Syntax.SNOWFLAKE ? NANOSECONDS : MICROSECONDS;
-        };
+        return type.size() == UNLIMITED ? dialect.types().fractionDigits(type.name()) : type.size();
     }
 
     private Optional<String> other(final Column held, final Column incoming) {
-        if (held.type().startsWith("ENUM(") && (incoming.type().startsWith("ENUM(") || incoming.kind() == Kind.TEXT)) {
-            return Optional.of("VARCHAR");
-        }
+
         final Parts have = Parts.of(held);
         final Parts need = Parts.of(incoming);
         // A cast between bit strings of fixed length adds or drops bits.
@@ -206,6 +176,6 @@ public final class Widening {
         if (have.size() >= need.size()) {
             return Optional.of(held.type());
         }
-        return syntax == Syntax.SNOWFLAKE ? Optional.empty() : Optional.of(incoming.type());
+        return dialect.types().widensAnyType() ? Optional.of(incoming.type()) : Optional.empty();
     }
 }

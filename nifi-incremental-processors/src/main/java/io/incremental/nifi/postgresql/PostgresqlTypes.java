@@ -1,9 +1,11 @@
 package io.incremental.nifi.postgresql;
 
 import io.incremental.nifi.dialect.Types;
+import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Kind;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.util.Optional;
 
 final class PostgresqlTypes implements Types {
     @Override
@@ -39,5 +41,22 @@ final class PostgresqlTypes implements Types {
             case "bpchar" -> limited ? "character(" + precision + ")" : type;
             default -> type;
         };
+    }
+
+    @Override
+    public Optional<String> widerDecimal(final int digits, final int scale, final int heldScale) {
+        return Optional.of(digits == Integer.MAX_VALUE ? "numeric" : "numeric(%d,%d)".formatted(digits + scale, scale));
+    }
+
+    @Override
+    public String doubleType() {
+        return "double precision";
+    }
+
+    /** A padded column ignores trailing spaces in the table too, so its keys match as they are. */
+    @Override
+    public boolean mayFold(final Column column) {
+        return column.type().endsWith("citext")
+                || (column.kind() == Kind.TEXT && !column.type().matches("character\\(.*|bpchar"));
     }
 }

@@ -4,6 +4,7 @@ import io.incremental.nifi.dialect.Types;
 import io.incremental.nifi.sql.Kind;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.util.Optional;
 
 final class SnowflakeTypes implements Types {
     @Override
@@ -31,5 +32,39 @@ final class SnowflakeTypes implements Types {
                 "%s(%d)".formatted(type.replace("TIMESTAMP", "TIMESTAMP_"), metadata.getScale(column));
             default -> type;
         };
+    }
+
+    /** A number's precision can change, but never its scale. Sums and products claim all 38 digits. */
+    @Override
+    public Optional<String> widerDecimal(final int digits, final int scale, final int heldScale) {
+        return scale == heldScale
+                ? Optional.of("NUMBER(%d,%d)".formatted(Math.min(digits, 38 - scale) + scale, scale))
+                : Optional.empty();
+    }
+
+    @Override
+    public String doubleType() {
+        return "FLOAT";
+    }
+
+    @Override
+    public int fractionDigits(final String type) {
+        return 9;
+    }
+
+    @Override
+    public boolean widensAnyType() {
+        return false;
+    }
+
+    /** A FLOAT may be printed with only ten digits. */
+    @Override
+    public boolean printsFloatsExactly() {
+        return false;
+    }
+
+    @Override
+    public boolean inheritsCollation() {
+        return true;
     }
 }

@@ -84,7 +84,7 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
         return target.warehouse().inTransaction(() -> {
             final LoadLog log = new LoadLog(target.warehouse(), target.table());
             log.create();
-            return log.takeTurn(() -> {
+            return log.locked(() -> {
                 final Deployment latest = inspect(target);
                 if (!latest.isCurrent()) {
                     latest.requireSameKey();

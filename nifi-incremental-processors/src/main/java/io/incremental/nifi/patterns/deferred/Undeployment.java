@@ -1,5 +1,6 @@
 package io.incremental.nifi.patterns.deferred;
 
+import io.incremental.nifi.bookkeeping.Bookkeeping;
 import io.incremental.nifi.capture.ChangeCapture;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
@@ -38,7 +39,7 @@ record Undeployment(Warehouse warehouse, Catalog catalog, DeferredMergeSpec spec
         warehouse.define(table, () -> {
             record.ifPresentOrElse(
                     found -> dropTaskAndStream(found, loads.isPresent()), () -> dropCapture(loads.isPresent()));
-            new Tables(warehouse).undeploy(table, LoadTables.companions(warehouse, table), spec.dropWithRows());
+            new Tables(warehouse).undeploy(table, Bookkeeping.all(warehouse.syntax(), table), spec.dropWithRows());
             warehouse.write("Drop View", "view/drop", Map.of("view", view));
         });
         return loads.orElse(List.of());

@@ -56,7 +56,7 @@ record ChangedKeys(Warehouse warehouse, Relation table, RefreshPolicy.Method met
                 || whyMissed(capture).isEmpty()) {
             return Optional.empty();
         }
-        return log.takeTurn(() -> {
+        return log.locked(() -> {
             final Optional<String> missed = whyMissed(capture);
             missed.ifPresent(reason -> capture.install(false));
             return missed;

@@ -83,7 +83,7 @@ final class RefreshedTable implements DeclaredTable {
             }
             return loads;
         };
-        return running ? log.once(key, work) : log.takeTurn(work);
+        return running ? log.once(key, work) : log.locked(work);
     }
 
     @Override
@@ -176,7 +176,7 @@ final class RefreshedTable implements DeclaredTable {
         }
         final List<Load> loads = loads(rows);
         if (rows.changed() > 0 || policy.age().isPresent()) {
-            log.record(key, loads, log.turnStart(), columns.with(List.of()));
+            log.record(key, loads, log.lockedAt(), columns.with(List.of()));
         }
         return loads;
     }

@@ -1,5 +1,6 @@
 package io.incremental.nifi.patterns.extract;
 
+import io.incremental.nifi.bookkeeping.Bookkeeping;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.Failure;
@@ -36,7 +37,7 @@ public record ExtractPlanner(ExtractSpec spec, Supplier<Connection> sourcePool) 
         if (warehouse.run().phase() == Phase.UNDEPLOY) {
             // Keys are read afresh by every run, so nothing is lost with them.
             final boolean withRows = spec.dropWithRows() || spec.keysOnly();
-            new Tables(warehouse).undeploy(table, LoadTables.companions(warehouse, table), withRows);
+            new Tables(warehouse).undeploy(table, Bookkeeping.all(warehouse.syntax(), table), withRows);
             audit.undeploy(withRows);
             return Result.of(warehouse, next);
         }

@@ -1,8 +1,8 @@
 package io.incremental.nifi.patterns.foreach;
 
+import io.incremental.nifi.bookkeeping.Bookkeeping;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
-import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.plan.Journal;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.ObjectName;
@@ -120,7 +120,7 @@ public record SchemaTables(ObjectName schema, Pattern included, Pattern excluded
                     .toUpperCase(Locale.ROOT);
             if (all.contains(companion.apply("LOADS"))) {
                 OTHER_COMPANIONS.stream().map(companion).forEach(found::add);
-                LoadTables.companions(Syntax.SNOWFLAKE, new Relation(List.of(table)))
+                Bookkeeping.all(Syntax.SNOWFLAKE, new Relation(List.of(table)))
                         .forEach(name -> found.add(name.name().toUpperCase(Locale.ROOT)));
             }
             if (all.contains(companion.apply("COUNTER"))) {

@@ -1,13 +1,11 @@
 package io.incremental.nifi.patterns.incremental;
 
-import io.incremental.nifi.bookkeeping.BranchTable;
+import io.incremental.nifi.bookkeeping.Bookkeeping;
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.bookkeeping.RunViews;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.late.RangeLedger;
-import io.incremental.nifi.load.BatchLedger;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.patterns.Sources;
@@ -38,11 +36,11 @@ public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planne
         Sources.requireDifferent(warehouse, view, source);
         Sources.requireDifferent(warehouse, table, source);
         final Supplier<List<Description>> describe = () -> catalog.describe(
-                List.of(source, table, BatchLedger.nameFor(warehouse.syntax(), table)),
+                List.of(source, table, Bookkeeping.BATCHES.of(warehouse.syntax(), table)),
                 new LoadLog(warehouse, table).name(),
-                RangeLedger.nameFor(warehouse.syntax(), table),
+                Bookkeeping.RANGES.of(warehouse.syntax(), table),
                 view,
-                BranchTable.nameFor(warehouse.syntax(), table));
+                Bookkeeping.BRANCHES.of(warehouse.syntax(), table));
         final List<Description> before = describe.get();
 
         final Lineage.Feed feed = Sources.feed(warehouse, lineage, source);
@@ -64,12 +62,9 @@ public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planne
         final Lineage next = lineage.producing(
                         views.replace(found.getLast(), planned.select(), digest, window), feed.throughWindow(source))
                 .with(window);
-        return Result.of(
-                warehouse,
-                warehouse.run().dryRun()
-                        ? next.with(new Lineage.Planned(
-                                view, found.getFirst().columns().list()))
-                        : next);
+        final Lineage.Planned unmade =
+                new Lineage.Planned(view, found.getFirst().columns().list());
+        return Result.of(warehouse, warehouse.executor().onWritten(() -> next, () -> next.with(unmade)));
     }
 
     /**

@@ -1,5 +1,6 @@
 package io.incremental.nifi.patterns.incremental;
 
+import io.incremental.nifi.bookkeeping.Bookkeeping;
 import io.incremental.nifi.bookkeeping.BranchTable;
 import io.incremental.nifi.bookkeeping.BranchTable.Entry;
 import io.incremental.nifi.bookkeeping.LoadLog;
@@ -8,10 +9,7 @@ import io.incremental.nifi.bookkeeping.SequenceTable;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.load.BatchLedger;
-import io.incremental.nifi.load.History;
 import io.incremental.nifi.load.LoadTables;
-import io.incremental.nifi.load.Tombstones;
 import io.incremental.nifi.load.WindowFilter;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
@@ -71,15 +69,20 @@ final class Relabelling {
         if (warehouse.run().phase() != Phase.RUN || branches.holds(List.copyOf(wanted.keySet()))) {
             return false;
         }
-        if (warehouse.run().dryRun()) {
-            if (branches.exists()) {
-                warehouse
-                        .journal()
-                        .inform("The branches of %s have changed. A real run first carries their rows over."
-                                .formatted(table));
-            }
-            return false;
+        return warehouse.executor().onWritten(() -> carryOut(wanted), this::announce);
+    }
+
+    private boolean announce() {
+        if (branches.exists()) {
+            warehouse
+                    .journal()
+                    .inform("The branches of %s have changed. A real run first carries their rows over."
+                            .formatted(table));
         }
+        return false;
+    }
+
+    private boolean carryOut(final Map<Entry, Boolean> wanted) {
         final List<Description> found = labelledTables();
         final Description held = found.getFirst();
         held.requireNot(Description.State.VIEW, "Persistent Table");
@@ -91,7 +94,7 @@ final class Relabelling {
             }
             found.forEach(this::makeRoomForLabels);
         }
-        branches.sumUp(held.exists() ? log.takeTurn(work) : warehouse.inTransaction(work));
+        branches.sumUp(held.exists() ? log.locked(work) : warehouse.inTransaction(work));
         return held.exists();
     }
 
@@ -116,9 +119,9 @@ final class Relabelling {
         final Syntax syntax = warehouse.syntax();
         return catalog.describe(List.of(
                 table,
-                History.nameFor(syntax, table),
-                BatchLedger.nameFor(syntax, table),
-                Tombstones.nameFor(syntax, table),
+                Bookkeeping.VERSIONS.of(syntax, table),
+                Bookkeeping.BATCHES.of(syntax, table),
+                Bookkeeping.DELETES.of(syntax, table),
                 log.name()));
     }
 
@@ -127,7 +130,7 @@ final class Relabelling {
         if (found.exists()
                 && !isLabelled(found)
                 && isLabelled(source)
-                && !found.name().equals(Tombstones.nameFor(warehouse.syntax(), table))) {
+                && !found.name().equals(Bookkeeping.DELETES.of(warehouse.syntax(), table))) {
             warehouse.define(
                     found.name(),
                     () -> new Tables(warehouse)

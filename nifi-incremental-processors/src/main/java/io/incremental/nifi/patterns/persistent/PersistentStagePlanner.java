@@ -1,5 +1,6 @@
 package io.incremental.nifi.patterns.persistent;
 
+import io.incremental.nifi.bookkeeping.Bookkeeping;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.load.LoadHooks;
@@ -36,7 +37,7 @@ public record PersistentStagePlanner(PersistentStageSpec spec) implements Planne
                     UserHooks.of(warehouse, spec, warehouse.variables(table, source(warehouse, lineage)));
             warehouse.define(table, () -> {
                 hooks.before();
-                new Tables(warehouse).undeploy(table, LoadTables.companions(warehouse, table), spec.dropWithRows());
+                new Tables(warehouse).undeploy(table, Bookkeeping.all(warehouse.syntax(), table), spec.dropWithRows());
                 hooks.after(List.of());
             });
             return Result.of(warehouse, next);
@@ -60,9 +61,12 @@ public record PersistentStagePlanner(PersistentStageSpec spec) implements Planne
         if (load.plan().numbered()) {
             origins.requireNoForeignSequence();
         }
-        final Lineage after = warehouse.run().dryRun()
-                ? next.with(new Lineage.Planned(table, load.columns().list()))
-                : next;
+        final Lineage after = warehouse
+                .executor()
+                .onWritten(
+                        () -> next,
+                        () -> next.with(
+                                new Lineage.Planned(table, load.columns().list())));
         if (warehouse.run().phase() == Phase.RUN) {
             final List<Load> loads = load.run();
             return window == null

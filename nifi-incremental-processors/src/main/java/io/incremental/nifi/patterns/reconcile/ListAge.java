@@ -1,5 +1,6 @@
 package io.incremental.nifi.patterns.reconcile;
 
+import io.incremental.nifi.bookkeeping.Bookkeeping;
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.load.LoadTables;
@@ -32,7 +33,7 @@ final class ListAge {
         this.warehouse = warehouse;
         this.tables = tables;
         this.undated = kind == ListKind.UNDATED;
-        this.missing = LoadTables.missingKeys(warehouse.syntax(), tables.table().name());
+        this.missing = Bookkeeping.MISSING.of(warehouse.syntax(), tables.table().name());
         this.log = new LoadLog(warehouse, tables.table().name());
         this.version = version;
         final List<String> branches = warehouse.run().parameters().selection().suffixes();
@@ -108,7 +109,7 @@ final class ListAge {
 
     private Map<String, Object> model() {
         return new HashMap<>(
-                Map.of("missing", missing, "name", name, "rows", rows(), "log", log.name(), "now", log.turnStart()));
+                Map.of("missing", missing, "name", name, "rows", rows(), "log", log.name(), "now", log.lockedAt()));
     }
 
     private String rows() {

@@ -163,7 +163,7 @@ final class Removal {
         }
         final Clock clock = warehouse.dialect().clock();
         final String now = "CAST(%s AS %s)"
-                .formatted(clock.asValueOf(start, new LoadLog(warehouse, table).turnStart(), "UTC"), start.type());
+                .formatted(clock.asValueOf(start, new LoadLog(warehouse, table).lockedAt(), "UTC"), start.type());
         return "CASE WHEN %1$s > %2$s THEN %1$s ELSE %2$s END".formatted(start.of("s"), now);
     }
 

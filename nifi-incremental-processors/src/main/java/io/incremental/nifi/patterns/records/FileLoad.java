@@ -1,5 +1,6 @@
 package io.incremental.nifi.patterns.records;
 
+import io.incremental.nifi.bookkeeping.Bookkeeping;
 import io.incremental.nifi.bookkeeping.ChosenTypes;
 import io.incremental.nifi.bookkeeping.FileLog;
 import io.incremental.nifi.bookkeeping.LoadLog;
@@ -12,12 +13,10 @@ import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.files.Content;
 import io.incremental.nifi.files.Formats;
 import io.incremental.nifi.files.Records;
-import io.incremental.nifi.load.History;
 import io.incremental.nifi.load.LoadHooks;
 import io.incremental.nifi.load.LoadRequest;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.TableLoad;
-import io.incremental.nifi.load.Tombstones;
 import io.incremental.nifi.load.Widening;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.plan.Busy;
@@ -112,7 +111,7 @@ final class FileLoad {
             if (mapping.becomingText().isEmpty()) {
                 return load.get();
             }
-            return new LoadLog(warehouse, table.name()).takeTurn(() -> {
+            return new LoadLog(warehouse, table.name()).locked(() -> {
                 makeText(mapping.becomingText());
                 return load.get();
             });
@@ -158,8 +157,8 @@ final class FileLoad {
     /** A whole number has one text, so the rows that the table holds keep their values and their keys. */
     private void makeText(final Columns codes) {
         final List<Description> sideTables = catalog.describe(List.of(
-                Tombstones.nameFor(warehouse.syntax(), table.name()),
-                History.nameFor(warehouse.syntax(), table.name())));
+                Bookkeeping.DELETES.of(warehouse.syntax(), table.name()),
+                Bookkeeping.VERSIONS.of(warehouse.syntax(), table.name())));
         for (final Column column : codes.list()) {
             new CapturedTable(warehouse, table.name()).widen(column);
             sideTables.stream()
@@ -257,7 +256,7 @@ final class FileLoad {
         private void requireTypesAsPlanned(final Columns now) {
             for (final Column column : changed.list()) {
                 final Column present = now.named(column.name()).orElse(column);
-                if (!new Widening(warehouse.syntax()).toHold(present, column).equals(Optional.of(present.type()))
+                if (!new Widening(warehouse.dialect()).toHold(present, column).equals(Optional.of(present.type()))
                         || present.kind() != column.kind()) {
                     throw new Failure(
                             ErrorCode.TRANSIENT,

@@ -132,7 +132,8 @@ final class Mapping {
         }
         return field.profile()
                 .beyond(type, syntax)
-                .flatMap(needed -> new Widening(syntax).toHold(held, column(held.name(), needed.spelling(syntax))))
+                .flatMap(needed ->
+                        new Widening(warehouse.dialect()).toHold(held, column(held.name(), needed.spelling(syntax))))
                 .map(wider -> column(held.name(), wider))
                 .orElse(held);
     }

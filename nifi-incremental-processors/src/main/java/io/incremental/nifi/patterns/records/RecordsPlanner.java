@@ -1,5 +1,6 @@
 package io.incremental.nifi.patterns.records;
 
+import io.incremental.nifi.bookkeeping.Bookkeeping;
 import io.incremental.nifi.bookkeeping.ChosenTypes;
 import io.incremental.nifi.bookkeeping.FileLog;
 import io.incremental.nifi.catalog.Catalog;
@@ -27,7 +28,7 @@ public record RecordsPlanner(RecordsSpec spec, Optional<Input> input) implements
         if (warehouse.run().phase() == Phase.UNDEPLOY) {
             final Stream<Relation> own =
                     Stream.of(new FileLog(warehouse, table).name(), new ChosenTypes(warehouse, table).name());
-            final List<Relation> companions = Stream.concat(LoadTables.companions(warehouse, table).stream(), own)
+            final List<Relation> companions = Stream.concat(Bookkeeping.all(warehouse.syntax(), table).stream(), own)
                     .toList();
             new Tables(warehouse).undeploy(table, companions, spec.dropWithRows());
             return Result.of(warehouse, next);
