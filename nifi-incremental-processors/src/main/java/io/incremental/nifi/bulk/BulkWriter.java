@@ -1,18 +1,19 @@
 package io.incremental.nifi.bulk;
 
-import io.incremental.nifi.error.ErrorCode;
-import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.plan.Watch;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Family;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.SystemColumn;
+import io.incremental.nifi.sql.ValueType;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -29,124 +30,65 @@ public record BulkWriter(
         Relation table,
         Columns columns,
         @Nullable Long sequence) {
-    private static final String STAGE = "Write Rows";
-    private static final long DUCKDB_FILE_BYTES = 16L * 1024 * 1024;
-    private static final long SNOWFLAKE_FILE_BYTES = 128L * 1024 * 1024;
-    private static final int DUCKDB_LINE_BYTES = 2_000_000;
-    private static final String SAMPLE_FILE = "rows.csv";
+    public static final String STAGE = "Write Rows";
 
     /** A column as a template reads it from a file. The form is binary, json, dated or plain. */
     public record FileField(int position, Column column, String name, String form) {}
 
-    private interface Opener {
+    /** Starts the transfer on the warehouse's connection. */
+    public interface Opener {
         Sink open(Connection connection, Watch watch) throws SQLException, IOException;
     }
 
-    /** Returns the number of rows. On Snowflake it runs DDL, so no transaction may be open. */
+    /** Gives the statement that takes in one file, no row of which is longer than so many bytes. */
+    public interface FileStatement {
+        String of(String file, int longestRow);
+    }
+
+    /** Returns the number of rows. */
     public long write(final RowSource rows) {
-        return switch (warehouse.syntax()) {
-            case POSTGRESQL -> copy(rows);
-            case DUCKDB -> importFiles(rows);
-            case SNOWFLAKE -> stageFiles(rows);
-        };
+        return BulkPath.of(warehouse.dialect()).write(this, rows);
     }
 
-    private long copy(final RowSource rows) {
-        final boolean binary = rows.offersBinary();
-        final Stage stage = warehouse.stage(
-                STAGE, "bulk/copy", Map.of("table", table, "columns", written(), "format", binary ? "binary" : "csv"));
-        return pump(
-                stage,
-                rows,
-                binary,
-                sequence,
-                (connection, watch) -> PostgresqlCopy.in(
-                                connection, warehouse.executor().tagged(stage), watch)
-                        .asSink());
-    }
-
-    /** DuckDB reads CSV faster than its appender takes values one by one, and needs no class of its driver for it. */
-    private long importFiles(final RowSource rows) {
-        return pump(
-                new Stage(STAGE, importStatement(SAMPLE_FILE, 0)),
-                rows,
-                (connection, watch) -> new FileSink(
-                        DUCKDB_FILE_BYTES,
-                        false,
-                        (file, longest) -> execute(connection, watch, importStatement(file.toString(), longest))));
-    }
-
-    private String importStatement(final String file, final int longestRow) {
-        final long line = Math.max(DUCKDB_LINE_BYTES, longestRow + 1L);
-        return warehouse.render(
-                "bulk/import",
-                Map.of(
-                        "table",
-                        table,
-                        "columns",
-                        written(),
-                        "fields",
-                        fields(),
-                        "sequence",
-                        sequence == null ? "" : ", " + sequence,
-                        "file",
-                        warehouse.literal(file),
-                        "line",
-                        line,
-                        "buffer",
-                        4 * line));
-    }
-
-    private long stageFiles(final RowSource rows) {
-        final Relation files = warehouse.dialect().scratch(table, "FILES");
-        final Map<String, ?> model = Map.of(
-                "table",
-                table,
+    /** What every bulk template can refer to, with a path's own values. */
+    public Map<String, ?> model(final Map<String, ?> own) {
+        final Map<String, Object> model = new HashMap<>(own);
+        model.put("table", table);
+        model.put(
                 "columns",
-                written(),
-                "fields",
-                fields(),
-                "sequence",
-                sequence == null ? "" : ", " + sequence,
-                "files",
-                files,
-                "location",
-                warehouse.literal("@" + files));
-        warehouse.write("Create File Stage", "bulk/create-files", model);
-        return warehouse.thenDrop(List.of(warehouse.stage("Drop File Stage", "bulk/drop-files", model)), () -> {
-            final long count = pump(
-                    new Stage("Upload Rows", putStatement(SAMPLE_FILE + ".gz", files)),
-                    rows,
-                    (connection, watch) -> new FileSink(
-                            SNOWFLAKE_FILE_BYTES,
-                            true,
-                            (file, longest) -> execute(connection, watch, putStatement(file.toString(), files))));
-            final long loaded = count > 0 || warehouse.run().dryRun() ? warehouse.write(STAGE, "bulk/copy", model) : 0;
-            // The driver can leave a file out without an error, and COPY loads whichever it finds.
-            if (loaded != count) {
-                throw new Failure(
-                        ErrorCode.TRANSIENT,
-                        "Snowflake loaded %d of the %d rows that were uploaded.".formatted(loaded, count),
-                        "Send the flow file again. With a pool of your own, use version 3.23 or later of the driver.");
-            }
-            return count;
-        });
+                sequence == null ? columns : columns.plus(SystemColumn.LOAD_SEQUENCE.column(warehouse.syntax())));
+        model.put("fields", fields());
+        model.put("sequence", sequence == null ? "" : ", " + sequence);
+        return model;
     }
 
-    private String putStatement(final String file, final Relation files) {
-        return warehouse.render(
-                "bulk/put",
-                Map.of(
-                        "file", warehouse.literal("file://" + file.replace('\\', '/')),
-                        "location", warehouse.literal("@" + files)));
+    /**
+     * Sends the rows through temporary CSV files of about the given size. Each row ends with an extra field, which the
+     * statement has to ignore. Without it, a row of one NULL would be an empty line.
+     */
+    public long throughFiles(
+            final String stage,
+            final RowSource rows,
+            final long fileBytes,
+            final boolean gzip,
+            final FileStatement sql) {
+        final Stage shown = new Stage(stage, sql.of(gzip ? "rows.csv.gz" : "rows.csv", 0));
+        return stream(
+                shown,
+                rows,
+                false,
+                0L,
+                (connection, watch) -> new FileSink(fileBytes, gzip, (file, longestRow) -> {
+                    try (Statement statement = watch.statement(connection)) {
+                        warehouse
+                                .executor()
+                                .execute(statement, new Stage(STAGE, sql.of(file.toString(), longestRow)), watch);
+                    }
+                }));
     }
 
-    /** A last field, which the statement ignores, keeps a row of one NULL from being an empty line. */
-    private long pump(final Stage stage, final RowSource rows, final Opener files) {
-        return pump(stage, rows, false, 0L, files);
-    }
-
-    private long pump(
+    /** Sends the rows to a sink, as one stage of the run. See {@link RowStream} for their form. */
+    public long stream(
             final Stage stage,
             final RowSource rows,
             final boolean binary,
@@ -177,15 +119,14 @@ public record BulkWriter(
         });
     }
 
-    private Columns written() {
-        return sequence == null ? columns : columns.plus(SystemColumn.LOAD_SEQUENCE.column(warehouse.syntax()));
-    }
-
     private List<FileField> fields() {
         return IntStream.range(0, columns.list().size())
                 .mapToObj(index -> {
                     final Column column = columns.list().get(index);
-                    final Family family = ValueType.parse(warehouse.syntax(), column.type())
+                    final Family family = warehouse
+                            .dialect()
+                            .types()
+                            .parse(column.type())
                             .map(ValueType::family)
                             .orElse(Family.TEXT);
                     final String form = family == Family.BINARY
@@ -194,11 +135,5 @@ public record BulkWriter(
                     return new FileField(index + 1, column, warehouse.literal(column.name()), form);
                 })
                 .toList();
-    }
-
-    private void execute(final Connection connection, final Watch watch, final String sql) throws SQLException {
-        try (Statement statement = watch.statement(connection)) {
-            warehouse.executor().execute(statement, new Stage(STAGE, sql), watch);
-        }
     }
 }

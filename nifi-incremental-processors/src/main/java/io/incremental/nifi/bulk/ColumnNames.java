@@ -5,8 +5,6 @@ import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Identifier;
-import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -24,10 +22,12 @@ public final class ColumnNames {
         return PADDING.matcher(name).replaceAll("");
     }
 
-    /** The table's own name for each; else a name that needs no quotes, where there is one. */
-    public static List<String> match(final List<String> names, final Columns table, final String origin) {
+    /** The table's own name for each. A new name is folded like an unquoted one, unless it needs quotes. */
+    public static List<String> match(
+            final List<String> names, final Columns table, final BulkPath path, final String origin) {
         final Map<String, String> seen = new HashMap<>();
         for (final String name : names) {
+            path.requireName(trim(name));
             final String other = seen.put(trim(name).toLowerCase(Locale.ROOT), name);
             if (other != null) {
                 throw new Failure(
@@ -41,13 +41,6 @@ public final class ColumnNames {
     }
 
     private static String match(final String name, final Columns table) {
-        if (table.syntax() == Syntax.POSTGRESQL && Relation.bytes(name) > Relation.PORTABLE_NAME_BYTES) {
-            throw new Failure(
-                    ErrorCode.LIMIT_EXCEEDED,
-                    "The column name %s is longer than PostgreSQL's limit of 63 bytes."
-                            .formatted(Failure.excerpt(name)),
-                    "Rename it, or leave it out.");
-        }
         return table.named(name)
                 .or(() -> table.find(new Identifier(name, false)))
                 .map(Column::name)

@@ -33,13 +33,13 @@ final class FileSink implements Sink {
     }
 
     @Override
-    public void write(final Chunk chunk) throws SQLException, IOException {
+    public void write(final byte[] chunk) throws SQLException, IOException {
         if (out == null) {
             out = compressed ? new QuickGzip(Files.newOutputStream(file())) : Files.newOutputStream(file());
         }
-        out.write(chunk.bytes());
-        size += chunk.size();
-        largestChunk = Math.max(largestChunk, chunk.size());
+        out.write(chunk);
+        size += chunk.length;
+        largestChunk = Math.max(largestChunk, chunk.length);
         if (size >= fileBytes) {
             finish();
         }

@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 /** Lets a second thread write while this one reads. It holds a bounded number of bytes, however many rows pass. */
 final class Pipe implements AutoCloseable {
     private static final int CAPACITY_BYTES = 24 * 1024 * 1024;
-    private static final Chunk END = new Chunk(new byte[0]);
+    private static final byte[] END = new byte[0];
 
-    private final BlockingQueue<Chunk> queue = new LinkedBlockingQueue<>();
+    private final BlockingQueue<byte[]> queue = new LinkedBlockingQueue<>();
     private final Semaphore room = new Semaphore(CAPACITY_BYTES);
     private final CompletableFuture<Void> written;
     private volatile boolean abandoned;
@@ -40,7 +40,7 @@ final class Pipe implements AutoCloseable {
                 });
     }
 
-    void put(final Chunk chunk) {
+    void put(final byte[] chunk) {
         requireWriter();
         room.acquireUninterruptibly(weight(chunk));
         queue.add(chunk);
@@ -69,8 +69,8 @@ final class Pipe implements AutoCloseable {
 
     private void drainInto(final Sink sink) {
         try (sink) {
-            for (Chunk chunk = queue.take(); !abandoned; chunk = queue.take()) {
-                if (chunk.size() == 0) {
+            for (byte[] chunk = queue.take(); !abandoned; chunk = queue.take()) {
+                if (chunk.length == 0) {
                     sink.finish();
                     return;
                 }
@@ -82,7 +82,7 @@ final class Pipe implements AutoCloseable {
         }
     }
 
-    private static int weight(final Chunk chunk) {
-        return Math.min(chunk.size(), CAPACITY_BYTES);
+    private static int weight(final byte[] chunk) {
+        return Math.min(chunk.length, CAPACITY_BYTES);
     }
 }

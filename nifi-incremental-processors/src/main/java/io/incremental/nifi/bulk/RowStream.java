@@ -16,12 +16,12 @@ public final class RowStream {
     private final boolean binary;
     private final @Nullable Long lastField;
     private final byte[] lineEnd;
-    private final Consumer<Chunk> next;
+    private final Consumer<byte[]> next;
     private byte[] bytes = new byte[2 * CHUNK_BYTES];
     private int length;
     private boolean rowStarted;
 
-    RowStream(final boolean binary, final @Nullable Long lastField, final Consumer<Chunk> next) {
+    RowStream(final boolean binary, final @Nullable Long lastField, final Consumer<byte[]> next) {
         this.binary = binary;
         this.lastField = lastField;
         this.lineEnd = (lastField == null ? "\n" : "," + lastField + "\n").getBytes(StandardCharsets.UTF_8);
@@ -62,7 +62,7 @@ public final class RowStream {
 
     void flush() {
         if (length > 0) {
-            next.accept(new Chunk(Arrays.copyOf(bytes, length)));
+            next.accept(Arrays.copyOf(bytes, length));
             length = 0;
         }
     }

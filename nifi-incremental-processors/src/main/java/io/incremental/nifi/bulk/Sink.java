@@ -3,10 +3,10 @@ package io.incremental.nifi.bulk;
 import java.io.IOException;
 import java.sql.SQLException;
 
-/** Takes chunks into the warehouse. All calls come from one thread. */
-interface Sink extends AutoCloseable {
+/** Takes chunks of whole rows into the warehouse. All calls come from one thread. */
+public interface Sink extends AutoCloseable {
 
-    void write(Chunk chunk) throws SQLException, IOException;
+    void write(byte[] chunk) throws SQLException, IOException;
 
     void finish() throws SQLException, IOException;
 

@@ -1,19 +1,30 @@
 package io.incremental.nifi.bulk;
 
+import io.incremental.nifi.sql.Family;
+import io.incremental.nifi.sql.Times;
+import io.incremental.nifi.sql.ValueType;
 import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
 import java.util.HexFormat;
 import java.util.Locale;
-import java.util.UUID;
+import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Turns text into the form in which values travel, refusing what a warehouse would silently round or guess. */
+/** Turns text into the form that a bulk path takes. It refuses what a warehouse would silently round or guess. */
 public final class Values {
     private static final int MAX_NUMBER_LENGTH = 1000;
     private static final int FLOAT_DIGITS = 6;
     private static final int DOUBLE_DIGITS = 15;
     private static final Pattern FLOATING =
             Pattern.compile("(?i)[+-]?(?:(?:\\d+\\.?\\d*|\\.\\d+)(?:e[+-]?\\d{1,3})?|inf|infinity|nan)");
+
+    private static final Pattern ISO = Pattern.compile(
+            "\\d\\d:\\d\\d:[\\d.]+|(?<date>(?!0000)\\d{4}-\\d\\d-\\d\\d)(?<time>[ T][\\d:.]+(?<zone>.+)?)?");
 
     private Values() {}
 
@@ -30,7 +41,7 @@ public final class Values {
             case BOOLEAN -> flag(value);
             case SMALLINT, INTEGER, BIGINT, DECIMAL -> number(value, type);
             case REAL, DOUBLE -> floating(value, type.family() == Family.REAL);
-            case DATE, TIME, TIMESTAMP, TIMESTAMP_TZ -> Times.fit(value, type);
+            case DATE, TIME, TIMESTAMP, TIMESTAMP_TZ -> time(value, type);
             case BINARY -> {
                 if (!value.startsWith("\\x")) {
                     throw new Unfit("is neither bytes nor hexadecimal digits after \\x");
@@ -68,6 +79,60 @@ public final class Values {
         final String printed =
                 single ? Float.toString(Float.parseFloat(number)) : Double.toString(Double.parseDouble(number));
         return !printed.endsWith("Infinity") && new BigDecimal(printed).compareTo(new BigDecimal(number)) == 0;
+    }
+
+    /** The family of a date or time in ISO form, if every warehouse can hold it. */
+    public static Optional<Family> timeFamily(final String text) {
+        final Matcher parts = ISO.matcher(text);
+        if (!parts.matches()) {
+            return Optional.empty();
+        }
+        final Family family = parts.group("date") == null
+                ? Family.TIME
+                : parts.group("time") == null
+                        ? Family.DATE
+                        : parts.group("zone") == null ? Family.TIMESTAMP : Family.TIMESTAMP_TZ;
+        try {
+            time(text, ValueType.of(family));
+            return Optional.of(family);
+        } catch (final Unfit e) {
+            return Optional.empty();
+        }
+    }
+
+    private static String time(final String text, final ValueType type) {
+        try {
+            final String value = type.family() == Family.TIME
+                    ? Times.text(Times.timeOfDay(text).orElseThrow(() -> new Unfit("is not written like 23:59:00")))
+                    : moment(text, type.family());
+            if (Times.finerThan(value, type.scale())) {
+                throw new Unfit("has more than " + type.scale() + " digits of a second");
+            }
+            return value;
+        } catch (final DateTimeException e) {
+            throw new Unfit("is not on the calendar or the clock");
+        }
+    }
+
+    private static String moment(final String text, final Family family) {
+        final boolean zoned = family == Family.TIMESTAMP_TZ;
+        // The end of 2024-01-31-05 may be an hour as well as an offset.
+        final Times.Moment moment = Times.moment(text)
+                .filter(found -> found.timed() || found.offset() == null)
+                .orElseThrow(() -> new Unfit("is not written like 2024-12-31"
+                        + (family == Family.DATE ? "" : " 23:59:00") + (zoned ? Times.UTC : "")));
+        final LocalDateTime local = moment.local();
+        final ZoneOffset offset = moment.offset();
+        if (family == Family.DATE && !local.toLocalTime().equals(LocalTime.MIDNIGHT)) {
+            throw new Unfit("has a time of day");
+        }
+        if ((offset != null) != zoned) {
+            throw new Unfit(zoned ? "has no offset, such as Z or +01:00" : "has a time zone");
+        }
+        if (offset != null) {
+            return Times.text(local.toInstant(offset));
+        }
+        return family == Family.DATE ? Times.text(local.toLocalDate()) : Times.text(local);
     }
 
     private static String flag(final String value) {

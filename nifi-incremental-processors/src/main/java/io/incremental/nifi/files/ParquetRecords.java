@@ -1,12 +1,15 @@
 package io.incremental.nifi.files;
 
-import io.incremental.nifi.bulk.Family;
 import io.incremental.nifi.bulk.TemporaryFolder;
-import io.incremental.nifi.bulk.Times;
-import io.incremental.nifi.bulk.ValueType;
+import io.incremental.nifi.dialect.Dialect;
+import io.incremental.nifi.dialect.Dialects;
+import io.incremental.nifi.dialect.Types;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.sql.Family;
 import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.sql.Times;
+import io.incremental.nifi.sql.ValueType;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -25,7 +28,7 @@ import org.apache.commons.io.IOUtils;
 import org.duckdb.DuckDBDriver;
 import org.jspecify.annotations.Nullable;
 
-/** Parquet, read by a DuckDB of its own. The format is read from its end, so it needs a copy on disk. */
+/** Parquet, read by a private in-memory DuckDB. The format is read from its end, so it needs a copy on disk. */
 final class ParquetRecords implements Records {
     private static final Map<String, String> SETTINGS = Map.of(
             "jdbc_stream_results", "true",
@@ -35,12 +38,12 @@ final class ParquetRecords implements Records {
             "autoinstall_known_extensions", "false");
 
     private final TemporaryFolder folder;
-    private final String file;
+    private final Path file;
     private final List<Field> fields = new ArrayList<>();
 
     private ParquetRecords(final TemporaryFolder folder, final Path file) {
         this.folder = folder;
-        this.file = Syntax.DUCKDB.literal(file.toString());
+        this.file = file;
     }
 
     static Records open(final Content content) {
@@ -72,8 +75,10 @@ final class ParquetRecords implements Records {
         settings.putAll(SETTINGS);
         try (Connection connection = new DuckDBDriver().connect("jdbc:duckdb:", settings);
                 Statement statement = connection.createStatement()) {
-            requireExactDecimals(statement);
-            try (ResultSet rows = statement.executeQuery(select(statement))) {
+            final Dialect reader = Dialects.of(connection.getMetaData());
+            final String path = reader.syntax().literal(file.toString());
+            requireExactDecimals(statement, path);
+            try (ResultSet rows = statement.executeQuery(select(statement, path, reader.types()))) {
                 for (long number = 1; rows.next(); number++) {
                     final @Nullable Object[] values = new Object[fields.size()];
                     for (int index = 0; index < values.length; index++) {
@@ -101,13 +106,13 @@ final class ParquetRecords implements Records {
     }
 
     /** Finds the fields, and returns the query that gives their values as text. */
-    private String select(final Statement statement) throws SQLException {
-        final String from = " FROM read_parquet(%s, hive_partitioning = false)".formatted(file);
+    private String select(final Statement statement, final String path, final Types types) throws SQLException {
+        final String from = " FROM read_parquet(%s, hive_partitioning = false)".formatted(path);
         final List<String> values = new ArrayList<>();
         fields.clear();
         try (ResultSet columns = statement.executeQuery("DESCRIBE" + from)) {
             while (columns.next()) {
-                final ValueType type = type(columns.getString(2));
+                final ValueType type = type(types, columns.getString(2));
                 fields.add(new Field(columns.getString(1), type));
                 values.add(text(Syntax.quote(columns.getString(1)), columns.getString(2), type.family()));
             }
@@ -116,9 +121,9 @@ final class ParquetRecords implements Records {
     }
 
     /** DuckDB reads a decimal that is wider than its own as a double. */
-    private void requireExactDecimals(final Statement statement) throws SQLException {
+    private static void requireExactDecimals(final Statement statement, final String path) throws SQLException {
         try (ResultSet wide =
-                statement.executeQuery("SELECT name FROM parquet_schema(%s) WHERE precision > 38".formatted(file))) {
+                statement.executeQuery("SELECT name FROM parquet_schema(%s) WHERE precision > 38".formatted(path))) {
             if (wide.next()) {
                 throw new Failure(
                         ErrorCode.UNSUPPORTED,
@@ -130,11 +135,11 @@ final class ParquetRecords implements Records {
     }
 
     /** Whole numbers get the widest column, because the next file may have larger ones. */
-    private static ValueType type(final String type) {
+    private static ValueType type(final Types types, final String type) {
         if (type.matches("(?s)(STRUCT|MAP|UNION)\\(.*|.*]")) {
             return ValueType.of(Family.JSON);
         }
-        return ValueType.parse(Syntax.DUCKDB, type.replace("TIMESTAMPTZ_NS", "TIMESTAMP_TZ"))
+        return types.parse(type.replace("TIMESTAMPTZ_NS", "TIMESTAMP WITH TIME ZONE"))
                 .map(found -> found.family() == Family.SMALLINT || found.family() == Family.INTEGER
                         ? ValueType.of(Family.BIGINT)
                         : found)

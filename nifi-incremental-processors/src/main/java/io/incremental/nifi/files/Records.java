@@ -1,6 +1,6 @@
 package io.incremental.nifi.files;
 
-import io.incremental.nifi.bulk.ValueType;
+import io.incremental.nifi.sql.ValueType;
 import java.util.List;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;

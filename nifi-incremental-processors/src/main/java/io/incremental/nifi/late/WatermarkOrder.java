@@ -1,14 +1,13 @@
 package io.incremental.nifi.late;
 
-import io.incremental.nifi.bulk.Times;
 import io.incremental.nifi.sql.Bounds;
 import io.incremental.nifi.sql.Kind;
+import io.incremental.nifi.sql.Times;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
@@ -69,10 +68,6 @@ record WatermarkOrder(Kind kind) {
     }
 
     private Optional<Instant> instant(final String value) {
-        return kind.isTemporal()
-                ? Bounds.instant(value, "UTC")
-                        .map(text ->
-                                OffsetDateTime.parse(text.replace(' ', 'T')).toInstant())
-                : Optional.empty();
+        return kind.isTemporal() ? Bounds.instant(value, "UTC") : Optional.empty();
     }
 }

@@ -18,6 +18,7 @@ import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
+import io.incremental.nifi.sql.Times;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -273,6 +274,7 @@ public final class TableLoad implements TableWrite.Steps {
             return Optional.of(intake.flatMap(Intake::readAt).orElseGet(log::lockedAt));
         }
         return Bounds.instant(upTo, window.zone())
+                .map(Times::text)
                 .map(end -> "LEAST(%s, CAST(%s AS TIMESTAMP WITH TIME ZONE))"
                         .formatted(log.lockedAt(), warehouse.literal(end)));
     }

@@ -91,6 +91,7 @@ public final class Postgresql implements Dialect {
 
     @Override
     public List<Extension> extensions() {
-        return List.of(new PostgresqlConcurrency(), new PostgresqlViews(), (Indexes.Provider) PostgresqlIndexes::new);
+        return List.of(new PostgresqlBulkPath(), new PostgresqlConcurrency(), new PostgresqlViews(), (Indexes.Provider)
+                PostgresqlIndexes::new);
     }
 }

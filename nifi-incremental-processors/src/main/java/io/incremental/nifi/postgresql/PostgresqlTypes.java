@@ -2,24 +2,57 @@ package io.incremental.nifi.postgresql;
 
 import io.incremental.nifi.dialect.Types;
 import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Family;
 import io.incremental.nifi.sql.Kind;
+import io.incremental.nifi.sql.TypeName;
+import io.incremental.nifi.sql.ValueType;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.util.Locale;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 final class PostgresqlTypes implements Types {
     @Override
-    public Kind kindOf(final String type) {
-        return switch (type.replaceAll("\\(.*\\)", "")) {
-            case "smallint", "integer", "bigint", "numeric" -> Kind.NUMBER;
-            case "real", "double precision" -> Kind.FLOAT;
-            case "text", "character varying", "character", "bpchar" -> Kind.TEXT;
-            case "date" -> Kind.DATE;
-            case "timestamp without time zone" -> Kind.TIMESTAMP;
-            case "timestamp with time zone" -> Kind.TIMESTAMP_TZ;
-            case "boolean", "uuid", "bytea", "time without time zone" -> Kind.ORDERED;
-            default -> Kind.OPAQUE;
+    public @Nullable ValueType valueType(final TypeName type) {
+        return switch (type.name()) {
+            case "TEXT", "BPCHAR" -> ValueType.text(type.size().orElse(0));
+            case "BYTEA" -> ValueType.of(Family.BINARY);
+            case "JSONB" -> ValueType.of(Family.JSON);
+            default -> Types.super.valueType(type);
         };
+    }
+
+    @Override
+    public String spelling(final ValueType type) {
+        return switch (type.family()) {
+            case DECIMAL -> type.size() == 0 ? "numeric" : "numeric(%d,%d)".formatted(type.size(), type.scale());
+            case TEXT -> type.size() == 0 ? "text" : "character varying(" + type.size() + ")";
+            case BINARY -> "bytea";
+            case TIME -> "time without time zone";
+            case TIMESTAMP -> "timestamp without time zone";
+            default -> Types.super.spelling(type).toLowerCase(Locale.ROOT);
+        };
+    }
+
+    /** Many types, json among them, have no operator that compares them. */
+    @Override
+    public Kind kindOf(final String type) {
+        return parse(type)
+                .map(ValueType::family)
+                .filter(family -> family != Family.JSON)
+                .map(Family::kind)
+                .orElse(Kind.OPAQUE);
+    }
+
+    @Override
+    public ValueType nearest(final ValueType type) {
+        return type.family() == Family.DECIMAL ? type : Types.super.nearest(type);
+    }
+
+    @Override
+    public ValueType withRoomFor(final int digits, final int scale) {
+        return ValueType.decimal(0, 0);
     }
 
     @Override

@@ -1,13 +1,13 @@
 package io.incremental.nifi.processors;
 
-import io.incremental.nifi.bulk.Family;
-import io.incremental.nifi.bulk.ValueType;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.files.Content;
 import io.incremental.nifi.files.ReaderAudit;
 import io.incremental.nifi.files.Records;
 import io.incremental.nifi.run.Json;
+import io.incremental.nifi.sql.Family;
+import io.incremental.nifi.sql.ValueType;
 import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigDecimal;
@@ -18,7 +18,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.ObjLongConsumer;
 import java.util.stream.Collectors;
 import org.apache.nifi.flowfile.FlowFile;

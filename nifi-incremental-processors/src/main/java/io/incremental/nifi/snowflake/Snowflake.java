@@ -87,6 +87,6 @@ public final class Snowflake implements Dialect {
 
     @Override
     public List<Extension> extensions() {
-        return List.of(new SnowflakeConcurrency(), new SnowflakeViews());
+        return List.of(new SnowflakeBulkPath(), new SnowflakeConcurrency(), new SnowflakeViews());
     }
 }

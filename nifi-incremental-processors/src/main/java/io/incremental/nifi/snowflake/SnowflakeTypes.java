@@ -1,24 +1,64 @@
 package io.incremental.nifi.snowflake;
 
 import io.incremental.nifi.dialect.Types;
+import io.incremental.nifi.sql.Family;
 import io.incremental.nifi.sql.Kind;
+import io.incremental.nifi.sql.TypeName;
+import io.incremental.nifi.sql.ValueType;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 final class SnowflakeTypes implements Types {
     @Override
-    public Kind kindOf(final String type) {
-        return switch (type.replaceAll("\\(.*\\)", "")) {
-            case "NUMBER" -> Kind.NUMBER;
-            case "FLOAT" -> Kind.FLOAT;
-            case "VARCHAR" -> Kind.TEXT;
-            case "DATE" -> Kind.DATE;
-            case "TIMESTAMP_NTZ" -> Kind.TIMESTAMP;
-            case "TIMESTAMP_LTZ", "TIMESTAMP_TZ" -> Kind.TIMESTAMP_TZ;
-            case "GEOGRAPHY", "GEOMETRY" -> Kind.OPAQUE;
-            default -> Kind.ORDERED;
+    public @Nullable ValueType valueType(final TypeName type) {
+        final int digits = type.size().orElse(secondDigits());
+        return switch (type.name()) {
+            case "NUMBER" -> ValueType.decimal(type.size().orElse(0), type.scale());
+            case "FLOAT" -> ValueType.of(Family.DOUBLE);
+            case "BINARY" -> ValueType.of(Family.BINARY);
+            case "TIMESTAMP_NTZ" -> new ValueType(Family.TIMESTAMP, 0, digits);
+            case "TIMESTAMP_TZ", "TIMESTAMP_LTZ" -> new ValueType(Family.TIMESTAMP_TZ, 0, digits);
+            case "VARIANT", "OBJECT", "ARRAY" -> ValueType.of(Family.JSON);
+            default -> Types.super.valueType(type);
         };
+    }
+
+    @Override
+    public String spelling(final ValueType type) {
+        return switch (type.family()) {
+            case BOOLEAN, DATE -> type.family().name();
+            case SMALLINT, INTEGER, BIGINT -> "NUMBER(38,0)";
+            case DECIMAL -> Types.super.spelling(type).replace("DECIMAL", "NUMBER");
+            case REAL, DOUBLE -> "FLOAT";
+            case TEXT -> type.size() == 0 ? "VARCHAR(16777216)" : "VARCHAR(" + type.size() + ")";
+            case BINARY -> "BINARY(8388608)";
+            case TIME -> "TIME(9)";
+            case TIMESTAMP -> "TIMESTAMP_NTZ(9)";
+            case TIMESTAMP_TZ -> "TIMESTAMP_TZ(9)";
+            case JSON -> "VARIANT";
+            case UUID -> "VARCHAR(36)";
+        };
+    }
+
+    @Override
+    public Kind kindOf(final String type) {
+        return type.matches("GEOGRAPHY|GEOMETRY") ? Kind.OPAQUE : Types.super.kindOf(type);
+    }
+
+    @Override
+    public int secondDigits() {
+        return ValueType.NANOSECONDS;
+    }
+
+    /** A column's scale cannot grow later, so it starts with some to spare. */
+    @Override
+    public ValueType withRoomFor(final int digits, final int scale) {
+        final int spareScale = 9;
+        return ValueType.decimal(
+                ValueType.MAX_DIGITS, Math.min(ValueType.MAX_DIGITS - digits, Math.max(scale, spareScale)));
     }
 
     @Override

@@ -1,11 +1,12 @@
 package io.incremental.nifi.source;
 
-import io.incremental.nifi.bulk.Family;
-import io.incremental.nifi.bulk.PostgresqlCopy;
 import io.incremental.nifi.bulk.RowSource;
 import io.incremental.nifi.bulk.RowStream;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.postgresql.Postgresql;
+import io.incremental.nifi.postgresql.PostgresqlCopy;
+import io.incremental.nifi.sql.Family;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +18,7 @@ record CopiedRows(
 
     @Override
     public boolean offersBinary() {
-        return true;
+        return warehouse.dialect() instanceof Postgresql;
     }
 
     @Override

@@ -1,9 +1,10 @@
 package io.incremental.nifi.source;
 
-import io.incremental.nifi.bulk.Family;
-import io.incremental.nifi.bulk.Times;
-import io.incremental.nifi.bulk.ValueType;
+import io.incremental.nifi.duckdb.DuckDb;
+import io.incremental.nifi.sql.Family;
 import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.sql.Times;
+import io.incremental.nifi.sql.ValueType;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -24,7 +25,7 @@ record DuckDbVendor() implements Vendor {
         final String name = metadata.getColumnTypeName(column);
         return AS_TEXT.contains(name)
                 ? ValueType.text(0)
-                : ValueType.parse(Syntax.DUCKDB, name).orElse(null);
+                : new DuckDb().types().parse(name).orElse(null);
     }
 
     @Override

@@ -1,12 +1,12 @@
 package io.incremental.nifi.source;
 
-import io.incremental.nifi.bulk.Family;
-import io.incremental.nifi.bulk.ValueType;
 import io.incremental.nifi.late.Checksum;
 import io.incremental.nifi.late.RangeSource;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Window;
+import io.incremental.nifi.sql.Family;
+import io.incremental.nifi.sql.ValueType;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;

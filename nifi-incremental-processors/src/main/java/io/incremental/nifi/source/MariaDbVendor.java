@@ -1,10 +1,10 @@
 package io.incremental.nifi.source;
 
-import io.incremental.nifi.bulk.Family;
-import io.incremental.nifi.bulk.Times;
 import io.incremental.nifi.bulk.Unfit;
-import io.incremental.nifi.bulk.ValueType;
+import io.incremental.nifi.sql.Family;
 import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.sql.Times;
+import io.incremental.nifi.sql.ValueType;
 import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;

@@ -1,11 +1,12 @@
 package io.incremental.nifi.source;
 
-import io.incremental.nifi.bulk.Family;
-import io.incremental.nifi.bulk.ValueType;
 import io.incremental.nifi.plan.Row;
+import io.incremental.nifi.postgresql.Postgresql;
 import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Family;
 import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.sql.ValueType;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -23,7 +24,9 @@ record PostgresqlVendor() implements Vendor {
         final String typeName = row.text(1);
         final boolean builtIn = row.number(2) > 0;
         final boolean text = row.number(3) > 0 || AS_TEXT.contains(typeName.replaceAll("\\(\\d+\\)", ""));
-        final ValueType type = ValueType.parse(Syntax.POSTGRESQL, typeName.equals("money") ? "numeric" : typeName)
+        final ValueType type = new Postgresql()
+                .types()
+                .parse(typeName.equals("money") ? "numeric" : typeName)
                 .filter(found -> builtIn)
                 .orElse(text ? ValueType.text(0) : null);
         return new SourceColumn(row.text(0), Syntax.quote(row.text(0)), typeName, type, builtIn);

@@ -1,18 +1,17 @@
 package io.incremental.nifi.source;
 
-import io.incremental.nifi.bulk.Family;
-import io.incremental.nifi.bulk.ValueType;
 import io.incremental.nifi.bulk.Values;
 import io.incremental.nifi.dialect.Ranges;
 import io.incremental.nifi.snowflake.Snowflake;
 import io.incremental.nifi.snowflake.SnowflakeTimes;
+import io.incremental.nifi.sql.Family;
 import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.sql.ValueType;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 record SnowflakeVendor() implements Vendor {
@@ -62,8 +61,7 @@ record SnowflakeVendor() implements Vendor {
     public String literal(final SourceColumn column, final String text) {
         final String literal = Syntax.SNOWFLAKE.literal(text);
         return column.family().hasDate()
-                ? "CAST(%s AS %s)"
-                        .formatted(literal, ValueType.of(column.family()).spelling(Syntax.SNOWFLAKE))
+                ? "CAST(%s AS %s)".formatted(literal, new Snowflake().types().spelling(ValueType.of(column.family())))
                 : literal;
     }
 

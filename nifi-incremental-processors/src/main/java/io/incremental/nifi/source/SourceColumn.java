@@ -1,7 +1,7 @@
 package io.incremental.nifi.source;
 
-import io.incremental.nifi.bulk.Family;
-import io.incremental.nifi.bulk.ValueType;
+import io.incremental.nifi.sql.Family;
+import io.incremental.nifi.sql.ValueType;
 import org.jspecify.annotations.Nullable;
 
 /**

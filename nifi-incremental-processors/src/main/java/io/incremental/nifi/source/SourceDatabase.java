@@ -1,9 +1,7 @@
 package io.incremental.nifi.source;
 
-import io.incremental.nifi.bulk.Family;
 import io.incremental.nifi.bulk.RowSource;
 import io.incremental.nifi.bulk.Unfit;
-import io.incremental.nifi.bulk.ValueType;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.RangeSource;
@@ -11,10 +9,12 @@ import io.incremental.nifi.plan.Addresses;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.sql.Family;
 import io.incremental.nifi.sql.Folding;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.sql.ValueType;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
@@ -125,13 +125,15 @@ public final class SourceDatabase implements AutoCloseable {
                             .formatted(Failure.excerpt(column.name()), table.label(), column.typeName()),
                     "List the other columns in Columns, or extract a view that casts it.");
         }
-        return type.spelling(warehouse.syntax());
+        return warehouse.dialect().types().spelling(type);
     }
 
     /** Whether the warehouse's type has fewer digits than the source's. */
     public boolean narrows(final SourceColumn column) {
         final ValueType type = column.type();
-        return type != null && !keepsType(column) && type.exceeds(type.within(warehouse.syntax()));
+        return type != null
+                && !keepsType(column)
+                && type.exceeds(warehouse.dialect().types().nearest(type));
     }
 
     /** The highest watermark among the rows that pass the filter, as text. */

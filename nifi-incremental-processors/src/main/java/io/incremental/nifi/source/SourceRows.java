@@ -1,17 +1,17 @@
 package io.incremental.nifi.source;
 
-import io.incremental.nifi.bulk.Family;
+import io.incremental.nifi.bulk.BulkPath;
 import io.incremental.nifi.bulk.RowSource;
 import io.incremental.nifi.bulk.RowStream;
-import io.incremental.nifi.bulk.Times;
 import io.incremental.nifi.bulk.Unfit;
-import io.incremental.nifi.bulk.ValueType;
 import io.incremental.nifi.bulk.Values;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
-import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.sql.Family;
+import io.incremental.nifi.sql.Times;
+import io.incremental.nifi.sql.ValueType;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -78,18 +78,17 @@ record SourceRows(
     }
 
     private UnaryOperator<String> check(final SourceColumn column) {
-        if (column.family() == Family.TEXT && warehouse.syntax() == Syntax.POSTGRESQL) {
+        if (column.family() == Family.TEXT) {
+            final BulkPath path = BulkPath.of(warehouse.dialect());
             return value -> {
-                if (value.indexOf('\0') >= 0) {
-                    throw new Unfit("has a NUL character, which PostgreSQL's text cannot hold");
-                }
+                path.requireText(value);
                 return value;
             };
         }
         if (!narrowed.test(column)) {
             return UnaryOperator.identity();
         }
-        final ValueType held = Objects.requireNonNull(column.type()).within(warehouse.syntax());
+        final ValueType held = warehouse.dialect().types().nearest(Objects.requireNonNull(column.type()));
         if (held.family() == Family.DECIMAL) {
             return value -> Objects.requireNonNull(Values.fit(value, held));
         }

@@ -1,8 +1,8 @@
 package io.incremental.nifi.source;
 
-import io.incremental.nifi.bulk.Times;
 import io.incremental.nifi.bulk.Unfit;
 import io.incremental.nifi.late.RangeSql;
+import io.incremental.nifi.sql.Times;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -10,7 +10,6 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** A source's watermark, as the bounds of ranges need it. */

@@ -1,12 +1,12 @@
 package io.incremental.nifi.source;
 
-import io.incremental.nifi.bulk.Family;
-import io.incremental.nifi.bulk.Times;
-import io.incremental.nifi.bulk.ValueType;
 import io.incremental.nifi.bulk.Values;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.sql.Family;
 import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.sql.Times;
+import io.incremental.nifi.sql.ValueType;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -17,7 +17,6 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.util.Locale;
-import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 

@@ -1,13 +1,13 @@
 package io.incremental.nifi.source;
 
-import io.incremental.nifi.bulk.Family;
-import io.incremental.nifi.bulk.ValueType;
 import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.dialect.Dialects;
 import io.incremental.nifi.dialect.Ranges;
 import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Family;
 import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.sql.ValueType;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;

@@ -5,42 +5,19 @@ import io.incremental.nifi.error.Failure;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Instant;
-import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.time.zone.ZoneOffsetTransition;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Values of a watermark column as people type them, turned into text that reads the same in every session. */
 public final class Bounds {
     private static final Pattern NUMBER = Pattern.compile("-?\\d{1,60}(?:\\.\\d{1,60})?(?:[eE][+-]?\\d{1,3})?");
-    private static final Pattern TIME = Pattern.compile(
-            "(\\d{4})[-/.](\\d{1,2})[-/.](\\d{1,2})(?:[T ]+(\\d{1,2}:\\d{2}(?::\\d{2}(?:\\.\\d{1,9})?)?))?"
-                    + " *(Z|UTC|[+-]\\d{2}(?::?\\d{2})?)?");
-    private static final DateTimeFormatter WALL_CLOCK = DateTimeFormatter.ISO_LOCAL_DATE_TIME;
 
-    private record Typed(LocalDateTime local, @Nullable ZoneId offset) {
-        /** A zone-less column can hold a time that the zone's clocks skip. */
-        LocalDateTime onTheClockOf(final String zone) {
-            return offset == null ? local : LocalDateTime.ofInstant(instant(zone), ZoneId.of(zone));
-        }
-
-        /** The first instant at which the clocks show this time or a later one. */
-        Instant instant(final String zone) {
-            final ZoneId clocks = offset == null ? ZoneId.of(zone) : offset;
-            final ZoneOffsetTransition change = clocks.getRules().getTransition(local);
-            return change != null && change.isGap()
-                    ? change.getInstant()
-                    : local.atZone(clocks).toInstant();
-        }
-    }
+    private static final int LAST_YEAR = 9999;
 
     private Bounds() {}
 
@@ -54,14 +31,11 @@ public final class Bounds {
         final Optional<String> value = switch (column.kind()) {
             case NUMBER, FLOAT -> Optional.of(text).filter(Bounds::isNumber);
             case DATE ->
-                time(text)
-                        .map(time -> time.onTheClockOf(zone))
+                wallClock(text, zone)
                         .filter(time -> time.toLocalTime().equals(LocalTime.MIDNIGHT))
                         .map(time -> time.toLocalDate().toString());
-            case TIMESTAMP ->
-                time(text)
-                        .map(time -> WALL_CLOCK.format(time.onTheClockOf(zone)).replace('T', ' '));
-            case TIMESTAMP_TZ -> instant(text, zone);
+            case TIMESTAMP -> wallClock(text, zone).map(Times::text);
+            case TIMESTAMP_TZ -> instant(text, zone).map(Times::text);
             case TEXT -> Optional.of(typed);
             case ORDERED, OPAQUE -> Optional.of(text);
         };
@@ -82,30 +56,30 @@ public final class Bounds {
                 : column.kind().isTemporal() && first.compareTo(second) > 0;
     }
 
-    /** The instant of a temporal value, as text for a zoned literal. */
-    public static Optional<String> instant(final String text, final String zone) {
-        return time(text).map(time -> utc(time.instant(zone)));
+    /** The instant of a date or time. One that the zone's clocks skip stands for the end of that gap. */
+    public static Optional<Instant> instant(final String text, final String zone) {
+        return moment(text).map(moment -> {
+            final ZoneId clocks = moment.offset() == null ? ZoneId.of(zone) : moment.offset();
+            final ZoneOffsetTransition change = clocks.getRules().getTransition(moment.local());
+            return change != null && change.isGap()
+                    ? change.getInstant()
+                    : moment.local().atZone(clocks).toInstant();
+        });
     }
 
-    private static String utc(final Instant instant) {
-        return WALL_CLOCK.format(instant.atOffset(ZoneOffset.UTC)).replace('T', ' ') + "+00:00";
+    /** A time without an offset stays as it is, because a zone-less column can hold one that the zone skips. */
+    private static Optional<LocalDateTime> wallClock(final String text, final String zone) {
+        return moment(text)
+                .map(moment -> moment.offset() == null
+                        ? moment.local()
+                        : LocalDateTime.ofInstant(moment.local().toInstant(moment.offset()), ZoneId.of(zone)));
     }
 
-    private static Optional<Typed> time(final String text) {
-        final Matcher parts = TIME.matcher(text.toUpperCase(Locale.ROOT));
-        if (!parts.matches()) {
-            return Optional.empty();
-        }
+    /** People type any case and spacing. Years stop at four digits, so that values sort as text. */
+    private static Optional<Times.Moment> moment(final String text) {
         try {
-            final LocalDateTime local = LocalDate.of(
-                            Integer.parseInt(parts.group(1)),
-                            Integer.parseInt(parts.group(2)),
-                            Integer.parseInt(parts.group(3)))
-                    .atTime(
-                            parts.group(4) == null
-                                    ? LocalTime.MIDNIGHT
-                                    : LocalTime.parse(parts.group(4).replaceFirst("^\\d:", "0$0")));
-            return Optional.of(new Typed(local, parts.group(5) == null ? null : ZoneId.of(parts.group(5))));
+            return Times.moment(text.toUpperCase(Locale.ROOT).replaceAll("[T ]+(?=\\d)| +", " "))
+                    .filter(moment -> moment.local().getYear() <= LAST_YEAR);
         } catch (final DateTimeException e) {
             return Optional.empty();
         }

@@ -2,8 +2,9 @@ package io.incremental.nifi.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.incremental.nifi.bulk.Family;
-import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.postgresql.Postgresql;
+import io.incremental.nifi.snowflake.Snowflake;
+import io.incremental.nifi.sql.Family;
 import java.lang.reflect.Proxy;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -40,16 +41,16 @@ class SqlServerVendorTest {
         assertThat(vendor.select(column, "[c]")).isEqualTo("CONVERT(varchar(27), [c], 121)");
         assertThat(vendor.literal(column, "2024-01-02 10:00:00.1234567"))
                 .isEqualTo("CAST('2024-01-02T10:00:00.1234567' AS datetime2)");
-        assertThat(column.type().exceeds(column.type().within(Syntax.SNOWFLAKE)))
+        assertThat(column.type().exceeds(new Snowflake().types().nearest(column.type())))
                 .isFalse();
-        assertThat(column.type().exceeds(column.type().within(Syntax.POSTGRESQL)))
+        assertThat(column.type().exceeds(new Postgresql().types().nearest(column.type())))
                 .isTrue();
     }
 
     @Test
     void datetimeoffsetIsAnInstant() throws SQLException {
         SourceColumn column = column("datetimeoffset", -155, 7);
-        assertThat(column.type().spelling(Syntax.SNOWFLAKE)).isEqualTo("TIMESTAMP_TZ(9)");
+        assertThat(new Snowflake().types().spelling(column.type())).isEqualTo("TIMESTAMP_TZ(9)");
         assertThat(vendor.select(column, "[c]")).contains("SWITCHOFFSET([c], '+00:00')");
         assertThat(vendor.literal(column, "2024-01-02 10:00:00+00:00"))
                 .isEqualTo("CAST('2024-01-02T10:00:00+00:00' AS datetimeoffset)");

@@ -1,6 +1,7 @@
 package io.incremental.nifi.patterns.extract;
 
 import io.incremental.nifi.bookkeeping.Bookkeeping;
+import io.incremental.nifi.bulk.BulkPath;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.Failure;
@@ -41,6 +42,7 @@ public record ExtractPlanner(ExtractSpec spec, Supplier<Connection> sourcePool) 
             audit.undeploy(withRows);
             return Result.of(warehouse, next);
         }
+        BulkPath.of(warehouse.dialect());
         final Catalog catalog = new Catalog(warehouse, lineage);
         audit.prepare(catalog.describe(audit.name()));
         final LoadTables tables = LoadTables.describe(warehouse, catalog, table, table);

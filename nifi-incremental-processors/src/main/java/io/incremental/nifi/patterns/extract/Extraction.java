@@ -33,11 +33,11 @@ import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.SystemColumn;
+import io.incremental.nifi.sql.Times;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** One run's extract of one table, as a load whose rows come from the source. */
@@ -243,7 +243,7 @@ final class Extraction implements LoadHooks {
     /** A mark has the session's offset, and a parameter another. */
     private Optional<String> comparable(final Column column, final String text) {
         return column.kind().isTemporal()
-                ? Bounds.instant(text, spec.zone())
+                ? Bounds.instant(text, spec.zone()).map(Times::text)
                 : Optional.of(text).filter(Bounds::isNumber);
     }
 

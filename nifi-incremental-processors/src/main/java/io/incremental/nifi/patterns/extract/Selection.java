@@ -1,5 +1,6 @@
 package io.incremental.nifi.patterns.extract;
 
+import io.incremental.nifi.bulk.BulkPath;
 import io.incremental.nifi.bulk.ColumnNames;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
@@ -27,14 +28,16 @@ record Selection(SourceTable table, List<SourceColumn> source, Columns columns) 
             final SourceTable table,
             final List<SourceColumn> source,
             final Columns held) {
-        final List<String> names =
-                ColumnNames.match(source.stream().map(SourceColumn::name).toList(), held, table.label());
+        final List<String> names = ColumnNames.match(
+                source.stream().map(SourceColumn::name).toList(),
+                held,
+                BulkPath.of(warehouse.dialect()),
+                table.label());
         final List<Column> columns = IntStream.range(0, source.size())
-                .mapToObj(index -> {
-                    final String type = database.warehouseType(table, source.get(index));
-                    return new Column(
-                            names.get(index), type, warehouse.dialect().types().kindOf(type));
-                })
+                .mapToObj(index -> warehouse
+                        .dialect()
+                        .types()
+                        .column(names.get(index), database.warehouseType(table, source.get(index))))
                 .toList();
         return new Selection(table, source, held.with(columns));
     }

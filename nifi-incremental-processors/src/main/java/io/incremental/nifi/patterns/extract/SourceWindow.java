@@ -1,9 +1,7 @@
 package io.incremental.nifi.patterns.extract;
 
-import io.incremental.nifi.bulk.Family;
 import io.incremental.nifi.bulk.RowSource;
 import io.incremental.nifi.bulk.Unfit;
-import io.incremental.nifi.bulk.ValueType;
 import io.incremental.nifi.bulk.Values;
 import io.incremental.nifi.late.RangeSource;
 import io.incremental.nifi.late.RangeSql;
@@ -13,7 +11,9 @@ import io.incremental.nifi.source.SourceColumn;
 import io.incremental.nifi.source.SourceDatabase;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Family;
 import io.incremental.nifi.sql.Folding;
+import io.incremental.nifi.sql.ValueType;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;

@@ -1,13 +1,13 @@
 package io.incremental.nifi.patterns.records;
 
-import io.incremental.nifi.bulk.Family;
-import io.incremental.nifi.bulk.Times;
+import io.incremental.nifi.bulk.BulkPath;
 import io.incremental.nifi.bulk.Unfit;
-import io.incremental.nifi.bulk.ValueType;
 import io.incremental.nifi.bulk.Values;
 import io.incremental.nifi.files.Records;
 import io.incremental.nifi.run.Json;
-import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.sql.Family;
+import io.incremental.nifi.sql.Times;
+import io.incremental.nifi.sql.ValueType;
 import java.math.BigDecimal;
 import java.sql.Date;
 import java.sql.Time;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param padded whether zeros before a number are known to be padding, and no part of a code such as 007
  */
-record Cells(ValueType column, Syntax syntax, Records.Format format, Survey.Mark mark, boolean padded) {
+record Cells(ValueType column, BulkPath path, Records.Format format, Survey.Mark mark, boolean padded) {
 
     @Nullable
     String text(final Object value) {
@@ -84,12 +84,11 @@ record Cells(ValueType column, Syntax syntax, Records.Format format, Survey.Mark
 
     /** PostgreSQL would cut spaces off a text that is too long, and UTF-8 would write half a character as '?'. */
     private void requireStorable(final String text) {
+        path.requireText(text);
         int length = 0;
         for (int index = 0; index < text.length(); length++) {
             final int character = text.codePointAt(index);
-            if (character == 0 && syntax == Syntax.POSTGRESQL) {
-                throw new Unfit("has a NUL character, which PostgreSQL's text cannot hold");
-            }
+
             if (character >= Character.MIN_SURROGATE && character <= Character.MAX_SURROGATE) {
                 throw new Unfit("has half of a Unicode character");
             }

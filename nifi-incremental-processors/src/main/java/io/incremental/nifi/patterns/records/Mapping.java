@@ -1,10 +1,10 @@
 package io.incremental.nifi.patterns.records;
 
+import io.incremental.nifi.bulk.BulkPath;
 import io.incremental.nifi.bulk.ColumnNames;
-import io.incremental.nifi.bulk.Family;
-import io.incremental.nifi.bulk.ValueType;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.dialect.Types;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.files.Records;
@@ -15,10 +15,11 @@ import io.incremental.nifi.patterns.records.Profile.Sign;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Family;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.Kind;
-import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.sql.SystemColumn;
+import io.incremental.nifi.sql.ValueType;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -36,7 +37,8 @@ final class Mapping {
     private static final String WORKING_PREFIX = "INCR_";
 
     private final Warehouse warehouse;
-    private final Syntax syntax;
+    private final Types types;
+    private final BulkPath path;
     private final LoadRules rules;
     private final Description table;
     private final Columns chosen;
@@ -54,7 +56,8 @@ final class Mapping {
             final Records.Format format,
             final List<Survey.Field> fields) {
         this.warehouse = warehouse;
-        this.syntax = warehouse.syntax();
+        this.types = warehouse.dialect().types();
+        this.path = BulkPath.of(warehouse.dialect());
         this.rules = rules;
         this.table = table;
         this.chosen = chosen;
@@ -65,6 +68,7 @@ final class Mapping {
                                 .map(Survey.Field::name)
                                 .toList(),
                         table.columns(),
+                        path,
                         "The flow file")
                 .iterator();
         fields.forEach(field -> targets.add(isNamed(field) ? target(field, names.next()) : null));
@@ -99,17 +103,17 @@ final class Mapping {
         final Column column = table.columns()
                 .named(name)
                 .map(held -> chosen.has(held) && rules.drift() == DriftPolicy.ADD_AND_WIDEN ? grown(held, field) : held)
-                .orElseGet(() -> column(name, newType(field, name).spelling(syntax)));
+                .orElseGet(() -> column(name, newType(field, name)));
         requireOwnName(column);
         if (column.kind() == Kind.TEXT && isAmong(rules.versions(), name)) {
             requireOrderAsText(column, field.profile());
         }
         final boolean padded = format == Records.Format.READER && !chosen.has(column);
-        return new Target(column, new Cells(valueType(column), syntax, format, field.mark(), padded));
+        return new Target(column, new Cells(valueType(column), path, format, field.mark(), padded));
     }
 
     private ValueType newType(final Survey.Field field, final String name) {
-        return isDottedKey(field, name) ? ValueType.text(0) : field.newType(syntax);
+        return isDottedKey(field, name) ? ValueType.text(0) : field.newType(types);
     }
 
     /** As numbers, the keys 1.1 and 1.10 would be one. */
@@ -126,15 +130,12 @@ final class Mapping {
                 && (field.profile().shows(Sign.CODE) || isDottedKey(field, held.name()))
                 && !isAmong(rules.versions(), held.name())
                 && warehouse.dialect().transactionalDdl()) {
-            return warehouse.run().dryRun()
-                    ? held
-                    : column(held.name(), ValueType.text(0).spelling(syntax));
+            return warehouse.executor().onWritten(() -> column(held.name(), ValueType.text(0)), () -> held);
         }
         return field.profile()
-                .beyond(type, syntax)
-                .flatMap(needed ->
-                        new Widening(warehouse.dialect()).toHold(held, column(held.name(), needed.spelling(syntax))))
-                .map(wider -> column(held.name(), wider))
+                .beyond(type, types)
+                .flatMap(needed -> new Widening(warehouse.dialect()).toHold(held, column(held.name(), needed)))
+                .map(wider -> types.column(held.name(), wider))
                 .orElse(held);
     }
 
@@ -147,8 +148,7 @@ final class Mapping {
                             .formatted(column, WORKING_PREFIX),
                     "Rename the field, or leave it out.");
         }
-        if (syntax.sameName(
-                        column.name(), SystemColumn.LOAD_SEQUENCE.column(syntax).name())
+        if (SystemColumn.LOAD_SEQUENCE.in(table.columns().with(List.of(column))).isPresent()
                 && !isAmong(rules.key(), column.name())
                 && !isAmong(rules.versions(), column.name())) {
             throw new Failure(
@@ -205,12 +205,12 @@ final class Mapping {
                 .anyMatch(identifier -> alone.find(identifier).isPresent());
     }
 
-    private Column column(final String name, final String type) {
-        return new Column(name, type, warehouse.dialect().types().kindOf(type));
+    private Column column(final String name, final ValueType type) {
+        return types.column(name, types.spelling(type));
     }
 
     private ValueType valueType(final Column column) {
-        return ValueType.parse(syntax, column.type()).orElse(ValueType.text(0));
+        return types.parse(column.type()).orElse(ValueType.text(0));
     }
 
     private static boolean isNamed(final Survey.Field field) {

@@ -1,11 +1,10 @@
 package io.incremental.nifi.patterns.records;
 
-import io.incremental.nifi.bulk.Family;
-import io.incremental.nifi.bulk.Times;
-import io.incremental.nifi.bulk.ValueType;
 import io.incremental.nifi.bulk.Values;
+import io.incremental.nifi.dialect.Types;
 import io.incremental.nifi.files.Records;
-import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.sql.Family;
+import io.incremental.nifi.sql.ValueType;
 import java.math.BigDecimal;
 import java.util.EnumSet;
 import java.util.Optional;
@@ -14,7 +13,6 @@ import java.util.regex.Pattern;
 
 /** What all the values of one field have in common. */
 final class Profile {
-    private static final int MAX_DIGITS = 38;
     private static final int LONG_DIGITS = 18;
     private static final int DOUBLE_DIGITS = 15;
     private static final Pattern NUMBER =
@@ -77,7 +75,7 @@ final class Profile {
     }
 
     /** The type of a new column: text, unless another changes no value. */
-    ValueType type(final Syntax syntax) {
+    ValueType type(final Types types) {
         if (families.equals(Set.of(Family.DATE, Family.TIMESTAMP))) {
             return ValueType.of(Family.TIMESTAMP);
         }
@@ -88,15 +86,15 @@ final class Profile {
         if (writtenScale == 0 && !shows(Sign.BEYOND_BIGINT)) {
             return ValueType.of(Family.BIGINT);
         }
-        final boolean fits = digits + writtenScale <= MAX_DIGITS;
+        final boolean fits = digits + writtenScale <= ValueType.MAX_DIGITS;
         if (!shows(Sign.BEYOND_DOUBLE) && (!fits || (writtenScale > 0 && shows(Sign.MANY_DIGITS)))) {
             return ValueType.of(Family.DOUBLE);
         }
-        return fits ? ValueType.withRoomFor(digits, writtenScale, syntax) : ValueType.text(0);
+        return fits ? types.withRoomFor(digits, writtenScale) : ValueType.text(0);
     }
 
     /** A type of the same sort for the values that the held one is too narrow for, if there are such. */
-    Optional<ValueType> beyond(final ValueType held, final Syntax syntax) {
+    Optional<ValueType> beyond(final ValueType held, final Types types) {
         if (held.family() == Family.DATE && families.contains(Family.TIMESTAMP)) {
             return Optional.of(ValueType.of(Family.TIMESTAMP));
         }
@@ -105,8 +103,8 @@ final class Profile {
                 : held.family() == Family.DECIMAL
                         && held.size() > 0
                         && (neededScale > held.scale() || digits > held.size() - held.scale());
-        return narrow && digits + neededScale <= MAX_DIGITS
-                ? Optional.of(ValueType.withRoomFor(digits, neededScale, syntax))
+        return narrow && digits + neededScale <= ValueType.MAX_DIGITS
+                ? Optional.of(types.withRoomFor(digits, neededScale))
                 : Optional.empty();
     }
 
@@ -127,7 +125,7 @@ final class Profile {
                 && (value.equalsIgnoreCase("true") || value.equalsIgnoreCase("false"))) {
             families.add(Family.BOOLEAN);
         } else if (!families.contains(Family.TEXT)) {
-            families.add(Times.familyOf(value).orElse(Family.TEXT));
+            families.add(Values.timeFamily(value).orElse(Family.TEXT));
             note(Sign.YEAR_LAST, YEAR_LAST.matcher(value).lookingAt());
         }
     }

@@ -3,6 +3,7 @@ package io.incremental.nifi.patterns.records;
 import io.incremental.nifi.bookkeeping.Bookkeeping;
 import io.incremental.nifi.bookkeeping.ChosenTypes;
 import io.incremental.nifi.bookkeeping.FileLog;
+import io.incremental.nifi.bulk.BulkPath;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
@@ -33,6 +34,7 @@ public record RecordsPlanner(RecordsSpec spec, Optional<Input> input) implements
             new Tables(warehouse).undeploy(table, companions, spec.dropWithRows());
             return Result.of(warehouse, next);
         }
+        BulkPath.of(warehouse.dialect());
         final Catalog catalog = new Catalog(warehouse, lineage);
         final LoadTables tables = LoadTables.describe(warehouse, catalog, TableLoad.stage(warehouse, table), table);
         final Description held = tables.table();

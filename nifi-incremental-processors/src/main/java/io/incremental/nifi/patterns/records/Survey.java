@@ -1,9 +1,9 @@
 package io.incremental.nifi.patterns.records;
 
-import io.incremental.nifi.bulk.ValueType;
+import io.incremental.nifi.dialect.Types;
 import io.incremental.nifi.files.Records;
 import io.incremental.nifi.patterns.records.Profile.Sign;
-import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.sql.ValueType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -23,8 +23,8 @@ final class Survey {
     }
 
     record Field(String name, @Nullable ValueType declared, Profile profile, Mark mark) {
-        ValueType newType(final Syntax syntax) {
-            return declared != null ? declared : mark == Mark.DOUBTFUL ? ValueType.text(0) : profile.type(syntax);
+        ValueType newType(final Types types) {
+            return declared != null ? declared : mark == Mark.DOUBTFUL ? ValueType.text(0) : profile.type(types);
         }
     }
 

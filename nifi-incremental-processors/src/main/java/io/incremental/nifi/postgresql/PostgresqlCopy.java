@@ -1,5 +1,6 @@
-package io.incremental.nifi.bulk;
+package io.incremental.nifi.postgresql;
 
+import io.incremental.nifi.bulk.Sink;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Watch;
@@ -10,8 +11,8 @@ import java.sql.SQLException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** One COPY through PostgreSQL's driver, which belongs to the user's pool and sits in that pool's class loader. */
-public final class PostgresqlCopy {
+/** One COPY, in or out. It calls the driver by reflection, because that is in the class loader of the user's pool. */
+public final class PostgresqlCopy implements Sink {
     private final Object operation;
     private final Class<?> type;
     private final Method transfer;
@@ -54,25 +55,21 @@ public final class PostgresqlCopy {
         return (Long) Objects.requireNonNull(call("getHandledRowCount"));
     }
 
-    Sink asSink() {
-        return new Sink() {
-            @Override
-            public void write(final Chunk chunk) throws SQLException {
-                call(transfer, operation, chunk.bytes(), 0, chunk.size());
-            }
+    @Override
+    public void write(final byte[] chunk) throws SQLException {
+        call(transfer, operation, chunk, 0, chunk.length);
+    }
 
-            @Override
-            public void finish() throws SQLException {
-                call("endCopy");
-            }
+    @Override
+    public void finish() throws SQLException {
+        call("endCopy");
+    }
 
-            @Override
-            public void close() throws SQLException {
-                if (Objects.equals(call("isActive"), true)) {
-                    call("cancelCopy");
-                }
-            }
-        };
+    @Override
+    public void close() throws SQLException {
+        if (Objects.equals(call("isActive"), true)) {
+            call("cancelCopy");
+        }
     }
 
     private @Nullable Object call(final String name) throws SQLException {

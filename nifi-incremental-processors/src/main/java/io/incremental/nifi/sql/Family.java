@@ -1,4 +1,5 @@
-package io.incremental.nifi.bulk;
+package io.incremental.nifi.sql;
+
 
 /** The kinds of value that every warehouse can hold. */
 public enum Family {
@@ -32,5 +33,17 @@ public enum Family {
 
     public boolean hasTime() {
         return this == TIME || this == TIMESTAMP || this == TIMESTAMP_TZ;
+    }
+
+    public Kind kind() {
+        return switch (this) {
+            case SMALLINT, INTEGER, BIGINT, DECIMAL -> Kind.NUMBER;
+            case REAL, DOUBLE -> Kind.FLOAT;
+            case TEXT -> Kind.TEXT;
+            case DATE -> Kind.DATE;
+            case TIMESTAMP -> Kind.TIMESTAMP;
+            case TIMESTAMP_TZ -> Kind.TIMESTAMP_TZ;
+            case BOOLEAN, BINARY, TIME, JSON, UUID -> Kind.ORDERED;
+        };
     }
 }
