@@ -168,6 +168,13 @@
 
     <profiles>
         <profile>
+            <!-- scripts/test uses it for its quick tier: the unit tests and the DuckDB contracts. -->
+            <id>quick</id>
+            <properties>
+                <test>DuckDbContractTest*,ArchitectureTest,**/bulk/*Test,**/join/*Test,**/load/*Test,**/plan/*Test,**/sql/*Test,**/template/*Test</test>
+            </properties>
+        </profile>
+        <profile>
             <!-- scripts/test uses it to run classes that were built for the oldest supported NiFi on a newer one. -->
             <id>newest-nifi</id>
             <dependencies>

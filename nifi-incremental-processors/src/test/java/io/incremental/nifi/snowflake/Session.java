@@ -43,7 +43,8 @@ final class Session {
     Session(TranslatedSnowflake warehouse, Connection duckDb) throws SQLException {
         this.warehouse = warehouse;
         this.duckDb = duckDb;
-        direct("USE DB.WORK; SET TimeZone = 'America/Los_Angeles'");
+        // The tables are tiny, so optimizing a statement takes longer than running it.
+        direct("PRAGMA disable_optimizer; USE DB.WORK; SET TimeZone = 'America/Los_Angeles'");
     }
 
     /** Returns DuckDB's statement, which holds the result, or null if there is none. */

@@ -73,7 +73,7 @@ public final class PostgresServer implements AutoCloseable {
         final String name = "test_" + databases.incrementAndGet();
         try (Connection connection = DriverManager.getConnection(url("postgres"));
                 Statement statement = connection.createStatement()) {
-            statement.execute("CREATE DATABASE " + name);
+            statement.execute("CREATE DATABASE " + name + " STRATEGY FILE_COPY");
         } catch (final SQLException e) {
             throw new IllegalStateException("Cannot create the database " + name, e);
         }
@@ -112,7 +112,8 @@ public final class PostgresServer implements AutoCloseable {
                 "--pgdata=data",
                 "--username=" + USER,
                 "--pwfile=password",
-                "--auth=scram-sha-256",
+                // SCRAM costs each login 15 ms on purpose, and tests log in thousands of times.
+                "--auth=md5",
                 "--encoding=UTF8",
                 "--no-locale",
                 "--no-sync");
