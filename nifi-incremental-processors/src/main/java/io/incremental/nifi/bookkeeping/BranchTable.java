@@ -4,25 +4,20 @@ import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.catalog.ViewStamp;
 import io.incremental.nifi.plan.Warehouse;
-import io.incremental.nifi.run.Json;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The source that each label in a table's SOURCE_SUFFIX stands for. Its comment sums its rows up, so that the look-up
  * which a run makes anyway shows that nothing has changed.
  */
-public final class BranchTable {
+public record BranchTable(Warehouse warehouse, Description found) {
     private static final int DIGEST_LENGTH = 12;
-    private static final List<String> TEXTS = List.of("SOURCE_SUFFIX", "SOURCE_NAME", "VIEW_NAME");
-
-    private final Warehouse warehouse;
-    private final Description found;
 
     /**
      * One source and its label.
@@ -39,11 +34,6 @@ public final class BranchTable {
         private String digest() {
             return Digest.of(suffix, source).substring(0, DIGEST_LENGTH);
         }
-    }
-
-    public BranchTable(final Warehouse warehouse, final Description found) {
-        this.warehouse = warehouse;
-        this.found = found;
     }
 
     public Relation name() {
@@ -64,11 +54,10 @@ public final class BranchTable {
     /** Creates the table, or empties its comment: not every warehouse can change that together with the rows. */
     public void open() {
         if (found.exists()) {
-            sumUp(List.of());
-            return;
+            stamp(List.of());
+        } else {
+            warehouse.define(name(), () -> new Tables(warehouse).create("Create Branch Table", name(), columns()));
         }
-        final Columns columns = columns();
-        warehouse.define(name(), () -> new Tables(warehouse).create("Create Branch Table", name(), columns));
     }
 
     public List<Entry> read() {
@@ -78,31 +67,23 @@ public final class BranchTable {
     }
 
     public void write(final List<Entry> entries) {
-        warehouse.write("Forget Branch Sources", "table/delete", Map.of("table", name(), "filter", "TRUE"));
-        final String rows = entries.stream()
-                .map(entry -> "SELECT %s, %s, %s, %d"
-                        .formatted(
-                                warehouse.literal(entry.suffix()),
-                                warehouse.literal(entry.source()),
-                                warehouse.literal(entry.view()),
-                                Format.VERSION))
-                .collect(Collectors.joining("\nUNION ALL\n"));
+        final TableSql sql = new TableSql(warehouse, name());
+        sql.delete("Forget Branch Sources", "TRUE");
         if (!entries.isEmpty()) {
-            warehouse.write(
+            sql.insert(
                     "Record Branch Sources",
-                    "table/insert-select",
-                    Map.of("table", name(), "columns", columns(), "query", rows));
+                    columns(),
+                    entries.stream()
+                            .map(entry -> Stream.of(entry.suffix(), entry.source(), entry.view())
+                                    .map(warehouse::literal)
+                                    .collect(Collectors.joining(", "))));
         }
     }
 
-    /** Call it once the entries are committed. */
-    public void sumUp(final List<Entry> entries) {
+    /** Puts the entries' digests into the table's comment. Call it once they are committed. */
+    public void stamp(final List<Entry> entries) {
         final String digests = entries.stream().map(Entry::digest).collect(Collectors.joining(" "));
-        final String comment = warehouse.literal(Json.write(ViewStamp.ofDefinition(digests)));
-        warehouse.define(
-                name(),
-                () -> warehouse.write(
-                        "Stamp Branch Table", "refresh/comment", Map.of("table", name(), "comment", comment)));
+        warehouse.define(name(), () -> new TableSql(warehouse, name()).stamp("Stamp Branch Table", digests));
     }
 
     /** The statement by which a user gives a branch another source, or none. */
@@ -112,12 +93,8 @@ public final class BranchTable {
     }
 
     private Columns columns() {
-        final Syntax syntax = warehouse.syntax();
-        return new Columns(
-                        syntax,
-                        TEXTS.stream()
-                                .map(name -> Format.column(syntax, name, Format.TEXT))
-                                .toList())
-                .plus(Format.column(syntax, "FORMAT_VERSION", Format.NUMBER));
+        return new Layout(warehouse.syntax())
+                .text("SOURCE_SUFFIX", "SOURCE_NAME", "VIEW_NAME")
+                .versioned();
     }
 }

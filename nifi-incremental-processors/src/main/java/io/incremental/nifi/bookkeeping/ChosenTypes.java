@@ -5,9 +5,9 @@ import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The types that files have given a table's columns. A column with any other type is as the user declared it. */
 public record ChosenTypes(Warehouse warehouse, Relation table) {
@@ -28,23 +28,15 @@ public record ChosenTypes(Warehouse warehouse, Relation table) {
         if (chosen.isEmpty()) {
             return;
         }
-        final Syntax syntax = warehouse.syntax();
-        final Columns columns = chosen.with(List.of(
-                Format.column(syntax, "COLUMN_NAME", Format.TEXT),
-                Format.column(syntax, "DATA_TYPE", Format.TEXT),
-                Format.column(syntax, "FORMAT_VERSION", Format.NUMBER)));
-        final String rows = chosen.join(
-                "\nUNION ALL\n",
-                column -> "SELECT %s, %s, %d"
-                        .formatted(warehouse.literal(column.name()), warehouse.literal(column.type()), Format.VERSION));
+        final Columns columns =
+                new Layout(warehouse.syntax()).text("COLUMN_NAME", "DATA_TYPE").versioned();
+        final Stream<String> rows = chosen.list().stream()
+                .map(column -> warehouse.literal(column.name()) + ", " + warehouse.literal(column.type()));
         warehouse.define(name(), () -> {
             if (!exists) {
                 new Tables(warehouse).create("Create Type Log", name(), columns);
             }
-            warehouse.write(
-                    "Record Chosen Types",
-                    "table/insert-select",
-                    Map.of("table", name(), "columns", columns, "query", rows));
+            new TableSql(warehouse, name()).insert("Record Chosen Types", columns, rows);
         });
     }
 }

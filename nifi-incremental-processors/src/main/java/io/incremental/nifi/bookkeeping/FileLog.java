@@ -1,14 +1,12 @@
 package io.incremental.nifi.bookkeeping;
 
-import io.incremental.nifi.catalog.Indexes;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The files whose rows a table holds. It is never pruned by age, because a file may come again at any time. */
 public record FileLog(Warehouse warehouse, Relation table) {
@@ -30,12 +28,7 @@ public record FileLog(Warehouse warehouse, Relation table) {
     public void create() {
         warehouse.define(name(), () -> {
             new Tables(warehouse).create("Create File Log", name(), columns());
-            Indexes.of(warehouse, name())
-                    .maintain(
-                            List.of(
-                                    Format.index(warehouse.syntax(), "SHA256"),
-                                    Format.index(warehouse.syntax(), "FILE_NAME")),
-                            0);
+            sql().index("SHA256", "FILE_NAME");
         });
     }
 
@@ -59,16 +52,16 @@ public record FileLog(Warehouse warehouse, Relation table) {
     }
 
     public void forgetIfEmptied() {
-        forget("Forget Files If Emptied", "NOT EXISTS (SELECT 1 FROM %s)".formatted(table));
+        sql().delete("Forget Files If Emptied", TableSql.isEmpty(table));
     }
 
     /** A file that is merged replaces what its name held before, so that going back to the old content is a change. */
     public void record(final Entry entry, final boolean merged) {
         final File file = entry.file();
         if (merged) {
-            forget("Forget Earlier Content", "FILE_NAME = " + warehouse.literal(file.name()));
+            sql().delete("Forget Earlier Content", "FILE_NAME = " + warehouse.literal(file.name()));
         }
-        final String values = "SELECT %s, %s, %d, %s, %d, %s, %s, %d"
+        final String values = "%s, %s, %d, %s, %d, %s, %s"
                 .formatted(
                         warehouse.literal(file.name()),
                         warehouse.literal(file.digest()),
@@ -76,28 +69,22 @@ public record FileLog(Warehouse warehouse, Relation table) {
                         warehouse.literal(entry.loadKey()),
                         entry.rows(),
                         warehouse.literal(entry.rowsDigest()),
-                        warehouse.dialect().clock().now(),
-                        Format.VERSION);
-        warehouse.write(
-                "Record File", "table/insert-select", Map.of("table", name(), "columns", columns(), "query", values));
+                        warehouse.dialect().clock().now());
+        sql().insert("Record File", columns(), Stream.of(values));
     }
 
-    private void forget(final String stage, final String filter) {
-        warehouse.write(stage, "table/delete", Map.of("table", name(), "filter", filter));
+    private TableSql sql() {
+        return new TableSql(warehouse, name());
     }
 
     private Columns columns() {
-        final Syntax syntax = warehouse.syntax();
-        return new Columns(
-                syntax,
-                List.of(
-                        Format.column(syntax, "FILE_NAME", Format.TEXT),
-                        Format.column(syntax, "SHA256", Format.TEXT),
-                        Format.column(syntax, "FILE_BYTES", Format.NUMBER),
-                        Format.column(syntax, "LOAD_KEY", Format.TEXT),
-                        Format.column(syntax, "ROWS_READ", Format.NUMBER),
-                        Format.column(syntax, "ROW_DIGESTS", Format.TEXT),
-                        Format.column(syntax, "LOAD_TS", Format.TIME),
-                        Format.column(syntax, "FORMAT_VERSION", Format.NUMBER)));
+        return new Layout(warehouse.syntax())
+                .text("FILE_NAME", "SHA256")
+                .number("FILE_BYTES")
+                .text("LOAD_KEY")
+                .number("ROWS_READ")
+                .text("ROW_DIGESTS")
+                .time("LOAD_TS")
+                .versioned();
     }
 }

@@ -56,7 +56,7 @@ record Lease(Warehouse warehouse, Relation sequence) {
                 "watched", events.exists(),
                 "job", warehouse.literal(job),
                 "since", clock.ago(MEMORY),
-                "length", clock.secondsBetween("CAST(LOAD_TS AS %s)".formatted(Format.TIME), "END_TS"));
+                "length", clock.secondsBetween("CAST(LOAD_TS AS %s)".formatted(Layout.TIME), "END_TS"));
         return warehouse
                 .read("Read Silences", "sequence/silence", model)
                 .getFirst()

@@ -1,6 +1,5 @@
 package io.incremental.nifi.bookkeeping;
 
-import io.incremental.nifi.catalog.Indexes;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Stage;
@@ -12,14 +11,12 @@ import io.incremental.nifi.run.Ticket;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** The loads that changed one table. Its lock row makes the table's writers take turns. */
 public final class LoadLog {
@@ -54,35 +51,13 @@ public final class LoadLog {
     }
 
     public void create() {
-        final Syntax syntax = warehouse.syntax();
-        final List<Column> columns = Stream.of(
-                        Stream.of(
-                                        "RUN_ID",
-                                        "LOAD_KEY",
-                                        "SOURCE_SUFFIX",
-                                        "WINDOW_START",
-                                        "WINDOW_END",
-                                        "VERSION_COLUMNS")
-                                .map(column -> Format.column(syntax, column, Format.TEXT)),
-                        Stream.of(
-                                        "LOAD_SEQUENCE",
-                                        "ROWS_READ",
-                                        "ROWS_INSERTED",
-                                        "ROWS_UPDATED",
-                                        "ROWS_DELETED",
-                                        "ROWS_SKIPPED")
-                                .map(column -> Format.column(syntax, column, Format.NUMBER)),
-                        Stream.of("LOAD_TS", "COMPLETE_TS").map(column -> Format.column(syntax, column, Format.TIME)))
-                .flatMap(Function.identity())
-                .toList();
+        final Layout layout = new Layout(warehouse.syntax())
+                .text("RUN_ID", "LOAD_KEY", "SOURCE_SUFFIX", "WINDOW_START", "WINDOW_END", "VERSION_COLUMNS")
+                .number("LOAD_SEQUENCE", "ROWS_READ", "ROWS_INSERTED", "ROWS_UPDATED", "ROWS_DELETED", "ROWS_SKIPPED")
+                .time("LOAD_TS", "COMPLETE_TS");
         warehouse.define(name, () -> {
-            lock.createTable("Create Load Log", new Columns(syntax, columns));
-            Indexes.of(warehouse, name)
-                    .maintain(
-                            List.of(
-                                    Format.index(syntax, "RUN_ID"),
-                                    Format.index(syntax, "SOURCE_SUFFIX", "COMPLETE_TS")),
-                            0);
+            lock.createTable("Create Load Log", layout.columns());
+            new TableSql(warehouse, name).index("RUN_ID", "SOURCE_SUFFIX, COMPLETE_TS");
         });
     }
 
@@ -113,7 +88,7 @@ public final class LoadLog {
                         "now",
                         warehouse.dialect().clock().now(),
                         "version",
-                        Format.VERSION));
+                        Layout.VERSION));
     }
 
     /** Takes a turn and does the work, unless this run has committed it under the key. */
@@ -190,7 +165,7 @@ public final class LoadLog {
                                                 .map(Column::name)
                                                 .toList())),
                         "version",
-                        Format.VERSION));
+                        Layout.VERSION));
         prune(loads, !versions.isEmpty());
     }
 
@@ -204,8 +179,7 @@ public final class LoadLog {
                 Map.of("log", name, "suffixes", suffixes, "cutoff", cutoff, "versioned", versioned);
         if (warehouse.write("Prune Load Log", "log/prune", model) > 0) {
             final String horizon = "COMPLETE_TS = GREATEST(COALESCE(COMPLETE_TS, %1$s), %1$s)".formatted(cutoff);
-            warehouse.write(
-                    "Note Pruning", "table/update", Map.of("table", name, "assignments", horizon, "filter", LOCK_ROW));
+            new TableSql(warehouse, name).update("Note Pruning", horizon, LOCK_ROW);
         }
     }
 

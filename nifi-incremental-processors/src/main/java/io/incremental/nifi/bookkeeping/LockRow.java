@@ -14,22 +14,13 @@ import java.util.function.Supplier;
  * The row with no run id in a bookkeeping table. Updating it first makes transactions take turns, on any node.
  * The table is created with the row in one statement, because Snowflake enforces no keys that could settle a race.
  */
-final class LockRow {
-    private final Warehouse warehouse;
-    private final Relation table;
-    private final String holder;
-
-    LockRow(final Warehouse warehouse, final Relation table, final String holder) {
-        this.warehouse = warehouse;
-        this.table = table;
-        this.holder = holder;
-    }
+record LockRow(Warehouse warehouse, Relation table, String holder) {
 
     void createTable(final String stage, final Columns columns) {
         warehouse.write(
                 stage,
                 "bookkeeping/create",
-                Map.of("table", table, "columns", columns.list(), "version", Format.VERSION));
+                Map.of("table", table, "columns", columns.list(), "version", Layout.VERSION));
     }
 
     /** Runs the work in a transaction that holds the lock, which it takes by making the assignment. */
@@ -55,13 +46,13 @@ final class LockRow {
         return warehouse.stage(
                 "Take Lock",
                 "bookkeeping/lock",
-                Map.of("table", table, "assignment", assignment, "version", Format.VERSION));
+                Map.of("table", table, "assignment", assignment, "version", Layout.VERSION));
     }
 
     /** Someone who prunes the table may delete this row too. */
     Stage restoring() {
         return warehouse.stage(
-                "Restore Lock Row", "bookkeeping/restore", Map.of("table", table, "version", Format.VERSION));
+                "Restore Lock Row", "bookkeeping/restore", Map.of("table", table, "version", Layout.VERSION));
     }
 
     private boolean take(final String assignment) {

@@ -13,7 +13,6 @@ import io.incremental.nifi.run.Setback;
 import io.incremental.nifi.run.Whereabouts;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -62,7 +61,8 @@ public final class RunEvents {
             final String list = over.stream()
                     .map(setback -> warehouse.literal(Json.write(setback)))
                     .collect(Collectors.joining(", "));
-            warehouse.inTransaction(() -> delete("Forget Failures", "%s AND SETBACK IN (%s)".formatted(own, list)));
+            warehouse.inTransaction(() -> new TableSql(warehouse, name)
+                    .delete("Forget Failures", "%s AND SETBACK IN (%s)".formatted(own, list)));
         }
         return all.stream().filter(setback -> !over.contains(setback)).toList();
     }
@@ -80,26 +80,22 @@ public final class RunEvents {
     /** A failure is only a warning: the job must be freed even where the role may not create this table. */
     private void write(final List<String> values) {
         final Clock clock = warehouse.dialect().clock();
-        final Columns columns = columns();
-        final String rows = values.stream()
-                .map(value -> "SELECT %s, %s, %s, %s, %d"
-                        .formatted(
-                                warehouse.literal(warehouse.run().id()),
-                                warehouse.literal(warehouse.run().job()),
-                                value,
-                                clock.now(),
-                                Format.VERSION))
-                .collect(Collectors.joining("\nUNION ALL\n"));
+        final Columns columns = new Layout(warehouse.syntax())
+                .text("RUN_ID", "JOB_NAME", "SETBACK")
+                .number("SILENT_SECONDS")
+                .time("EVENT_TS")
+                .versioned();
+        final String run = warehouse.literal(warehouse.run().id()) + ", "
+                + warehouse.literal(warehouse.run().job());
+        final TableSql sql = new TableSql(warehouse, name);
         try {
             warehouse.define(name, () -> {
                 if (!exists()) {
                     new Tables(warehouse).create("Create Event Table", name, columns);
                 }
-                delete("Prune Events", "EVENT_TS < " + clock.ago(Retention.LENGTH));
-                warehouse.write(
-                        "Record Event",
-                        "table/insert-select",
-                        Map.of("table", name, "columns", columns, "query", rows));
+                sql.delete("Prune Events", "EVENT_TS < " + clock.ago(Retention.LENGTH));
+                sql.insert(
+                        "Record Event", columns, values.stream().map(value -> run + ", " + value + ", " + clock.now()));
             });
         } catch (final StageFailure e) {
             if (e.fault() == Fault.TRANSIENT || e.fault() == Fault.TIMEOUT) {
@@ -107,22 +103,5 @@ public final class RunEvents {
             }
             warehouse.journal().warn(RunError.tidy("%s could not be written: %s".formatted(name, e.getMessage())));
         }
-    }
-
-    private long delete(final String stage, final String filter) {
-        return warehouse.write(stage, "table/delete", Map.of("table", name, "filter", filter));
-    }
-
-    private Columns columns() {
-        final Syntax syntax = warehouse.syntax();
-        return new Columns(
-                syntax,
-                List.of(
-                        Format.column(syntax, "RUN_ID", Format.TEXT),
-                        Format.column(syntax, "JOB_NAME", Format.TEXT),
-                        Format.column(syntax, "SETBACK", Format.TEXT),
-                        Format.column(syntax, "SILENT_SECONDS", Format.NUMBER),
-                        Format.column(syntax, "EVENT_TS", Format.TIME),
-                        Format.column(syntax, "FORMAT_VERSION", Format.NUMBER)));
     }
 }

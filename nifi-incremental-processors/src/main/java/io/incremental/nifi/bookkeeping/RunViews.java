@@ -24,14 +24,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Defines views, and keeps runs that share a view from changing it under each other. */
-public final class RunViews {
-    private final Warehouse warehouse;
-    private final Catalog catalog;
-
-    public RunViews(final Warehouse warehouse, final Catalog catalog) {
-        this.warehouse = warehouse;
-        this.catalog = catalog;
-    }
+public record RunViews(Warehouse warehouse, Catalog catalog) {
 
     public Lineage.View replace(
             final Description view, final String query, final String digest, final @Nullable Window window) {
@@ -128,7 +121,7 @@ public final class RunViews {
                 .filter(stamp -> stamp.window() != null && stamp.digest().equals(digest))
                 .isPresent();
         if (!harmless) {
-            warehouse.executor().onWritten(() -> requireTurn(view.name(), rival.orElse(null)));
+            warehouse.executor().onWritten(() -> requireFree(view.name(), rival.orElse(null)));
         }
         warehouse.define(view.name(), () -> {
             if (warehouse.dialect().transactionalDdl()) {
@@ -144,7 +137,7 @@ public final class RunViews {
         });
     }
 
-    private void requireTurn(final Relation view, final @Nullable ViewStamp rival) {
+    private void requireFree(final Relation view, final @Nullable ViewStamp rival) {
         final Ticket own = warehouse.run().ticket();
         final Ticket other = rival == null ? null : rival.ticket();
         final List<String> open = new ArrayList<>();

@@ -2,7 +2,6 @@ package io.incremental.nifi.bookkeeping;
 
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
-import io.incremental.nifi.catalog.Indexes;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
@@ -13,7 +12,6 @@ import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.sql.SystemColumn;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** The columns and indexes of a sequence table and its counter. */
 record SequenceLayout(Warehouse warehouse, Relation name, Relation counter, LockRow lock) {
@@ -40,45 +38,24 @@ record SequenceLayout(Warehouse warehouse, Relation name, Relation counter, Lock
             } else {
                 tables.create("Create Sequence Table", name, missing);
             }
-            Indexes.of(warehouse, name)
-                    .maintain(
-                            Stream.of("LOAD_SEQUENCE", "RUN_ID", "STATUS")
-                                    .map(column -> Format.index(syntax, column))
-                                    .toList(),
-                            0);
+            new TableSql(warehouse, name).index("LOAD_SEQUENCE", "RUN_ID", "STATUS");
             lock.createTable(
                     "Create Counter",
-                    new Columns(
-                            syntax,
-                            List.of(
-                                    Format.column(syntax, "RUN_ID", Format.TEXT),
-                                    Format.column(syntax, "LAST_SEQUENCE", Format.NUMBER))));
+                    new Layout(syntax).text("RUN_ID").number("LAST_SEQUENCE").columns());
         });
         return false;
     }
 
     private static Columns columns(final Syntax syntax) {
-        return new Columns(
-                syntax,
-                List.of(
-                        Format.column(syntax, "LOAD_SEQUENCE", Format.NUMBER),
-                        Format.column(syntax, "SOURCE_SUFFIX", Format.TEXT),
-                        Format.column(syntax, "LOAD_TS", Format.TIME),
-                        Format.column(syntax, "JOB_NAME", Format.TEXT),
-                        Format.column(syntax, "RUN_ID", Format.TEXT),
-                        Format.column(syntax, "STATUS", Format.TEXT),
-                        Format.column(syntax, "TABLE_NAME", Format.TEXT),
-                        Format.column(syntax, "WINDOW_START", Format.TEXT),
-                        Format.column(syntax, "WINDOW_END", Format.TEXT),
-                        Format.column(syntax, "ROWS_READ", Format.NUMBER),
-                        Format.column(syntax, "ROWS_INSERTED", Format.NUMBER),
-                        Format.column(syntax, "ROWS_UPDATED", Format.NUMBER),
-                        Format.column(syntax, "ROWS_DELETED", Format.NUMBER),
-                        Format.column(syntax, "ROWS_SKIPPED", Format.NUMBER),
-                        Format.column(syntax, "END_TS", Format.TIME),
-                        Format.column(syntax, "ACTIVE_TS", Format.TIME),
-                        Format.column(syntax, "TIMEOUT_SECONDS", Format.NUMBER),
-                        Format.column(syntax, "LOAD_KEY", Format.TEXT),
-                        Format.column(syntax, "FORMAT_VERSION", Format.NUMBER)));
+        return new Layout(syntax)
+                .number("LOAD_SEQUENCE")
+                .text("SOURCE_SUFFIX")
+                .time("LOAD_TS")
+                .text("JOB_NAME", "RUN_ID", "STATUS", "TABLE_NAME", "WINDOW_START", "WINDOW_END")
+                .number("ROWS_READ", "ROWS_INSERTED", "ROWS_UPDATED", "ROWS_DELETED", "ROWS_SKIPPED")
+                .time("END_TS", "ACTIVE_TS")
+                .number("TIMEOUT_SECONDS")
+                .text("LOAD_KEY")
+                .versioned();
     }
 }

@@ -303,7 +303,7 @@ public final class SequenceTable {
         model.put("run", warehouse.literal(warehouse.run().id()));
         model.put("job", warehouse.literal(warehouse.run().job()));
         model.put("now", warehouse.dialect().clock().now());
-        model.put("version", Format.VERSION);
+        model.put("version", Layout.VERSION);
         return model;
     }
 }

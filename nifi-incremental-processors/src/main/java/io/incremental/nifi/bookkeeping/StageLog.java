@@ -2,7 +2,6 @@ package io.incremental.nifi.bookkeeping;
 
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
-import io.incremental.nifi.catalog.Indexes;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
@@ -12,7 +11,6 @@ import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -20,42 +18,26 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /** The users' stages that runs have completed, so that a replayed flow file does not send them again. */
-public final class StageLog {
+public record StageLog(Warehouse warehouse, Relation name) {
     /** The row by which the look for a replay says that the log is due to be pruned. A result is empty, or JSON. */
     private static final String PRUNE = "PRUNE";
 
-    private final Warehouse warehouse;
-    private final Relation name;
-
-    public StageLog(final Warehouse warehouse, final Relation name) {
-        this.warehouse = warehouse;
-        this.name = name;
-    }
-
     public void prepare() {
-        final Syntax syntax = warehouse.syntax();
-        final Columns columns = new Columns(
-                syntax,
-                List.of(
-                        Format.column(syntax, "RUN_ID", Format.TEXT),
-                        Format.column(syntax, "STAGE_KEY", Format.TEXT),
-                        Format.column(syntax, "STAGE_NAME", Format.TEXT),
-                        Format.column(syntax, "STAGE_RESULT", Format.TEXT),
-                        Format.column(syntax, "END_TS", Format.TIME),
-                        Format.column(syntax, "FORMAT_VERSION", Format.NUMBER)));
+        final Columns columns = new Layout(warehouse.syntax())
+                .text("RUN_ID", "STAGE_KEY", "STAGE_NAME", "STAGE_RESULT")
+                .time("END_TS")
+                .versioned();
         if (exists(columns)) {
             return;
         }
         warehouse.define(name, () -> {
             new Tables(warehouse).create("Create Stage Log", name, columns);
-            Indexes.of(warehouse, name)
-                    .maintain(List.of(Format.index(syntax, "RUN_ID"), Format.index(syntax, "END_TS")), 0);
+            new TableSql(warehouse, name).index("RUN_ID", "END_TS");
         });
     }
 
     public void undeploy(final boolean evenWithRows) {
-        final Syntax syntax = warehouse.syntax();
-        if (exists(new Columns(syntax, List.of(Format.column(syntax, "STAGE_KEY", Format.TEXT))))) {
+        if (exists(new Layout(warehouse.syntax()).text("STAGE_KEY").columns())) {
             new Tables(warehouse).undeploy(name, List.of(), evenWithRows);
         }
     }
@@ -92,7 +74,7 @@ public final class StageLog {
                 "stage", warehouse.literal(stage),
                 "result", warehouse.literal(result),
                 "now", warehouse.dialect().clock().now(),
-                "version", Format.VERSION));
+                "version", Layout.VERSION));
         warehouse.write("Record Stage", "stage-log/insert", model);
         if (!found.isEmpty()) {
             warehouse.inTransaction(() -> prune(retention.cutoff(Duration.ZERO)));
@@ -104,11 +86,11 @@ public final class StageLog {
     private long prune(final String cutoff) {
         final String none = warehouse.literal("");
         final Map<String, Object> horizon =
-                new HashMap<>(Map.of("log", name, "now", cutoff, "version", Format.VERSION));
+                new HashMap<>(Map.of("log", name, "now", cutoff, "version", Layout.VERSION));
         List.of("run", "key", "stage", "result").forEach(column -> horizon.put(column, none));
         warehouse.write("Note Pruning", "stage-log/insert", horizon);
         final String filter = "END_TS < (SELECT MAX(END_TS) FROM %s WHERE RUN_ID = '')".formatted(name);
-        return warehouse.write("Prune Stage Log", "table/delete", Map.of("table", name, "filter", filter));
+        return new TableSql(warehouse, name).delete("Prune Stage Log", filter);
     }
 
     private boolean exists(final Columns needed) {

@@ -1,7 +1,6 @@
 package io.incremental.nifi.late;
 
 import io.incremental.nifi.bookkeeping.LoadLog;
-import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Past;
 import io.incremental.nifi.run.Window;
@@ -65,11 +64,8 @@ final class Adoption {
 
     /** Another job's rows say nothing about this feed's. */
     private boolean loadedByOthers() {
-        final Tables tables = new Tables(warehouse);
-        final String log = feed.log().name().toString();
-        return feed.log().exists()
-                && tables.anyRow("Look For Loads", log, "ROWS_INSERTED > 0")
-                && !(feed.ranBefore() && tables.anyRow("Look For Loads", log, "WINDOW_END IS NOT NULL"));
+        return feed.hasLoads(warehouse, "ROWS_INSERTED > 0")
+                && !(feed.ranBefore() && feed.hasLoads(warehouse, "WINDOW_END IS NOT NULL"));
     }
 
     private RangeLedger.Entry adopt(final String suffix, final String revision, final String watermark) {

@@ -3,7 +3,6 @@ package io.incremental.nifi.late;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Columns;
-import io.incremental.nifi.sql.SystemColumn;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -26,8 +25,7 @@ public record Departures(Warehouse warehouse, Description table, Description led
                 .filter(entry -> !moved.apply(entry.suffix()).equals(entry.suffix()))
                 .toList();
         final List<LoadedRows> memories = memories(moving).stream()
-                .filter(memory ->
-                        SystemColumn.SOURCE_SUFFIX.in(memory.identity()).isPresent())
+                .filter(memory -> Branches.areIn(memory.identity()))
                 .toList();
         memories.forEach(memory -> memory.forget(table.name().toString()));
         change.run();

@@ -35,23 +35,10 @@ record FeedState(
     }
 
     FeedState holding(final Past.Hold hold) {
-        final List<Past.Hold> more =
-                Stream.concat(holds.stream(), Stream.of(hold)).toList();
-        return new FeedState(
-                revision,
-                watermark,
-                heldWatermark,
-                adopted,
-                frontier,
-                nextSlot,
-                resume,
-                more,
-                pastRows,
-                identity,
-                storedAt);
+        return with(resume, Stream.concat(holds.stream(), Stream.of(hold)).toList());
     }
 
-    FeedState resumingAt(final @Nullable String value) {
+    FeedState with(final @Nullable String newResume, final List<Past.Hold> newHolds) {
         return new FeedState(
                 revision,
                 watermark,
@@ -59,8 +46,8 @@ record FeedState(
                 adopted,
                 frontier,
                 nextSlot,
-                value,
-                holds,
+                newResume,
+                newHolds,
                 pastRows,
                 identity,
                 storedAt);

@@ -1,13 +1,10 @@
 package io.incremental.nifi.late;
 
 import io.incremental.nifi.bookkeeping.Bookkeeping;
-import io.incremental.nifi.catalog.Indexes;
+import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.plan.Warehouse;
-import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
-import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Relation;
-import java.util.List;
 import java.util.Map;
 
 /**
@@ -20,8 +17,7 @@ public record LoadedRows(Warehouse warehouse, Relation table, Columns identity, 
 
     public void create() {
         warehouse.write("Create Side Table", "loaded/create", Map.of("loaded", name()));
-        final Column bucket = new Column(warehouse.syntax().fold("BUCKET"), "", Kind.NUMBER);
-        Indexes.of(warehouse, name()).maintain(List.of(new Indexes.Need(identity.with(List.of(bucket)), false)), 0);
+        new TableSql(warehouse, name()).index("BUCKET");
     }
 
     /** The rows are an item of a FROM clause, with any WHERE clause. */

@@ -1,7 +1,7 @@
 package io.incremental.nifi.late;
 
+import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Description;
-import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Past;
 import io.incremental.nifi.sql.Column;
@@ -41,7 +41,11 @@ public final class PastCheck {
             Column watermark,
             List<Column> columns,
             boolean partial,
-            boolean ranBefore) {}
+            boolean ranBefore) {
+        boolean hasLoads(final Warehouse warehouse, final String filter) {
+            return log.exists() && new TableSql(warehouse, log.name()).anyRow("Look For Loads", filter);
+        }
+    }
 
     /** Where each branch's window starts for this feed, and what it holds from before. */
     public record Result(Map<String, String> starts, Past past) {}
@@ -65,17 +69,8 @@ public final class PastCheck {
         final boolean filledOtherwise = feed.ranBefore()
                 && !watermarks.isEmpty()
                 && stored.stream().allMatch(entry -> entry.state().identity().isEmpty())
-                && !hasLoads();
+                && !feed.hasLoads(warehouse, "ROWS_INSERTED > 0 OR WINDOW_END IS NOT NULL");
         return filledOtherwise ? Optional.empty() : Optional.of(run(suffixes, watermarks, stored));
-    }
-
-    private boolean hasLoads() {
-        return feed.log().exists()
-                && new Tables(warehouse)
-                        .anyRow(
-                                "Look For Loads",
-                                feed.log().name().toString(),
-                                "ROWS_INSERTED > 0 OR WINDOW_END IS NOT NULL");
     }
 
     private List<RangeLedger.Entry> stored() {

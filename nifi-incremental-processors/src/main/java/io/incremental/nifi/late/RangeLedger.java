@@ -1,7 +1,8 @@
 package io.incremental.nifi.late;
 
 import io.incremental.nifi.bookkeeping.Bookkeeping;
-import io.incremental.nifi.catalog.Indexes;
+import io.incremental.nifi.bookkeeping.Layout;
+import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
@@ -11,14 +12,9 @@ import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Past;
 import io.incremental.nifi.run.Window;
-import io.incremental.nifi.sql.Column;
-import io.incremental.nifi.sql.Columns;
-import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -38,6 +34,7 @@ public final class RangeLedger {
 
     private final Warehouse warehouse;
     private final Relation name;
+    private final TableSql sql;
 
     /**
      * A feed's branch.
@@ -75,18 +72,16 @@ public final class RangeLedger {
     public RangeLedger(final Warehouse warehouse, final Relation table) {
         this.warehouse = warehouse;
         this.name = Bookkeeping.RANGES.of(warehouse.syntax(), table);
+        this.sql = new TableSql(warehouse, name);
     }
 
     void create() {
-        final Columns slot = columns("BIGINT", "SLOT");
-        new Tables(warehouse)
-                .create(
-                        "Create Side Table",
-                        name,
-                        columns("VARCHAR", "FEED", "SOURCE_SUFFIX")
-                                .plus(columns("BIGINT", "SLOT", "NEXT_SLOT", "RECENT_SLOT", "SWEEP_SLOT"))
-                                .plus(columns("VARCHAR", "DETAIL")));
-        Indexes.of(warehouse, name).maintain(List.of(new Indexes.Need(slot, false)), 0);
+        final Layout layout = new Layout(warehouse.syntax())
+                .text("FEED", "SOURCE_SUFFIX")
+                .number("SLOT", "NEXT_SLOT", "RECENT_SLOT", "SWEEP_SLOT")
+                .text("DETAIL");
+        new Tables(warehouse).create("Create Side Table", name, layout.columns());
+        sql.index("SLOT");
     }
 
     /** Every feed's branches. Those of the given feed come with their recent ranges, and the next ones to sweep. */
@@ -152,7 +147,7 @@ public final class RangeLedger {
                                 .map(range -> new Window.Range(
                                         String.valueOf(range.slot()), String.valueOf(range.nextSlot()))))
                 .toList();
-        delete(
+        sql.delete(
                 "Replace Ranges",
                 isBranch(branch.feed(), branch.suffix()) + (restart ? "" : " AND " + slots.withinAny(taken)));
 
@@ -165,21 +160,13 @@ public final class RangeLedger {
     }
 
     void moveSweep(final String feed, final String suffix, final long slot) {
-        warehouse.write(
-                "Move Sweep",
-                "table/update",
-                Map.of(
-                        "table",
-                        name,
-                        "assignments",
-                        "SWEEP_SLOT = " + slot,
-                        "filter",
-                        "SLOT = %d AND %s".formatted(STATE_SLOT, isBranch(feed, suffix))));
+        sql.update(
+                "Move Sweep", "SWEEP_SLOT = " + slot, "SLOT = %d AND %s".formatted(STATE_SLOT, isBranch(feed, suffix)));
     }
 
     void forget(final List<Entry> branches) {
         if (!branches.isEmpty()) {
-            delete(
+            sql.delete(
                     "Forget Feeds",
                     branches.stream()
                             .map(branch -> isBranch(branch.feed(), branch.suffix()))
@@ -207,10 +194,6 @@ public final class RangeLedger {
         });
     }
 
-    private void delete(final String stage, final String filter) {
-        warehouse.write(stage, "table/delete", Map.of("table", name, "filter", filter));
-    }
-
     private String isBranch(final String feed, final String suffix) {
         return "FEED = %s AND SOURCE_SUFFIX = %s".formatted(warehouse.literal(feed), warehouse.literal(suffix));
     }
@@ -225,14 +208,5 @@ public final class RangeLedger {
                         ErrorCode.BAD_DATA,
                         "%s holds a row that this bundle did not write.".formatted(name),
                         "Empty that table. The next run then compares the whole source."));
-    }
-
-    private Columns columns(final String type, final String... names) {
-        final Syntax syntax = warehouse.syntax();
-        return new Columns(
-                syntax,
-                Arrays.stream(names)
-                        .map(column -> new Column(syntax.fold(column), type, Kind.ORDERED))
-                        .toList());
     }
 }

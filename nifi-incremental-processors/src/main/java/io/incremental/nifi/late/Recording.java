@@ -209,7 +209,8 @@ public final class Recording {
     }
 
     private void resume(final RangeLedger.Entry entry, final Loaded load) {
-        ledger.write(entry.with(entry.state().resumingAt(load.sliceEnd()), List.of()), false);
+        ledger.write(
+                entry.with(entry.state().with(load.sliceEnd(), entry.state().holds()), List.of()), false);
     }
 
     private void moveSweep(final Past.Branch branch) {

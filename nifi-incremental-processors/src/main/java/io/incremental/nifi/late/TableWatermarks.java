@@ -20,36 +20,20 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A row that lay in the future when it was loaded is no watermark, not even once its time has come: rows before it may
  * have arrived since. So a watermark is at most the time of the branch's last load.
+ *
+ * @param log null if the table has none yet
  */
-public final class TableWatermarks {
-    private final Warehouse warehouse;
-    private final Lookback lookback;
-    private final String zone;
-    private final Relation table;
-    private final Column watermark;
-    private final boolean branched;
-    private final @Nullable LoadLog log;
+public record TableWatermarks(
+        Warehouse warehouse,
+        Lookback lookback,
+        String zone,
+        Relation table,
+        Column watermark,
+        boolean branched,
+        @Nullable LoadLog log) {
 
     /** One branch's look-up, as SQL. */
     public record Probe(String suffix, String filter, String ceiling) {}
-
-    /** The log is null if the table has none yet. */
-    public TableWatermarks(
-            final Warehouse warehouse,
-            final Lookback lookback,
-            final String zone,
-            final Relation table,
-            final Column watermark,
-            final boolean branched,
-            final @Nullable LoadLog log) {
-        this.warehouse = warehouse;
-        this.lookback = lookback;
-        this.zone = zone;
-        this.table = table;
-        this.watermark = watermark;
-        this.branched = branched;
-        this.log = log;
-    }
 
     /** Where the window starts, for those branches that have rows. With none given, it finds the table's own. */
     public Map<String, String> starts(final List<String> selected) {
@@ -94,7 +78,7 @@ public final class TableWatermarks {
                 log == null ? clock.now() : "COALESCE(%s, %s)".formatted(log.completeUntil(suffix), clock.now());
         return new Probe(
                 warehouse.literal(suffix),
-                (branched ? WarehouseRanges.isBranch(warehouse.syntax(), suffix) : "TRUE")
+                (branched ? Branches.is(warehouse.syntax(), suffix) : "TRUE")
                         + bound
                         + warehouse
                                 .dialect()

@@ -10,7 +10,6 @@ import io.incremental.nifi.sql.Bounds;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Kind;
-import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.sql.SystemColumn;
 import java.util.List;
 import java.util.Map;
@@ -50,11 +49,6 @@ public final class WarehouseRanges extends SummedRanges {
                         : dialect.literal(watermark, text));
     }
 
-    public static String isBranch(final Syntax syntax, final String suffix) {
-        final Column column = SystemColumn.SOURCE_SUFFIX.column(syntax);
-        return suffix.isEmpty() ? column + " IS NULL" : column + " = " + syntax.literal(suffix);
-    }
-
     @Override
     public long rangeRows() {
         return ranges.rows();
@@ -80,7 +74,7 @@ public final class WarehouseRanges extends SummedRanges {
 
     @Override
     protected String isBranch(final String suffix) {
-        return SystemColumn.SOURCE_SUFFIX.in(columns).isPresent() ? isBranch(warehouse.syntax(), suffix) : "TRUE";
+        return Branches.areIn(columns) ? Branches.is(warehouse.syntax(), suffix) : "TRUE";
     }
 
     @Override

@@ -16,19 +16,10 @@ import java.util.Optional;
  * Loads rows that have no key. A window overlaps the last one, so its rows are paired one to one with equal rows that
  * the table holds, and only the surplus is new. That keeps identical rows, once each.
  */
-public final class Append {
-    private final Warehouse warehouse;
-    private final Relation table;
-    private final Batch batch;
+public record Append(Warehouse warehouse, Relation table, Batch batch) {
 
     /** A column that older rows lack, and the name under which the query counts the held rows that have a value. */
     public record LateColumn(Column column, String filled) {}
-
-    Append(final Warehouse warehouse, final Relation table, final Batch batch) {
-        this.warehouse = warehouse;
-        this.table = table;
-        this.batch = batch;
-    }
 
     /** The classified rows, for a table in which ReconcileDeletes flags rows. */
     static String unflagged(final String query, final Column flag) {

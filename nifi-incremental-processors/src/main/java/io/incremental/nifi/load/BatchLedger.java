@@ -1,5 +1,6 @@
 package io.incremental.nifi.load;
 
+import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Indexes;
 import io.incremental.nifi.catalog.TableDdl;
@@ -13,7 +14,6 @@ import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.sql.SystemColumn;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -50,42 +50,20 @@ public record BatchLedger(Warehouse warehouse, Description existing, Relation ta
 
     @Override
     public List<Stage> before() {
+        final TableSql sql = new TableSql(warehouse, existing.name());
         return List.of(
-                delete("Forget Batches If Emptied", "NOT EXISTS (SELECT 1 FROM %s)".formatted(table)),
-                warehouse.stage(
-                        "Count Batches",
-                        "table/insert-select",
-                        Map.of(
-                                "table",
-                                existing.name(),
-                                "columns",
-                                key.plus(rows(warehouse.syntax())),
-                                "query",
-                                counted)));
+                sql.deleting("Forget Batches If Emptied", TableSql.isEmpty(table)),
+                sql.inserting("Count Batches", key.plus(rows(warehouse.syntax())), counted));
     }
 
     @Override
     public List<Stage> after(final Relation changes, final Predicate<Set<Action>> occurs) {
-        final String fingerprint = warehouse.dialect().ranges().fingerprint(key);
+        final TableSql sql = new TableSql(warehouse, existing.name());
+        final String recounted = "%1$s IN (SELECT %1$s FROM %2$s WHERE INCR_ROWS < 0)"
+                .formatted(warehouse.dialect().ranges().fingerprint(key), existing.name());
         return List.of(
-                delete(
-                        "Forget Old Counts",
-                        "COALESCE(INCR_ROWS, 0) >= 0 AND %1$s IN (SELECT %1$s FROM %2$s WHERE INCR_ROWS < 0)"
-                                .formatted(fingerprint, existing.name())),
-                warehouse.stage(
-                        "Record Batches",
-                        "table/update",
-                        Map.of(
-                                "table",
-                                existing.name(),
-                                "assignments",
-                                "INCR_ROWS = -INCR_ROWS",
-                                "filter",
-                                "INCR_ROWS < 0")));
-    }
-
-    private Stage delete(final String stage, final String filter) {
-        return warehouse.stage(stage, "table/delete", Map.of("table", existing.name(), "filter", filter));
+                sql.deleting("Forget Old Counts", "COALESCE(INCR_ROWS, 0) >= 0 AND " + recounted),
+                sql.updating("Record Batches", "INCR_ROWS = -INCR_ROWS", "INCR_ROWS < 0"));
     }
 
     @Override

@@ -1,16 +1,14 @@
 package io.incremental.nifi.load;
 
-import io.incremental.nifi.dialect.Dialect;
+import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.dialect.KeyMatch;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
-import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Ticket;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
-import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.SystemColumn;
 import java.util.HashMap;
@@ -52,20 +50,16 @@ public record ChangeSet(
             final Columns columns,
             final Columns key,
             final boolean numbered) {
-        this(warehouse, table, scratch, query, columns, key, numbered, key.with(List.of()));
-    }
-
-    /** For a query that does not say which columns changed. */
-    public ChangeSet(
-            final Warehouse warehouse,
-            final Relation table,
-            final Relation scratch,
-            final String query,
-            final Columns columns,
-            final Columns key,
-            final boolean numbered,
-            final Columns identity) {
-        this(warehouse, table, scratch, query, columns, key, numbered, identity, new ChangeMask(key.with(List.of())));
+        this(
+                warehouse,
+                table,
+                scratch,
+                query,
+                columns,
+                key,
+                numbered,
+                key.with(List.of()),
+                new ChangeMask(key.with(List.of())));
     }
 
     ChangeSet with(final ChangeMask changed) {
@@ -90,23 +84,27 @@ public record ChangeSet(
                 .collect(Collectors.joining(" AND "));
     }
 
+    /** The run's LOAD_SEQUENCE, as SQL. */
+    public String sequence() {
+        final Ticket ticket = warehouse.run().ticket();
+        return ticket == null ? "NULL" : String.valueOf(ticket.number());
+    }
+
     /** The DDL that must come before the transaction, where DDL would commit it. */
     public Optional<Stage> prepare() {
-        return transactionalDdl()
+        return warehouse.dialect().transactionalDdl()
                 ? Optional.empty()
-                : Optional.of(warehouse.stage("Create Change Table", "changes/create-empty", model()));
+                : Optional.of(stage("Create Change Table", "changes/create-empty", Map.of()));
     }
 
     public Stage classify() {
-        return warehouse.stage("Classify Rows", transactionalDdl() ? "changes/create" : "changes/fill", model());
+        return stage(
+                "Classify Rows", warehouse.dialect().transactionalDdl() ? "changes/create" : "changes/fill", Map.of());
     }
 
     /** Takes the action away from the classified rows that pass the filter, and says how many there are. */
     long withhold(final String stage, final String filter) {
-        return warehouse.write(
-                stage,
-                "table/update",
-                Map.of("table", scratch, "assignments", "INCR_ACTION = 'WITHHOLD'", "filter", filter));
+        return new TableSql(warehouse, scratch).update(stage, "INCR_ACTION = 'WITHHOLD'", filter);
     }
 
     public Stage drop() {
@@ -124,13 +122,13 @@ public record ChangeSet(
                 .filter(needed)
                 .toList();
         if (!key.isEmpty() && !writes.isEmpty() && warehouse.offers("changes/merge")) {
-            return List.of(warehouse.stage("Merge Rows", "changes/merge", model()));
+            return List.of(stage("Merge Rows", "changes/merge", Map.of()));
         }
         return writes.stream()
                 .map(write -> switch (write) {
-                    case DELETE -> warehouse.stage("Delete Rows", "changes/delete", model());
+                    case DELETE -> stage("Delete Rows", "changes/delete", Map.of());
                     case UPDATE -> warehouse.stage("Update Rows", "changes/update", model(unchanged));
-                    case INSERT, NONE -> warehouse.stage("Insert Rows", "changes/insert", model());
+                    case INSERT, NONE -> stage("Insert Rows", "changes/insert", Map.of());
                 })
                 .toList();
     }
@@ -163,52 +161,18 @@ public record ChangeSet(
         }
     }
 
-    /** Counts the classified rows. Before they are in the scratch table, it can count them straight from the query. */
-    Tally tally(final boolean staged, final Relation loaded, final Optional<Column> watermark, final String zone) {
-        final Dialect dialect = warehouse.dialect();
-        final Optional<Column> measured =
-                watermark.filter(column -> column.kind() != Kind.ORDERED && column.kind() != Kind.OPAQUE);
-        final String future = measured.filter(column -> column.kind().isTemporal())
-                .map(column -> column + " > "
-                        + dialect.clock().asValueOf(column, dialect.clock().now(), zone))
-                .orElse("FALSE");
-        final List<Row> counts = warehouse.readBack(
-                "Count Changes",
-                "changes/count",
-                Map.of(
-                        "changes",
-                        staged ? scratch : "(\n" + query + "\n)",
-                        "table",
-                        loaded,
-                        "suffix",
-                        SystemColumn.SOURCE_SUFFIX
-                                .in(columns)
-                                .map(Column::toString)
-                                .orElse(""),
-                        "watermark",
-                        measured.map(Column::toString).orElse(""),
-                        "newest",
-                        measured.map(column -> dialect.expressions().asText(column, "MAX(" + column + ")"))
-                                .orElse("NULL"),
-                        "future",
-                        future));
-        return warehouse.executor().onWritten(() -> Tally.of(counts), () -> Tally.UNCOUNTED);
-    }
-
-    private boolean transactionalDdl() {
-        return warehouse.dialect().transactionalDdl();
-    }
-
-    private Map<String, Object> model() {
-        return model(key.with(List.of()));
+    /** A stage on the classified rows, in which some values of the usual model are replaced. */
+    public Stage stage(final String name, final String template, final Map<String, ?> replaced) {
+        final Map<String, Object> model = model(key.with(List.of()));
+        model.putAll(replaced);
+        return warehouse.stage(name, template, model);
     }
 
     private Map<String, Object> model(final Columns unchanged) {
-        final Ticket ticket = warehouse.run().ticket();
-        final String sequence = ticket == null ? "NULL" : String.valueOf(ticket.number());
+
         final Column sequenceColumn = SystemColumn.LOAD_SEQUENCE.column(warehouse.syntax());
         final Columns written = numbered ? columns.plus(sequenceColumn) : columns;
-        final Function<Column, String> value = column -> columns.has(column) ? column.of("s") : sequence;
+        final Function<Column, String> value = column -> columns.has(column) ? column.of("s") : sequence();
         final Columns changing = written.without(key).without(unchanged);
         final Columns updated = changing.isEmpty() ? written : changing;
 

@@ -1,6 +1,8 @@
 package io.incremental.nifi.load;
 
+import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Identifier;
+import io.incremental.nifi.sql.SystemColumn;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -39,5 +41,13 @@ public record DeleteRules(
                 .filter(value -> !value.isEmpty())
                 .distinct()
                 .toList();
+    }
+
+    /** Whether the columns include a boolean IS_DELETED. */
+    public static boolean hasFlag(final Columns columns) {
+        return SystemColumn.IS_DELETED
+                .in(columns)
+                .filter(flag -> flag.type().equalsIgnoreCase("BOOLEAN"))
+                .isPresent();
     }
 }

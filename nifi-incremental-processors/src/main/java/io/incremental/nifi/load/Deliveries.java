@@ -1,16 +1,16 @@
 package io.incremental.nifi.load;
 
+import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Warehouse;
-import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.SystemColumn;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -28,33 +28,23 @@ final class Deliveries implements Recall {
     private final LoadRequest request;
     private final Relation name;
     private final String feed;
-    private final String fingerprint;
-    private final String shape;
-    private final String suffix;
+    private final Map<String, String> values;
     private String witnesses = "";
     private SourceChange verdict = SourceChange.UNKNOWN;
 
-    private Deliveries(
-            final Warehouse warehouse, final LoadTables tables, final LoadPlan plan, final LoadRequest request) {
+    Deliveries(final Warehouse warehouse, final LoadPlan plan) {
         this.warehouse = warehouse;
-        this.tables = tables;
+        this.tables = plan.tables();
         this.batch = plan.batch();
-        this.request = request;
+        this.request = plan.request();
         this.name = tables.delivered().name();
         this.feed = warehouse.literal(String.join(".", tables.source().name().identity()));
-        this.fingerprint = warehouse.dialect().ranges().fingerprint(plan.identity());
-        this.shape = warehouse.literal(Digest.of(plan.identity().toString()).substring(0, SHAPE_LENGTH));
-        this.suffix = batch.suffix().map("COALESCE(%s, '')"::formatted).orElse("''");
-    }
-
-    static Optional<Recall> of(
-            final Warehouse warehouse, final LoadTables tables, final LoadPlan plan, final LoadRequest request) {
-        return request.window() == null
-                        && plan.key().isEmpty()
-                        && !plan.identity().isEmpty()
-                        && tables.source().exists()
-                ? Optional.of(new Deliveries(warehouse, tables, plan, request))
-                : Optional.empty();
+        this.values = Map.of(
+                "delivered", name.toString(),
+                "feed", feed,
+                "fingerprint", warehouse.dialect().ranges().fingerprint(plan.identity()),
+                "shape", warehouse.literal(Digest.of(plan.identity().toString()).substring(0, SHAPE_LENGTH)),
+                "suffix", batch.suffix().map("COALESCE(%s, '')"::formatted).orElse("''"));
     }
 
     @Override
@@ -107,31 +97,21 @@ final class Deliveries implements Recall {
 
     @Override
     public void remember(final ChangeSet changes, final Tally tally) {
-        final List<String> branches = Stream.concat(
-                        tally.lines().stream().map(Tally.Line::suffix), request.feed().branches().stream())
-                .distinct()
-                .toList();
         if (tally.lines().isEmpty()) {
-            forget(
-                    batch.suffix().isPresent()
-                                    && !warehouse
-                                            .run()
-                                            .parameters()
-                                            .selection()
-                                            .suffixes()
-                                            .isEmpty()
-                            ? isIn(warehouse.run().parameters().selection().suffixes())
-                            : "TRUE");
-        } else {
-            final Map<String, Object> model = model(changes);
-            model.put("branches", isIn(branches));
-            model.put(
-                    "goneWitness", witnesses.isEmpty() ? "BRANCH IS NULL" : "WITNESS NOT IN (%s)".formatted(witnesses));
-            warehouse.write("Forget Gone Rows", "delivery/delete", model);
-            warehouse.write("Remember Delivery", "delivery/insert", model);
-            if (!witnesses.isEmpty()) {
-                warehouse.write("Remember Witnesses", "delivery/insert-witnesses", model);
-            }
+            final List<String> selected =
+                    warehouse.run().parameters().selection().suffixes();
+            forget(batch.suffix().isPresent() && !selected.isEmpty() ? isIn(selected.stream()) : "TRUE");
+            return;
+        }
+        final Stream<String> read = tally.lines().stream().map(Tally.Line::suffix);
+        final Map<String, Object> model = model(changes);
+        model.put("branches", isIn(Stream.concat(read, request.feed().branches().stream())));
+        model.put("witnesses", witnesses);
+        model.put("goneWitness", witnesses.isEmpty() ? "BRANCH IS NULL" : "WITNESS NOT IN (%s)".formatted(witnesses));
+        warehouse.write("Forget Gone Rows", "delivery/delete", model);
+        warehouse.write("Remember Delivery", "delivery/insert", model);
+        if (!witnesses.isEmpty()) {
+            warehouse.write("Remember Witnesses", "delivery/insert-witnesses", model);
         }
     }
 
@@ -139,7 +119,7 @@ final class Deliveries implements Recall {
     @Override
     public void store() {
         if (request.hasHooks()) {
-            forget("NOT EXISTS (SELECT 1 FROM %s)".formatted(tables.source().name()));
+            forget(TableSql.isEmpty(tables.source().name()));
         }
     }
 
@@ -156,39 +136,27 @@ final class Deliveries implements Recall {
                         || !warehouse.read("Look Up", "delivery/stored", model).isEmpty());
     }
 
+    /** Whether the table has a column that the source has lost. */
     private boolean lacksColumns() {
-        final Columns unfilled = tables.table().columns().without(batch.columns());
-        return !unfilled.without(unfilled.with(
-                        SystemColumn.LOAD_SEQUENCE.in(unfilled).stream().toList()))
+        final Column sequence = SystemColumn.LOAD_SEQUENCE.column(warehouse.syntax());
+        return !tables.table()
+                .columns()
+                .without(batch.columns())
+                .without(sequence)
                 .isEmpty();
     }
 
-    private String isIn(final List<String> branches) {
-        return branches.stream().map(warehouse::literal).collect(Collectors.joining(", ", "BRANCH IN (", ")"));
+    private String isIn(final Stream<String> branches) {
+        return branches.distinct().map(warehouse::literal).collect(Collectors.joining(", ", "BRANCH IN (", ")"));
     }
 
     private void forget(final String filter) {
-        warehouse.write(
-                "Forget Delivery",
-                "table/delete",
-                Map.of("table", name, "filter", "FEED = %s AND %s".formatted(feed, filter)));
+        new TableSql(warehouse, name).delete("Forget Delivery", "FEED = %s AND %s".formatted(feed, filter));
     }
 
     private Map<String, Object> model(final ChangeSet changes) {
-        return new HashMap<>(Map.of(
-                "delivered",
-                name,
-                "feed",
-                feed,
-                "changes",
-                changes.scratch(),
-                "fingerprint",
-                fingerprint,
-                "shape",
-                shape,
-                "suffix",
-                suffix,
-                "witnesses",
-                witnesses));
+        final Map<String, Object> model = new HashMap<>(values);
+        model.put("changes", changes.scratch());
+        return model;
     }
 }

@@ -19,9 +19,9 @@ final class Erasures {
     private final LoadPlan plan;
     private final LoadedRows loaded;
 
-    Erasures(final Warehouse warehouse, final LoadTables tables, final LoadPlan plan) {
+    Erasures(final Warehouse warehouse, final LoadPlan plan) {
         this.warehouse = warehouse;
-        this.tables = tables;
+        this.tables = plan.tables();
         this.plan = plan;
         this.loaded = new LoadedRows(
                 warehouse, tables.table().name(), plan.identity(), plan.key().isEmpty());

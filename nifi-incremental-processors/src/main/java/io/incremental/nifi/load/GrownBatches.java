@@ -1,19 +1,9 @@
 package io.incremental.nifi.load;
 
 import io.incremental.nifi.plan.Warehouse;
-import io.incremental.nifi.run.Window;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** A batch that has grown is read again whole. Its rows that were erased from the table stay out. */
-record GrownBatches(Warehouse warehouse, LoadTables tables, LoadPlan plan, Erasures erasures) implements Recall {
-
-    static Optional<Recall> of(
-            final Warehouse warehouse, final LoadTables tables, final LoadPlan plan, final @Nullable Window window) {
-        return window != null && window.strategy().batches()
-                ? Optional.of(new GrownBatches(warehouse, tables, plan, new Erasures(warehouse, tables, plan)))
-                : Optional.empty();
-    }
+record GrownBatches(Warehouse warehouse, LoadPlan plan, Erasures erasures) implements Recall {
 
     @Override
     public void defineTables() {
@@ -22,7 +12,7 @@ record GrownBatches(Warehouse warehouse, LoadTables tables, LoadPlan plan, Erasu
 
     @Override
     public boolean isIdle() {
-        return tables.loaded().exists();
+        return plan.tables().loaded().exists();
     }
 
     @Override
@@ -41,7 +31,7 @@ record GrownBatches(Warehouse warehouse, LoadTables tables, LoadPlan plan, Erasu
         erasures.withholdErased(
                 changes,
                 "%1$s IN (SELECT %1$s FROM %2$s WHERE INCR_ROWS >= 0)"
-                        .formatted(batch, tables.batches().name()));
+                        .formatted(batch, plan.tables().batches().name()));
     }
 
     @Override

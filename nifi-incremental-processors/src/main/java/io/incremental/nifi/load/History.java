@@ -1,5 +1,6 @@
 package io.incremental.nifi.load;
 
+import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Indexes;
 import io.incremental.nifi.catalog.Tables;
@@ -154,8 +155,7 @@ public final class History implements SideTable {
     public List<Stage> before() {
         final String emptied = "NOT EXISTS (SELECT 1 FROM %s) AND EXISTS (SELECT 1 FROM %s WHERE NOT %s)"
                 .formatted(table.name(), versionTable.name(), deleted);
-        return List.of(warehouse.stage(
-                "Forget Versions If Emptied", "table/delete", Map.of("table", versionTable.name(), "filter", emptied)));
+        return List.of(new TableSql(warehouse, versionTable.name()).deleting("Forget Versions If Emptied", emptied));
     }
 
     /** A version that is back goes on as if it had never left, as a rebuild would have it, unless another followed. */

@@ -1,12 +1,11 @@
 package io.incremental.nifi.load;
 
+import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.catalog.ViewStamp;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Warehouse;
-import io.incremental.nifi.run.Json;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Kind;
@@ -43,8 +42,7 @@ public record InferredKey(Warehouse warehouse, Description table, Description lo
             if (!fresh
                     && key.isEmpty()
                     && log.exists()
-                    && new Tables(warehouse)
-                            .anyRow("Look For Merges", log.name().toString(), "ROWS_UPDATED > 0")) {
+                    && new TableSql(warehouse, log.name()).anyRow("Look For Merges", "ROWS_UPDATED > 0")) {
                 throw new Failure(
                         ErrorCode.INVALID_SETTING,
                         "%s has been merged, and its source no longer has a primary key.".formatted(table.name()),
@@ -94,14 +92,7 @@ public record InferredKey(Warehouse warehouse, Description table, Description lo
             }
             if (!key.isEmpty()) {
                 new Tables(warehouse).create("Create Side Table", kept.name(), columns);
-                warehouse.write(
-                        "Note Key's Source",
-                        "refresh/comment",
-                        Map.of(
-                                "table",
-                                kept.name(),
-                                "comment",
-                                warehouse.literal(Json.write(ViewStamp.ofDefinition(origin)))));
+                new TableSql(warehouse, kept.name()).stamp("Note Key's Source", origin);
                 warehouse
                         .journal()
                         .inform("%s is merged by its source's primary key %s.".formatted(table.name(), columns));

@@ -4,14 +4,11 @@ import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.bulk.BulkWriter;
 import io.incremental.nifi.bulk.RowSource;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.dialect.Clock;
 import io.incremental.nifi.late.WarehouseRanges;
 import io.incremental.nifi.plan.Busy;
-import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Ticket;
-import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Kind;
 import java.util.List;
@@ -90,7 +87,7 @@ final class Intake {
         } else if (plain && (keyless || supply.isUniqueBy(plan.key())) && isEmpty()) {
             certain = supply.rows();
         } else {
-            final Optional<String> highest = plain && keyless ? highestHeld() : Optional.empty();
+            final Optional<String> highest = plain && keyless ? plan.counts().highestHeld() : Optional.empty();
             final Optional<Supply.Split> split = highest.flatMap(supply::splitAt);
             highest.ifPresent(value -> certainRows = WarehouseRanges.sql(
                             warehouse.dialect(), plan.batch().watermark().orElseThrow())
@@ -114,21 +111,6 @@ final class Intake {
         return certainRows;
     }
 
-    /** Those rows have the table's highest watermarks, so its index finds what there is to report of them. */
-    Tally tally(final long written) {
-        if (written == 0) {
-            return Tally.NONE;
-        }
-        final Optional<Row> top = measure();
-        return new Tally(List.of(new Tally.Line(
-                "",
-                Action.INSERT,
-                written,
-                top.map(row -> row.optional(0)).orElse(null),
-                Math.min(written, top.map(row -> row.number(1)).orElse(0L)),
-                false)));
-    }
-
     private void stage(final RowSource rows) {
         new BulkWriter(warehouse, request.source(), supply.columns(), null).write(rows);
     }
@@ -148,27 +130,5 @@ final class Intake {
     private boolean isEmpty() {
         return warehouse.executor().onWritten(() -> false, plan::createsTable)
                 || !new Tables(warehouse).hasRows(request.table());
-    }
-
-    private Optional<String> highestHeld() {
-        return measure().map(row -> row.optional(0));
-    }
-
-    private Optional<Row> measure() {
-        final Window window = request.window();
-        final Column watermark = plan.batch().watermark().orElse(null);
-        if (window == null || watermark == null) {
-            return Optional.empty();
-        }
-        final Clock clock = warehouse.dialect().clock();
-        final Map<String, ?> model = Map.of(
-                "table", request.table(),
-                "newest", warehouse.dialect().expressions().asText(watermark, "MAX(" + watermark + ")"),
-                "future",
-                        watermark.kind().isTemporal()
-                                ? watermark + " > " + clock.asValueOf(watermark, clock.now(), window.zone())
-                                : "FALSE");
-        return warehouse.readBack("Read Highest Watermark", "intake/highest", model).stream()
-                .findFirst();
     }
 }

@@ -4,7 +4,6 @@ import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.RangeSource;
 import io.incremental.nifi.late.Recording;
-import io.incremental.nifi.late.WarehouseRanges;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Past;
 import io.incremental.nifi.run.Window;
@@ -14,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** A load's part in finding late rows: it keeps out those that are not, and stores what it has read. */
 final class LateRows implements Recall {
@@ -31,41 +29,22 @@ final class LateRows implements Recall {
     private final Recording recording;
     private boolean cleared;
 
-    private LateRows(
+    LateRows(
             final Warehouse warehouse,
-            final LoadTables tables,
             final LoadPlan plan,
             final Window window,
             final Past past,
             final RangeSource source) {
         this.warehouse = warehouse;
-        this.tables = tables;
+        this.tables = plan.tables();
         this.plan = plan;
         this.window = window;
         this.past = past;
         this.watermark = plan.batch().watermark().orElseThrow();
         this.filter = new WindowFilter(warehouse.dialect(), watermark, window.starts(), false);
-        this.erasures = new Erasures(warehouse, tables, plan);
+        this.erasures = new Erasures(warehouse, plan);
         this.source = source;
         this.recording = new Recording(warehouse, tables.table().name(), source, past);
-    }
-
-    /** Present for a window that was made for this table. Without a source of its own, the view is summed up. */
-    static Optional<Recall> of(
-            final Warehouse warehouse,
-            final LoadTables tables,
-            final LoadPlan plan,
-            final @Nullable Window window,
-            final Optional<RangeSource> supplied) {
-        final Past past = window == null ? null : window.past();
-        if (window == null
-                || past == null
-                || !window.table().matches(warehouse.syntax(), tables.table().name())) {
-            return Optional.empty();
-        }
-        final RangeSource source = supplied.orElseGet(() -> new WarehouseRanges(
-                warehouse, window.view().toString(), past.columns(), past.watermark(), window.zone()));
-        return Optional.of(new LateRows(warehouse, tables, plan, window, past, source));
     }
 
     @Override
@@ -87,11 +66,6 @@ final class LateRows implements Recall {
     @Override
     public boolean continuesTable() {
         return past.branches().stream().anyMatch(branch -> branch.mark() != null);
-    }
-
-    @Override
-    public void storeIdle() {
-        recording.moveSweeps();
     }
 
     /** A backlog is summed up with its first slice. */
@@ -175,7 +149,7 @@ final class LateRows implements Recall {
     public void store() {
         final Recording.Loaded loaded =
                 new Recording.Loaded(watermark.name(), identity(), plan.slice().upTo(), cleared);
-        warehouse.executor().onWritten(isIdle() && !cleared ? this::storeIdle : () -> recording.store(loaded));
+        warehouse.executor().onWritten(isIdle() && !cleared ? recording::moveSweeps : () -> recording.store(loaded));
     }
 
     private List<String> identity() {

@@ -6,18 +6,17 @@ import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.Window;
-import io.incremental.nifi.sql.SystemColumn;
 
 /** What must hold between counting a load's rows and writing them. */
 record LoadChecks(Warehouse warehouse, Catalog catalog, LoadRequest request, LoadPlan plan) {
     /** Without a key, only its id shows that a batch is loaded, and ids from before the branches name none. */
     void requireKnownBatches(final Description table) {
-        final boolean gainsBranches = table.exists()
-                && plan.batch().suffix().isPresent()
-                && SystemColumn.SOURCE_SUFFIX.in(table.columns()).isEmpty();
+        final boolean gainsBranches =
+                table.exists() && plan.batch().suffix().isPresent() && !Branches.areIn(table.columns());
         if (gainsBranches
                 && plan.ledger().isPresent()
                 && plan.key().isEmpty()

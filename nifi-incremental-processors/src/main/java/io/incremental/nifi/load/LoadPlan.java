@@ -37,10 +37,6 @@ public final class LoadPlan {
     private final boolean referenced;
     private @Nullable Merge merge;
 
-    public LoadPlan(final Warehouse warehouse, final LoadRequest request, final LoadTables tables) {
-        this(warehouse, request, tables, SourceRows.of(request.source()));
-    }
-
     public LoadPlan(
             final Warehouse warehouse, final LoadRequest request, final LoadTables tables, final SourceRows rows) {
         this.rows = rows;
@@ -161,6 +157,18 @@ public final class LoadPlan {
                 ? Optional.of(tables.versions().name())
                 : merge().flatMap(keyed -> keyed.deletes().tombstones())
                         .map(remembered -> tables.tombstones().name());
+    }
+
+    LoadRequest request() {
+        return request;
+    }
+
+    LoadTables tables() {
+        return tables;
+    }
+
+    LoadCounts counts() {
+        return new LoadCounts(warehouse, request, batch, slice);
     }
 
     SourceRows rows() {

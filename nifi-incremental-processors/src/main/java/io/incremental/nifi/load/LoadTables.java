@@ -1,6 +1,7 @@
 package io.incremental.nifi.load;
 
 import io.incremental.nifi.bookkeeping.Bookkeeping;
+import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.late.Departures;
@@ -8,7 +9,6 @@ import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -59,14 +59,8 @@ public record LoadTables(
     void forgetIfEmptied(final Warehouse warehouse) {
         Stream.of(ranges, loaded, delivered)
                 .filter(Description::exists)
-                .forEach(memory -> warehouse.write(
-                        "Forget If Emptied",
-                        "table/delete",
-                        Map.of(
-                                "table",
-                                memory.name(),
-                                "filter",
-                                "NOT EXISTS (SELECT 1 FROM %s)".formatted(table.name()))));
+                .forEach(memory -> new TableSql(warehouse, memory.name())
+                        .delete("Forget If Emptied", TableSql.isEmpty(table.name())));
     }
 
     public Departures departures(final Warehouse warehouse) {

@@ -67,17 +67,7 @@ public record Merge(
 
     /** The query that gives each row of the batch its action. */
     public String classify() {
-        return classify(Map.of(
-                "everyRow",
-                true,
-                "ranked",
-                "INCR_RANKED",
-                "rankedLive",
-                "INCR_RANKED",
-                "tableColumns",
-                columns(),
-                "more",
-                mask().expression(warehouse.dialect(), "b", "t")));
+        return classify(true, columns(), mask().expression(warehouse.dialect(), "b", "t"));
     }
 
     /**
@@ -85,17 +75,10 @@ public record Merge(
      * It has no named subquery, which PostgreSQL would compute whole for a reader who asks for one key.
      */
     public String classifyNewest(final Columns tableColumns) {
-        return classify(Map.of(
-                "everyRow",
+        return classify(
                 false,
-                "ranked",
-                first(ranking(), "INCR_RANK"),
-                "rankedLive",
-                first(ranking().liveFirst(), "INCR_LIVE_RANK"),
-                "tableColumns",
                 tableColumns,
-                "more",
-                tableColumns.join(", ", column -> column.of("t") + " AS " + held(tableColumns, column))));
+                tableColumns.join(", ", column -> column.of("t") + " AS " + held(tableColumns, column)));
     }
 
     public static String held(final Columns tableColumns, final Column column) {
@@ -119,7 +102,7 @@ public record Merge(
                         .without(key));
     }
 
-    private String classify(final Map<String, ?> ranks) {
+    private String classify(final boolean everyRow, final Columns tableColumns, final String more) {
         final Columns values = carried().without(key);
         // The branch is no part of a row's content, but a row from before there were branches gets one.
         final String differs = versions.differ(
@@ -127,7 +110,10 @@ public record Merge(
                 + batch.suffix()
                         .map(suffix -> " OR (%s IS NULL AND %s IS NOT NULL)".formatted(suffix.of("t"), suffix.of("b")))
                         .orElse("");
-        final Map<String, Object> model = new HashMap<>(ranks);
+        final Map<String, Object> model =
+                new HashMap<>(Map.of("everyRow", everyRow, "tableColumns", tableColumns, "more", more));
+        model.put("ranked", everyRow ? "INCR_RANKED" : first(ranking(), "INCR_RANK"));
+        model.put("rankedLive", everyRow ? "INCR_RANKED" : first(ranking().liveFirst(), "INCR_LIVE_RANK"));
         model.put("table", table);
         model.put("batch", batch);
         model.put("ranking", ranking());

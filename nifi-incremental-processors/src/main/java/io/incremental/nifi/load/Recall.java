@@ -11,9 +11,6 @@ interface Recall {
         return true;
     }
 
-    /** All that an idle load stores. */
-    default void storeIdle() {}
-
     /** Comes before the source is read, and on some warehouses before the transaction. */
     default void beforeReading() {}
 

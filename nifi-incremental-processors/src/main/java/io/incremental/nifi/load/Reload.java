@@ -1,11 +1,12 @@
 package io.incremental.nifi.load;
 
+import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Window;
-import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
 import java.util.List;
@@ -40,17 +41,11 @@ record Reload(
         final Map<String, Long> removed = new TreeMap<>();
         for (final String suffix : branches()) {
             final String filter = filter(suffix);
-            ledger.ifPresent(
-                    name -> warehouse.write("Forget Batches", "table/delete", Map.of("table", name, "filter", filter)));
+            ledger.ifPresent(name -> new TableSql(warehouse, name).delete("Forget Batches", filter));
             if (removesRows) {
                 final String leaving = referenced ? filter + " AND " + isMissing() : filter;
                 clearing.accept(leaving);
-                removed.put(
-                        suffix,
-                        warehouse.write(
-                                "Remove Rows To Reload",
-                                "table/delete",
-                                Map.of("table", request.table(), "filter", leaving)));
+                removed.put(suffix, new TableSql(warehouse, request.table()).delete("Remove Rows To Reload", leaving));
             }
         }
         removed.values().removeIf(count -> count == 0);
@@ -94,7 +89,7 @@ record Reload(
         final String inRange = batch.watermark()
                 .map(watermark -> new WindowFilter(warehouse.dialect(), watermark, Map.of(), false).within(range))
                 .orElse("TRUE");
-        return suffix.isEmpty() ? inRange : WindowFilter.isBranch(warehouse.syntax(), suffix) + " AND " + inRange;
+        return suffix.isEmpty() ? inRange : Branches.is(warehouse.syntax(), suffix) + " AND " + inRange;
     }
 
     /** After UNION, a branch's rows may come back under another's label. */
@@ -116,16 +111,13 @@ record Reload(
 
     /** The empty name comes last, and stands for whatever is left. */
     private List<String> branches() {
-        final Column suffix = batch.suffix().orElse(null);
-        if (suffix == null) {
+        if (batch.suffix().isEmpty()) {
             return List.of("");
         }
         final Stream<String> selected = request.feed().branches().isEmpty()
                 ? warehouse
-                        .readBack(
-                                "Read Branches",
-                                "watermark/distinct",
-                                Map.of("table", request.source(), "suffix", suffix))
+                        .executor()
+                        .readBack(Branches.listing(warehouse, request.source().toString()))
                         .stream()
                         .map(row -> row.text(0))
                         .filter(name -> !name.isEmpty())

@@ -10,6 +10,7 @@ import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Folding;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.SystemColumn;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -61,33 +62,23 @@ record Respelling(Warehouse warehouse, LoadTables tables, LoadPlan plan, Optiona
                 (column, value) -> loose.containsKey(column) ? loose.get(column).fold(value) : value;
         Indexes.of(warehouse, table)
                 .ensure(key.join(", ", column -> "(" + folded.apply(column, column.toString()) + ")"));
-        warehouse.write(
-                "Respell Keys",
-                "merge/respell",
-                Map.of(
-                        "table",
-                        table,
-                        "batch",
-                        plan.batch().select(),
-                        "key",
-                        key,
-                        "ranking",
-                        Ranking.highest(
-                                key.join(", ", column -> folded.apply(column, column.toString())),
-                                plan.versions().plus(key).list().stream().map(Column::toString)),
-                        "assignments",
-                        spelled.join(", ", column -> column + " = " + column.of("s")),
-                        "same",
-                        key.join(
-                                " AND ",
-                                column -> folded.apply(column, column.of("t")) + " = "
-                                        + folded.apply(column, column.of("s"))),
-                        "differs",
-                        spelled.join(
-                                " OR ",
-                                column -> "MD5(%s) <> MD5(%s)"
-                                        .formatted(
-                                                Folding.EXACT.fold(column.of("t")),
-                                                Folding.EXACT.fold(column.of("s"))))));
+        final String partition = key.join(", ", column -> folded.apply(column, column.toString()));
+        final Ranking ranking = Ranking.highest(
+                partition, plan.versions().plus(key).list().stream().map(Column::toString));
+        final Map<String, Object> model =
+                new HashMap<>(Map.of("table", table, "batch", plan.batch().select(), "key", key, "ranking", ranking));
+        model.put("assignments", spelled.join(", ", column -> column + " = " + column.of("s")));
+        model.put(
+                "same",
+                key.join(
+                        " AND ",
+                        column -> folded.apply(column, column.of("t")) + " = " + folded.apply(column, column.of("s"))));
+        model.put(
+                "differs",
+                spelled.join(
+                        " OR ",
+                        column -> "MD5(%s) <> MD5(%s)"
+                                .formatted(Folding.EXACT.fold(column.of("t")), Folding.EXACT.fold(column.of("s")))));
+        warehouse.write("Respell Keys", "merge/respell", model);
     }
 }

@@ -3,6 +3,7 @@ package io.incremental.nifi.load;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
@@ -48,11 +49,7 @@ final class Roles {
         key = require(rules.key(), "Business Key");
         versions = rules.versions().isEmpty() ? watermark() : require(rules.versions(), "Version Columns");
         // ReconcileDeletes may have given the table its flag, and then new and returning rows must be marked live.
-        flagged = rules.deletes().soft()
-                || SystemColumn.IS_DELETED
-                        .in(table.columns().without(source))
-                        .filter(column -> column.type().equalsIgnoreCase("BOOLEAN"))
-                        .isPresent();
+        flagged = rules.deletes().soft() || DeleteRules.hasFlag(table.columns().without(source));
         if (rules.history() && versions.without(key).isEmpty()) {
             throw new Failure(
                     ErrorCode.INVALID_SETTING,
@@ -150,7 +147,7 @@ final class Roles {
         if (window == null || name == null) {
             return null;
         }
-        if (window.branched() && SystemColumn.SOURCE_SUFFIX.in(source).isEmpty()) {
+        if (window.branched() && !Branches.areIn(source)) {
             throw dropped(SystemColumn.SOURCE_SUFFIX.name(), window);
         }
         return source.named(name)

@@ -6,12 +6,14 @@ import io.incremental.nifi.bookkeeping.TableWrite;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.catalog.ViewStamp;
+import io.incremental.nifi.late.RangeSource;
+import io.incremental.nifi.late.WarehouseRanges;
 import io.incremental.nifi.plan.Executor;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Load;
-import io.incremental.nifi.run.RowCounts;
+import io.incremental.nifi.run.Past;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Bounds;
 import io.incremental.nifi.sql.Column;
@@ -22,10 +24,7 @@ import io.incremental.nifi.sql.Times;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Carries a load out: the rows, the table's log and the run's sequence rows change in one transaction. */
@@ -36,6 +35,7 @@ public final class TableLoad implements TableWrite.Steps {
     private final LoadLog log;
     private final LoadPlan plan;
     private final LoadChecks checks;
+    private final LoadCounts counts;
     private final Optional<Intake> intake;
     private final Recall recall;
     private final Respelling respelling;
@@ -82,19 +82,12 @@ public final class TableLoad implements TableWrite.Steps {
                         given.views(),
                         given.hooks());
         this.plan = new LoadPlan(warehouse, request, tables, rows);
+        this.counts = plan.counts();
         this.checks = new LoadChecks(warehouse, catalog, request, plan);
         checks.requireOwnWindow(false);
         checks.requireKnownBatches(tables.table());
         this.intake = Optional.ofNullable(supply).map(supplied -> new Intake(warehouse, request, plan, supplied));
-        this.recall = LateRows.of(
-                        warehouse,
-                        tables,
-                        plan,
-                        request.window(),
-                        Optional.ofNullable(supply).flatMap(Supply::ranges))
-                .or(() -> GrownBatches.of(warehouse, tables, plan, request.window()))
-                .or(() -> supply == null ? Deliveries.of(warehouse, tables, plan, request) : Optional.empty())
-                .orElse(Recall.NONE);
+        this.recall = recall(supply);
         this.respelling = new Respelling(warehouse, tables, plan, Optional.ofNullable(supply));
     }
 
@@ -153,6 +146,27 @@ public final class TableLoad implements TableWrite.Steps {
         return intake.map(rows -> rows.withStage(defined)).orElseGet(defined);
     }
 
+    private Recall recall(final @Nullable Supply supply) {
+        final Window window = request.window();
+        if (window == null) {
+            final boolean keyless = plan.key().isEmpty() && !plan.identity().isEmpty();
+            return keyless && supply == null && tables.source().exists()
+                    ? new Deliveries(warehouse, plan)
+                    : Recall.NONE;
+        }
+        final Past past = window.past();
+        if (past != null && window.table().matches(warehouse.syntax(), request.table())) {
+            final RangeSource source = Optional.ofNullable(supply)
+                    .flatMap(Supply::ranges)
+                    .orElseGet(() -> new WarehouseRanges(
+                            warehouse, window.view().toString(), past.columns(), past.watermark(), window.zone()));
+            return new LateRows(warehouse, plan, window, past, source);
+        }
+        return window.strategy().batches()
+                ? new GrownBatches(warehouse, plan, new Erasures(warehouse, plan))
+                : Recall.NONE;
+    }
+
     private void createLog() {
         if (!tables.log().exists()) {
             log.create();
@@ -187,13 +201,13 @@ public final class TableLoad implements TableWrite.Steps {
             return Optional.empty();
         }
         return log.replayed(key()).or(() -> {
-            final Tally tally = tally(plan.changeSets().getFirst(), false);
+            final Tally tally = counts.tally(plan.changeSets().getFirst(), false);
             if (leavesATrace(tally)) {
                 return Optional.empty();
             }
             checks.require(tally);
-            recall.storeIdle();
-            final List<Load> loads = loads(tally, tally, Map.of());
+            recall.store();
+            final List<Load> loads = counts.loads(tally, tally, Map.of());
             SequenceTable.recordIfNumbered(warehouse, key(), loads);
             return Optional.of(loads);
         });
@@ -221,7 +235,7 @@ public final class TableLoad implements TableWrite.Steps {
         executor.write(first.classify());
         checks.requireUniqueKey(first);
         recall.review(first);
-        final Tally read = tally(first, true);
+        final Tally read = counts.tally(first, true);
         checks.require(read);
         if (!read.changesNothing()) {
             intake.ifPresent(rows -> rows.requireFresh(log));
@@ -234,18 +248,17 @@ public final class TableLoad implements TableWrite.Steps {
         for (final ChangeSet next :
                 plan.changeSets().subList(1, plan.changeSets().size())) {
             executor.write(next.classify());
-            written = tally(next, true);
+            written = counts.tally(next, true);
             next.apply(written);
         }
         final long certain = intake.map(Intake::writeCertain).orElse(0L);
-        plan.maintainIndexes(Load.total(loads(read, written, removed)).changed() + certain);
+        plan.maintainIndexes(Load.total(counts.loads(read, written, removed)).changed() + certain);
         if (certain > 0) {
             recall.rememberWritten(intake.orElseThrow().certainRows());
         }
-
-        final Tally added = intake.map(rows -> rows.tally(certain)).orElse(Tally.NONE);
+        final Tally added = certain > 0 ? counts.tallyWritten(certain) : Tally.NONE;
         checks.warnOfFutureRows(added);
-        final List<Load> loads = loads(read.plus(added), written.plus(added), removed);
+        final List<Load> loads = counts.loads(read.plus(added), written.plus(added), removed);
         request.hooks().after(loads);
         recall.store();
         final boolean logged = !read.counted()
@@ -277,40 +290,5 @@ public final class TableLoad implements TableWrite.Steps {
                 .map(Times::text)
                 .map(end -> "LEAST(%s, CAST(%s AS TIMESTAMP WITH TIME ZONE))"
                         .formatted(log.lockedAt(), warehouse.literal(end)));
-    }
-
-    private Tally tally(final ChangeSet changes, final boolean staged) {
-        final Window window = request.window();
-        return changes.tally(staged, request.table(), plan.batch().watermark(), window == null ? "UTC" : window.zone());
-    }
-
-    private List<Load> loads(final Tally read, final Tally written, final Map<String, Long> removed) {
-        final Set<String> suffixes = new TreeSet<>(removed.keySet());
-        suffixes.addAll(plan.batch().suffix().isPresent() ? request.feed().branches() : List.of());
-        Stream.concat(read.lines().stream(), written.lines().stream()).forEach(line -> suffixes.add(line.suffix()));
-        return (suffixes.isEmpty() ? Set.of("") : suffixes)
-                .stream()
-                        .map(suffix -> {
-                            final RowCounts source = read.rows(suffix);
-                            final RowCounts table = written.rows(suffix);
-                            final RowCounts rows = new RowCounts(
-                                    source.read(),
-                                    table.inserted(),
-                                    table.updated(),
-                                    table.deleted() + removed.getOrDefault(suffix, 0L),
-                                    source.skipped());
-                            return new Load(
-                                    request.table().toString(), suffix, windowStart(suffix), read.newest(suffix), rows);
-                        })
-                        .toList();
-    }
-
-    private @Nullable String windowStart(final String suffix) {
-        final Window window = request.window();
-        if (window == null || plan.slice().after() != null) {
-            return plan.slice().after();
-        }
-        final Window.Range range = window.reload() == null ? window.strategy().range() : window.reload();
-        return range == null ? window.starts().get(suffix) : range.from();
     }
 }

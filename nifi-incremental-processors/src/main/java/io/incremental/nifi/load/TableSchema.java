@@ -1,5 +1,6 @@
 package io.incremental.nifi.load;
 
+import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.capture.CapturedTable;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
@@ -15,7 +16,6 @@ import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.SystemColumn;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.UnaryOperator;
 
 /** The columns that a table has once it fits its source, and the DDL that gets it there. */
@@ -134,10 +134,7 @@ public final class TableSchema {
     public static void addFlag(final Warehouse warehouse, final Relation table) {
         final Column flag = SystemColumn.IS_DELETED.column(warehouse.syntax());
         new Tables(warehouse).addColumn(table, flag);
-        warehouse.write(
-                "Mark Rows As Not Deleted",
-                "table/update",
-                Map.of("table", table, "assignments", flag + " = FALSE", "filter", flag + " IS NULL"));
+        new TableSql(warehouse, table).update("Mark Rows As Not Deleted", flag + " = FALSE", flag + " IS NULL");
     }
 
     void alter() {

@@ -12,7 +12,7 @@ public record Tally(List<Line> lines, boolean counted) {
     /** The tally of a dry run, which has classified no rows. */
     static final Tally UNCOUNTED = new Tally(List.of(), false);
 
-    static final Tally NONE = new Tally(List.of());
+    static final Tally NONE = new Tally(List.of(), true);
     /**
      * The rows of one branch and action.
      *
@@ -27,26 +27,24 @@ public record Tally(List<Line> lines, boolean counted) {
             long future,
             boolean tableEmpty) {}
 
-    /** The rows must come sorted by watermark, lowest first. */
-    Tally(final List<Line> lines) {
-        this(lines, true);
-    }
-
     /** Whether a row has such an action, or could have. */
     boolean mayHave(final Predicate<Action> test) {
         return !counted || count(test) > 0;
     }
 
+    /** The rows must come sorted by watermark, lowest first. */
     static Tally of(final List<Row> rows) {
-        return new Tally(rows.stream()
-                .map(row -> new Line(
-                        row.text(0),
-                        Action.valueOf(row.text(1)),
-                        row.number(2),
-                        row.optional(3),
-                        row.number(4),
-                        row.number(5) == 0))
-                .toList());
+        return new Tally(
+                rows.stream()
+                        .map(row -> new Line(
+                                row.text(0),
+                                Action.valueOf(row.text(1)),
+                                row.number(2),
+                                row.optional(3),
+                                row.number(4),
+                                row.number(5) == 0))
+                        .toList(),
+                true);
     }
 
     public long count(final Predicate<Action> which) {
@@ -58,7 +56,7 @@ public record Tally(List<Line> lines, boolean counted) {
 
     /** The other rows must have the higher watermarks. */
     Tally plus(final Tally later) {
-        return new Tally(Stream.concat(lines.stream(), later.lines.stream()).toList());
+        return new Tally(Stream.concat(lines.stream(), later.lines.stream()).toList(), counted);
     }
 
     public boolean changesNothing() {

@@ -1,9 +1,10 @@
 package io.incremental.nifi.load;
 
+import io.incremental.nifi.bookkeeping.Layout;
+import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Indexes;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.dialect.Clock;
 import io.incremental.nifi.dialect.KeyMatch;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
@@ -15,42 +16,30 @@ import io.incremental.nifi.sql.Syntax;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Remembers the version at which a key was removed, so that an older change cannot bring it back. */
-public final class Tombstones implements SideTable {
+/**
+ * Remembers the version at which a key was removed, so that an older change cannot bring it back.
+ *
+ * @param retention how long a delete is remembered; empty for no limit
+ * @param startOver whether the load begins by forgetting every delete
+ */
+public record Tombstones(
+        Warehouse warehouse,
+        Description existing,
+        Columns key,
+        Columns versions,
+        Optional<Duration> retention,
+        boolean startOver)
+        implements SideTable {
     private static final Set<Action> REMEMBERED = EnumSet.of(Action.DELETE, Action.REMEMBER);
     private static final Set<Action> SUPERSEDING =
             EnumSet.of(Action.DELETE, Action.REMEMBER, Action.INSERT, Action.INSERT_FLAGGED);
-
-    private final Warehouse warehouse;
-    private final Description existing;
-    private final Columns key;
-    private final Columns columns;
-    private final Optional<Duration> retention;
-    private final boolean startOver;
-
-    /**
-     * With {@code startOver}, the load begins by forgetting every delete. With no retention, it forgets none by age.
-     */
-    public Tombstones(
-            final Warehouse warehouse,
-            final Description existing,
-            final Columns key,
-            final Columns versions,
-            final Optional<Duration> retention,
-            final boolean startOver) {
-        this.warehouse = warehouse;
-        this.existing = existing;
-        this.key = key;
-        this.columns = key.plus(versions);
-        this.retention = retention;
-        this.startOver = startOver;
-    }
 
     /** The column that a table's tombstones gain once key lists delete from it. It is NULL for a change log's. */
     public static Column absence(final Syntax syntax) {
@@ -60,7 +49,7 @@ public final class Tombstones implements SideTable {
     /** The tombstones for a merge into the table. Once that has been emptied, only a change log's still count. */
     Merge.Remembered remembered(final Relation table, final boolean changeLog) {
         final List<String> lapsed = new ArrayList<>();
-        final String emptied = "NOT EXISTS (SELECT 1 FROM %s)".formatted(table);
+        final String emptied = TableSql.isEmpty(table);
         if (existing.columns().has(absence(warehouse.syntax()))) {
             lapsed.add("COALESCE(d.INCR_ABSENCE IN (%s), FALSE)".formatted(Absence.endedByReading(changeLog)));
             lapsed.add("(d.INCR_ABSENCE IS NOT NULL AND %s)".formatted(emptied));
@@ -73,8 +62,8 @@ public final class Tombstones implements SideTable {
 
     @Override
     public void define() {
-        final Columns all = columns.plus(new Column(
-                        warehouse.syntax().fold("INCR_DELETED_TS"), "TIMESTAMP WITH TIME ZONE", Kind.TIMESTAMP_TZ))
+        final Columns columns = key.plus(versions);
+        final Columns all = columns.plus(deletedAt())
                 .plus(existing.columns().filter(key.with(List.of(absence(warehouse.syntax())))::has));
         if (!existing.exists()
                 || (all.without(existing.columns()).isEmpty()
@@ -111,58 +100,49 @@ public final class Tombstones implements SideTable {
                 ? EnumSet.complementOf(EnumSet.of(Action.SKIP, Action.UNKNOWN, Action.UNSURE, Action.WITHHOLD))
                 : SUPERSEDING;
         final List<Stage> stages = new ArrayList<>();
-        final Clock clock = warehouse.dialect().clock();
+
         if (occurs.test(superseding)) {
+            final Map<String, Object> model = new HashMap<>(
+                    Map.of("table", existing.name(), "changes", changes, "actions", Action.list(superseding)));
             for (final KeyMatch match : warehouse.dialect().expressions().keyMatches(key)) {
-                stages.add(warehouse.stage(
-                        "Replace Remembered Deletes",
-                        "tombstone/supersede",
-                        Map.of(
-                                "table",
-                                existing.name(),
-                                "changes",
-                                changes,
-                                "match",
-                                match,
-                                "actions",
-                                Action.list(superseding))));
+                model.put("match", match);
+                stages.add(warehouse.stage("Replace Remembered Deletes", "tombstone/supersede", model));
             }
         }
         if (occurs.test(REMEMBERED)) {
-            stages.add(warehouse.stage(
-                    "Remember Deletes",
-                    "tombstone/insert",
-                    Map.of(
-                            "table",
-                            existing.name(),
-                            "changes",
-                            changes,
-                            "columns",
-                            columns,
-                            "key",
-                            key,
-                            "absence",
-                            absence,
-                            "now",
-                            clock.now(),
-                            "actions",
-                            Action.list(REMEMBERED))));
+            stages.add(inserting("Remember Deletes", changes.toString(), absence));
         }
-        retention.ifPresent(time ->
-                stages.add(forget("INCR_DELETED_TS < " + clock.plusSeconds(clock.now(), "-" + time.toSeconds()))));
+        retention.ifPresent(time -> stages.add(
+                forget("INCR_DELETED_TS < " + warehouse.dialect().clock().ago(time))));
         return stages;
+    }
+
+    /** The stage that adds a tombstone for each delete among classified rows. A change log's have no absence code. */
+    public Stage inserting(final String stage, final String changes, final String absence) {
+        return warehouse.stage(
+                stage,
+                "tombstone/insert",
+                Map.of(
+                        "table", existing.name(),
+                        "changes", changes,
+                        "columns", key.plus(versions),
+                        "key", key,
+                        "absence", absence,
+                        "now", warehouse.dialect().clock().now(),
+                        "actions", Action.list(REMEMBERED)));
     }
 
     @Override
     public void maintainIndexes(final long changedRows) {
-        final Column time = new Column(warehouse.syntax().fold("INCR_DELETED_TS"), "", Kind.TIMESTAMP_TZ);
         Indexes.of(warehouse, existing.name())
-                .maintain(
-                        List.of(new Indexes.Need(key, true), new Indexes.Need(key.with(List.of(time)), false)),
-                        changedRows);
+                .maintain(List.of(new Indexes.Need(key, true), new Indexes.Need(deletedAt(), false)), changedRows);
+    }
+
+    private Columns deletedAt() {
+        return new Layout(warehouse.syntax()).time("INCR_DELETED_TS").columns();
     }
 
     private Stage forget(final String filter) {
-        return warehouse.stage("Forget Deletes", "table/delete", Map.of("table", existing.name(), "filter", filter));
+        return new TableSql(warehouse, existing.name()).deleting("Forget Deletes", filter);
     }
 }

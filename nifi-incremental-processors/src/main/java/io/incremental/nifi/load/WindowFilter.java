@@ -1,11 +1,11 @@
 package io.incremental.nifi.load;
 
 import io.incremental.nifi.dialect.Dialect;
+import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.late.WarehouseRanges;
 import io.incremental.nifi.run.Past;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Column;
-import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.sql.SystemColumn;
 import java.util.List;
 import java.util.Map;
@@ -18,10 +18,6 @@ import java.util.stream.Stream;
 public record WindowFilter(Dialect dialect, Column watermark, Map<String, String> starts, boolean strict) {
     public static String literal(final Dialect dialect, final Column column, final String text) {
         return WarehouseRanges.sql(dialect, column).literal().apply(text);
-    }
-
-    public static String isBranch(final Syntax syntax, final String suffix) {
-        return WarehouseRanges.isBranch(syntax, suffix);
     }
 
     /** For every row that a window's view holds. */
@@ -48,7 +44,7 @@ public record WindowFilter(Dialect dialect, Column watermark, Map<String, String
     /** For the rows in some ranges of a branch. */
     String within(final List<Window.Range> ranges, final String suffix, final boolean byBranch) {
         final String inRanges = WarehouseRanges.sql(dialect, watermark).withinAny(ranges);
-        return byBranch ? "(%s AND %s)".formatted(isBranch(dialect.syntax(), suffix), inRanges) : inRanges;
+        return byBranch ? "(%s AND %s)".formatted(Branches.is(dialect.syntax(), suffix), inRanges) : inRanges;
     }
 
     /** The same for each branch that has some. */
@@ -92,8 +88,8 @@ public record WindowFilter(Dialect dialect, Column watermark, Map<String, String
         return Stream.concat(suffixes.stream(), Stream.of(""))
                 .distinct()
                 .map(suffix -> starts.containsKey(suffix)
-                        ? "(%s AND %s)".formatted(isBranch(dialect.syntax(), suffix), since(suffix))
-                        : isBranch(dialect.syntax(), suffix))
+                        ? "(%s AND %s)".formatted(Branches.is(dialect.syntax(), suffix), since(suffix))
+                        : Branches.is(dialect.syntax(), suffix))
                 .collect(Collectors.joining("\n    OR "));
     }
 

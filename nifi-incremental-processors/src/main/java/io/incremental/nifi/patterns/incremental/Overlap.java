@@ -1,8 +1,8 @@
 package io.incremental.nifi.patterns.incremental;
 
+import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Description;
-import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.load.WindowFilter;
+import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
@@ -12,34 +12,19 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Compares the rows that a table holds under one label with those that a source offers under another. */
-final class Overlap {
-    private final Warehouse warehouse;
-    private final Description table;
-    private final Description source;
-    private final Column watermark;
-    private final Column held;
-
-    /** The watermark is the source's, and {@code held} is the same column in the table. */
-    Overlap(
-            final Warehouse warehouse,
-            final Description table,
-            final Description source,
-            final Column watermark,
-            final Column held) {
-        this.warehouse = warehouse;
-        this.table = table;
-        this.source = source;
-        this.watermark = watermark;
-        this.held = held;
-    }
+/**
+ * Compares the rows that a table holds under one label with those that a source offers under another.
+ *
+ * @param watermark the source's watermark column
+ * @param held the same column in the table
+ */
+record Overlap(Warehouse warehouse, Description table, Description source, Column watermark, Column held) {
 
     /** Whether the source has a row that the watermark of the loaded rows would reach. */
     boolean reaches(final String loaded, final String offered) {
-        return new Tables(warehouse)
+        return new TableSql(warehouse, source.name())
                 .anyRow(
                         "Compare Branches",
-                        source.name().toString(),
                         "%s AND (%s IS NULL OR %2$s <= %s)".formatted(of(source, offered), watermark, highest(loaded)));
     }
 
@@ -100,10 +85,10 @@ final class Overlap {
     }
 
     private String of(final Description object, final String suffix) {
-        if (SystemColumn.SOURCE_SUFFIX.in(object.columns()).isEmpty()) {
+        if (!Branches.areIn(object.columns())) {
             return "TRUE";
         }
-        final String own = WindowFilter.isBranch(warehouse.syntax(), suffix);
+        final String own = Branches.is(warehouse.syntax(), suffix);
         return suffix.isEmpty()
                 ? own
                 : "(%s OR SUBSTR(SOURCE_SUFFIX, 1, %d) = %s)"

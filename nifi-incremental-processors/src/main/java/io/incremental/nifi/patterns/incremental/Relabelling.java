@@ -6,11 +6,12 @@ import io.incremental.nifi.bookkeeping.BranchTable.Entry;
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.bookkeeping.RunViews;
 import io.incremental.nifi.bookkeeping.SequenceTable;
+import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.load.LoadTables;
-import io.incremental.nifi.load.WindowFilter;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Phase;
@@ -94,13 +95,13 @@ final class Relabelling {
             }
             found.forEach(this::makeRoomForLabels);
         }
-        branches.sumUp(held.exists() ? log.locked(work) : warehouse.inTransaction(work));
+        branches.stamp(held.exists() ? log.locked(work) : warehouse.inTransaction(work));
         return held.exists();
     }
 
     private Map<Entry, Boolean> wanted(final Relation view, final Lineage.Feed feed) {
         final Map<Entry, Boolean> wanted = new LinkedHashMap<>();
-        final boolean labelled = isLabelled(source);
+        final boolean labelled = Branches.areIn(source.columns());
         feed.labels().stream()
                 .filter(label -> label.suffix().isEmpty() ? !labelled && branches.exists() : labelled)
                 .forEach(label -> wanted.put(
@@ -128,8 +129,8 @@ final class Relabelling {
     /** A table that had only one source so far. The deletes have a label only if it is part of the key. */
     private void makeRoomForLabels(final Description found) {
         if (found.exists()
-                && !isLabelled(found)
-                && isLabelled(source)
+                && !Branches.areIn(found.columns())
+                && Branches.areIn(source.columns())
                 && !found.name().equals(Bookkeeping.DELETES.of(warehouse.syntax(), table))) {
             warehouse.define(
                     found.name(),
@@ -176,14 +177,9 @@ final class Relabelling {
     }
 
     private Set<String> labelsIn(final Description found) {
-        if (!isLabelled(found)) {
-            return Set.of();
-        }
-        final Map<String, ?> model =
-                Map.of("table", found.name(), "suffix", SystemColumn.SOURCE_SUFFIX.column(warehouse.syntax()));
-        return warehouse.read("Read Branches", "watermark/distinct", model).stream()
-                .map(row -> row.text(0))
-                .collect(Collectors.toCollection(TreeSet::new));
+        return Branches.areIn(found.columns())
+                ? Branches.of(warehouse, found.name().toString()).collect(Collectors.toCollection(TreeSet::new))
+                : Set.of();
     }
 
     private void move(final Description found, final Map<String, String> moves) {
@@ -206,13 +202,11 @@ final class Relabelling {
                                 warehouse.literal(change.getValue().isEmpty() && !isLog ? null : change.getValue())))
                 .collect(Collectors.joining(" "));
         final String old = changes.keySet().stream().map(warehouse::literal).collect(Collectors.joining(", "));
-        warehouse.write(
-                "Carry Branches Over",
-                "table/update",
-                Map.of(
-                        "table", found.name(),
-                        "assignments", "SOURCE_SUFFIX = CASE %s %s END".formatted(label, cases),
-                        "filter", "%s IN (%s)".formatted(label, old)));
+        new TableSql(warehouse, found.name())
+                .update(
+                        "Carry Branches Over",
+                        "SOURCE_SUFFIX = CASE %s %s END".formatted(label, cases),
+                        "%s IN (%s)".formatted(label, old));
         if (found.name().equals(table)) {
             changes.forEach((from, to) -> warehouse
                     .journal()
@@ -241,15 +235,8 @@ final class Relabelling {
         final String nested = Lineage.Label.nest(target, suffix);
         final boolean shortened = !suffix.isEmpty()
                 && !target.isEmpty()
-                && new Tables(warehouse)
-                        .anyRow(
-                                "Compare Branches",
-                                source.name().toString(),
-                                WindowFilter.isBranch(warehouse.syntax(), nested));
+                && new TableSql(warehouse, source.name())
+                        .anyRow("Compare Branches", Branches.is(warehouse.syntax(), nested));
         return shortened ? nested : target;
-    }
-
-    private static boolean isLabelled(final Description object) {
-        return SystemColumn.SOURCE_SUFFIX.in(object.columns()).isPresent();
     }
 }

@@ -5,6 +5,7 @@ import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.late.PastCheck;
 import io.incremental.nifi.late.RangeParameters;
 import io.incremental.nifi.late.TableWatermarks;
@@ -184,11 +185,11 @@ final class WindowQuery {
     }
 
     private boolean branched() {
-        return SystemColumn.SOURCE_SUFFIX.in(columns).isPresent();
+        return Branches.areIn(columns);
     }
 
     private Map<String, String> watermarks(final WatermarkSpec settings, final Column held) {
-        final boolean labelled = SystemColumn.SOURCE_SUFFIX.in(table.columns()).isPresent();
+        final boolean labelled = Branches.areIn(table.columns());
         final boolean readable = table.exists() && (labelled || !branched());
         return readable
                 ? new TableWatermarks(
@@ -229,12 +230,7 @@ final class WindowQuery {
                 .map(warehouse::literal)
                 .collect(Collectors.joining(", "));
         final String rows = "%s WHERE %2$s NOT IN (%3$s) OR %2$s IS NULL".formatted(source, suffix, others);
-        return Stream.concat(
-                        loaded.stream(),
-                        warehouse
-                                .read("Read Branches", "watermark/distinct", Map.of("table", rows, "suffix", suffix))
-                                .stream()
-                                .map(row -> row.text(0)))
+        return Stream.concat(loaded.stream(), Branches.of(warehouse, rows))
                 .distinct()
                 .sorted()
                 .toList();

@@ -7,6 +7,7 @@ import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.load.InferredKey;
 import io.incremental.nifi.load.LoadRules;
 import io.incremental.nifi.load.LoadTables;
@@ -48,8 +49,7 @@ record Origins(Warehouse warehouse, Catalog catalog, LoadTables tables, Lineage.
         if (key.isEmpty()) {
             return rules;
         }
-        if (suffix.isEmpty()
-                && SystemColumn.SOURCE_SUFFIX.in(tables.table().columns()).isPresent()) {
+        if (suffix.isEmpty() && Branches.areIn(tables.table().columns())) {
             throw inferred.refusal("these rows do not say which of its branches they belong to");
         }
         return rules.withKey(

@@ -3,6 +3,7 @@ package io.incremental.nifi.patterns.reconcile;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.dialect.KeyMatch;
 import io.incremental.nifi.load.Absence;
+import io.incremental.nifi.load.DeleteRules;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.Tombstones;
 import io.incremental.nifi.plan.Warehouse;
@@ -50,7 +51,7 @@ final class AbsentKeys {
             final Column absence = Tombstones.absence(warehouse.syntax());
             if (!tables.tombstones().columns().has(absence)) {
                 new Tables(warehouse).addColumn(store, absence);
-                adopt();
+                adopt(table);
             }
         });
     }
@@ -97,7 +98,7 @@ final class AbsentKeys {
     }
 
     /** Deletes from before the table had INCR_ABSENCE. Its log says which of them came from a key list. */
-    private void adopt() {
+    private void adopt(final Tombstones into) {
         final String unlisted = Absence.codes(Absence.UNLISTED);
         final Relation log = tables.log().name();
         if (tables.tombstones().exists()) {
@@ -107,10 +108,7 @@ final class AbsentKeys {
                     Map.of("table", store, "log", log, "unlisted", unlisted));
         }
         final Columns columns = tables.table().columns();
-        if (SystemColumn.IS_DELETED
-                .in(columns)
-                .filter(flag -> flag.type().equalsIgnoreCase("BOOLEAN"))
-                .isEmpty()) {
+        if (!DeleteRules.hasFlag(columns)) {
             return;
         }
         final Columns kept = remembered.plus(versions);
@@ -121,16 +119,8 @@ final class AbsentKeys {
         final String flagged = warehouse.render(
                 "reconcile/flagged",
                 Map.of("columns", kept, "table", tables.table().name(), "log", log, "sequence", sequence));
-        warehouse.write(
-                "Remember Earlier Flags",
-                "tombstone/insert",
-                Map.of(
-                        "table", store,
-                        "changes", "(\n%s\n) AS flagged".formatted(flagged),
-                        "columns", kept,
-                        "key", remembered,
-                        "absence", unlisted,
-                        "now", warehouse.dialect().clock().now(),
-                        "actions", "'DELETE'"));
+        warehouse
+                .executor()
+                .write(into.inserting("Remember Earlier Flags", "(\n%s\n) AS flagged".formatted(flagged), unlisted));
     }
 }

@@ -1,11 +1,11 @@
 package io.incremental.nifi.patterns.reconcile;
 
 import io.incremental.nifi.bookkeeping.Bookkeeping;
+import io.incremental.nifi.bookkeeping.Layout;
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.plan.Warehouse;
-import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Relation;
@@ -41,13 +41,12 @@ final class ListAge {
     }
 
     void define() {
-        final List<Column> columns = List.of(
-                column("LIST_NAME", "VARCHAR"),
-                column("IS_LIST", "BOOLEAN"),
-                column("HASH_VALUE", "DECIMAL(38,0)"),
-                column("SEEN_TS", "TIMESTAMP WITH TIME ZONE"),
-                column("TAKEN_TS", "TIMESTAMP WITH TIME ZONE"));
-        new Tables(warehouse).create("Create Side Table", missing, version.with(columns));
+        final Layout layout = new Layout(warehouse.syntax())
+                .text("LIST_NAME")
+                .typed("BOOLEAN", "IS_LIST")
+                .typed("DECIMAL(38,0)", "HASH_VALUE")
+                .time("SEEN_TS", "TAKEN_TS");
+        new Tables(warehouse).create("Create Side Table", missing, layout.columns());
     }
 
     /** Runs before the rows are classified. */
@@ -118,9 +117,5 @@ final class ListAge {
 
     private String hash(final Columns columns) {
         return warehouse.render("reconcile/hash", Map.of("columns", columns.of("t")));
-    }
-
-    private Column column(final String column, final String type) {
-        return new Column(warehouse.syntax().fold(column), type, Kind.ORDERED);
     }
 }

@@ -1,10 +1,10 @@
 package io.incremental.nifi.patterns.reconcile;
 
-import io.incremental.nifi.bookkeeping.RunViews;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.ViewStamp;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
@@ -13,7 +13,6 @@ import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.SystemColumn;
 
 public record ReconcilePlanner(ReconcileSpec spec) implements Planner {
     @Override
@@ -36,28 +35,18 @@ public record ReconcilePlanner(ReconcileSpec spec) implements Planner {
                     "%s holds only an incremental window, so every older row would count as deleted.".formatted(source),
                     "Set Source to a table or view that has all keys.");
         }
-        if (!spec.listsDeleted()
-                && SystemColumn.SOURCE_SUFFIX.in(tables.table().columns()).isEmpty()) {
-            requireAllBranches(source, table, feed);
-        }
-        final Reconciliation reconciliation = new Reconciliation(warehouse, catalog, spec, tables);
-        if (warehouse.run().phase() == Phase.DEPLOY) {
-            reconciliation.deploy();
-            return Result.of(warehouse, next);
-        }
-        return new Result(
-                warehouse.run(),
-                next,
-                reconciliation.run(() -> new RunViews(warehouse, catalog).requireUnchanged(lineage.views())));
-    }
-
-    private static void requireAllBranches(final Relation source, final Relation table, final Lineage.Feed feed) {
-        if (feed.partial()) {
+        if (!spec.listsDeleted() && !Branches.areIn(tables.table().columns()) && feed.partial()) {
             throw new Failure(
                     ErrorCode.UNKNOWN_COLUMN,
                     "%s holds only some branches, and %s has no SOURCE_SUFFIX to tell the others' rows by."
                             .formatted(source, table),
                     "Reconcile in a run of all branches, or set Source to a table or view that has all keys.");
         }
+        final Reconciliation reconciliation = new Reconciliation(warehouse, catalog, spec, tables, lineage.views());
+        if (warehouse.run().phase() == Phase.DEPLOY) {
+            reconciliation.deploy();
+            return Result.of(warehouse, next);
+        }
+        return new Result(warehouse.run(), next, reconciliation.run());
     }
 }

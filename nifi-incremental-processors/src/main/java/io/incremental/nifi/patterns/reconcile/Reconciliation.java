@@ -1,16 +1,19 @@
 package io.incremental.nifi.patterns.reconcile;
 
 import io.incremental.nifi.bookkeeping.LoadLog;
+import io.incremental.nifi.bookkeeping.RunViews;
 import io.incremental.nifi.bookkeeping.TableWrite;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.load.ChangeSet;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.RowCounts;
 import io.incremental.nifi.sql.Column;
@@ -27,7 +30,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Lists the table's rows that the source has lost, checks that they are not too many, and deletes them. */
-final class Reconciliation {
+final class Reconciliation implements TableWrite.Steps {
     private final Warehouse warehouse;
     private final ReconcileSpec spec;
     private final LoadTables tables;
@@ -39,10 +42,17 @@ final class Reconciliation {
     private final LoadLog log;
     private final Removal removal;
     private final ListKind kind;
-    private final Columns versions;
+    private final Optional<AbsentKeys> absent;
+    private final Optional<ListAge> age;
+    private final ChangeSet gone;
+    private final Runnable viewCheck;
 
     Reconciliation(
-            final Warehouse warehouse, final Catalog catalog, final ReconcileSpec spec, final LoadTables tables) {
+            final Warehouse warehouse,
+            final Catalog catalog,
+            final ReconcileSpec spec,
+            final LoadTables tables,
+            final List<Lineage.View> views) {
         this.warehouse = warehouse;
         this.spec = spec;
         this.tables = tables;
@@ -62,79 +72,72 @@ final class Reconciliation {
         final Columns none = key.with(List.of());
         final LoadLog.LastLoad last =
                 tables.log().exists() ? log.lastLoad(columns) : new LoadLog.LastLoad(none, none, List.of());
-        this.versions = last.versions();
+
         this.removal = new Removal(warehouse, tables, key, last.key(), spec.soft());
         this.scope = removal.live() + branchScope(source);
         this.kind = spec.listsDeleted()
                 ? ListKind.DELETED_KEYS
                 : ListKind.ofAllKeys(warehouse, catalog, tables, last.origins());
+        this.absent = removal.absentKeys(last.versions());
+        this.age = kind.mayBeOld()
+                ? Optional.of(new ListAge(warehouse, tables, kind, key.plus(last.versions())))
+                : Optional.empty();
+        this.gone = removal.changes(this::missingRows, last.versions());
+        this.viewCheck = () -> new RunViews(warehouse, catalog).requireUnchanged(views);
     }
 
     void deploy() {
         warehouse.define(table, removal::addFlag);
     }
 
-    List<Load> run(final Runnable viewCheck) {
+    List<Load> run() {
         if (!tables.log().exists()) {
             log.create();
         }
-
-        final Optional<AbsentKeys> absent = removal.absentKeys(versions);
-        final Optional<ListAge> age = kind.mayBeOld()
-                ? Optional.of(new ListAge(warehouse, tables, kind, key.plus(versions)))
-                : Optional.empty();
-        final ChangeSet gone = removal.changes(selected -> missingRows(selected, age), versions);
         final String loadKey =
                 warehouse.workKey("reconcile", tables.source().name().toString(), table.toString());
-        return new TableWrite(warehouse, log, loadKey).once(new TableWrite.Steps() {
-            @Override
-            public List<Load> withTables(final Supplier<List<Load>> work) {
-                removal.addFlag();
-                absent.ifPresent(AbsentKeys::define);
-                age.ifPresent(ListAge::define);
-                return work.get();
-            }
-
-            @Override
-            public void prepare() {
-                gone.prepare().ifPresent(warehouse.executor()::write);
-            }
-
-            @Override
-            public TableWrite.Result write() {
-                return delete(gone, absent, age, viewCheck);
-            }
-
-            @Override
-            public List<Stage> drops() {
-                return List.of(gone.drop());
-            }
-        });
+        return new TableWrite(warehouse, log, loadKey).once(this);
     }
 
-    private TableWrite.Result delete(
-            final ChangeSet gone,
-            final Optional<AbsentKeys> absent,
-            final Optional<ListAge> age,
-            final Runnable viewCheck) {
+    @Override
+    public List<Load> withTables(final Supplier<List<Load>> work) {
+        removal.addFlag();
+        absent.ifPresent(AbsentKeys::define);
+        age.ifPresent(ListAge::define);
+        return work.get();
+    }
+
+    @Override
+    public void prepare() {
+        gone.prepare().ifPresent(warehouse.executor()::write);
+    }
+
+    @Override
+    public List<Stage> drops() {
+        return List.of(gone.drop());
+    }
+
+    @Override
+    public TableWrite.Result write() {
         age.ifPresent(ListAge::dateList);
         warehouse.executor().write(gone.classify());
-        final List<Row> counts = warehouse.readBack(
-                "Count Deletes",
-                "reconcile/count",
-                Map.of(
-                        "changes",
-                        gone.scratch(),
-                        "table",
-                        table,
-                        "scope",
-                        scope,
-                        "absent",
-                        absent.filter(keys -> !spec.listsDeleted())
-                                .map(AbsentKeys::count)
-                                .orElse("0"),
-                        "source",
-                        tables.source().name()));
+        final String absentCount = absent.filter(keys -> !spec.listsDeleted())
+                .map(AbsentKeys::count)
+                .orElse("0");
+        final List<Row> counts = warehouse
+                .executor()
+                .readBack(gone.stage(
+                        "Count Deletes",
+                        "reconcile/count",
+                        Map.of(
+                                "changes",
+                                gone.scratch(),
+                                "scope",
+                                scope,
+                                "absent",
+                                absentCount,
+                                "source",
+                                tables.source().name())));
         viewCheck.run();
         // A dry run has no counts, and lists the stages that a delete would need.
         final IntToLongFunction count =
@@ -160,13 +163,13 @@ final class Reconciliation {
                 List.of(new Load(table.toString(), "", null, null, new RowCounts(listed, 0, 0, deleted, spared)));
         final boolean deletes = deleted > 0 || counts.isEmpty();
         if (deletes) {
-            remove(gone, deleted);
+            remove(deleted);
             absent.ifPresent(keys -> keys.remember(gone.scratch(), kind.absence(), deleted));
         }
         return new TableWrite.Result(loads, deletes, Optional.empty(), List.of());
     }
 
-    private void remove(final ChangeSet gone, final long expected) {
+    private void remove(final long expected) {
         tables.departures(warehouse)
                 .leaving("(SELECT t.* FROM %s AS t INNER JOIN %s AS s ON s.INCR_ACTION = 'DELETE' AND %s)"
                         .formatted(table, gone.scratch(), gone.sameRow()));
@@ -194,7 +197,7 @@ final class Reconciliation {
         }
     }
 
-    private String missingRows(final Columns selected, final Optional<ListAge> age) {
+    private String missingRows(final Columns selected) {
         return warehouse.render(
                 "reconcile/classify",
                 Map.of(
@@ -227,7 +230,7 @@ final class Reconciliation {
         if (spec.listsDeleted() || suffix.isEmpty()) {
             return "";
         }
-        if (SystemColumn.SOURCE_SUFFIX.in(source).isPresent()) {
+        if (Branches.areIn(source)) {
             return " AND %1$s IN (SELECT %1$s FROM %2$s)"
                     .formatted(suffix.get(), tables.source().name());
         }

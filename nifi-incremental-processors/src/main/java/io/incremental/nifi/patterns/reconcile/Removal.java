@@ -7,12 +7,12 @@ import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.load.Absence;
 import io.incremental.nifi.load.Action;
 import io.incremental.nifi.load.ChangeSet;
+import io.incremental.nifi.load.DeleteRules;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.Merge;
 import io.incremental.nifi.load.TableSchema;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
-import io.incremental.nifi.run.Ticket;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
@@ -34,6 +34,7 @@ final class Removal {
     private final Columns wholeKey;
 
     private final Column flag;
+    private final boolean hasFlag;
     private final boolean history;
     private final boolean soft;
 
@@ -50,12 +51,12 @@ final class Removal {
         this.key = key;
         this.wholeKey = key.without(loadKey).isEmpty() ? key.plus(loadKey) : key;
         this.flag = SystemColumn.IS_DELETED.column(warehouse.syntax());
+        this.hasFlag = DeleteRules.hasFlag(columns);
         this.history = tables.versions().exists()
                 && SystemColumn.IS_CURRENT.in(columns).isPresent();
         // A history with deletion entries gets one for every delete, or a rebuild would differ.
-        this.soft =
-                soft || (history && hasFlag() && !tables.versions().columns().has(flag));
-        if (soft && columns.has(flag) && !hasFlag()) {
+        this.soft = soft || (history && hasFlag && !tables.versions().columns().has(flag));
+        if (soft && columns.has(flag) && !hasFlag) {
             throw new Failure(
                     ErrorCode.COLUMN_MISMATCH,
                     "%s has a column %s that is not boolean, so it cannot flag deletes.".formatted(table, flag),
@@ -67,7 +68,7 @@ final class Removal {
     String live() {
         final String current =
                 history ? SystemColumn.IS_CURRENT.column(warehouse.syntax()).toString() : "TRUE";
-        return hasFlag() && soft ? "%s AND NOT COALESCE(%s, FALSE)".formatted(current, flag) : current;
+        return hasFlag && soft ? "%s AND NOT COALESCE(%s, FALSE)".formatted(current, flag) : current;
     }
 
     void addFlag() {
@@ -105,8 +106,7 @@ final class Removal {
         if (!soft && !history) {
             return gone.apply(write -> write == Action.Write.DELETE);
         }
-        final Ticket ticket = warehouse.run().ticket();
-        final String sequence = ticket == null ? "NULL" : String.valueOf(ticket.number());
+        final String sequence = gone.sequence();
         // An upstream table's number is data here, and may be the watermark.
         final Optional<Column> numbered = SystemColumn.LOAD_SEQUENCE
                 .in(columns)
@@ -175,46 +175,19 @@ final class Removal {
         return columns.filter(tables.versions().columns()::has);
     }
 
-    private boolean hasFlag() {
-        return columns.named(flag.name())
-                .filter(column -> column.type().equalsIgnoreCase(flag.type()))
-                .isPresent();
-    }
-
-    private Stage update(final String name, final ChangeSet gone, final String assignments, final String filter) {
-        return warehouse.stage(
+    private Stage update(final String name, final ChangeSet gone, final String set, final String filter) {
+        return gone.stage(
                 name,
                 "changes/update",
-                Map.of(
-                        "table",
-                        table,
-                        "scratch",
-                        gone.scratch(),
-                        "assignments",
-                        assignments,
-                        "updates",
-                        "'DELETE'",
-                        "sameRow",
-                        gone.sameRow() + filter));
+                Map.of("assignments", set, "updates", "'DELETE'", "sameRow", gone.sameRow() + filter));
     }
 
     private Stage insert(
             final String name, final Relation into, final ChangeSet gone, final String more, final String values) {
-        return warehouse.stage(
+        final String all = copied().of("s") + values;
+        return gone.stage(
                 name,
                 "changes/insert",
-                Map.of(
-                        "table",
-                        into,
-                        "scratch",
-                        gone.scratch(),
-                        "columns",
-                        copied() + more,
-                        "values",
-                        copied().of("s") + values,
-                        "key",
-                        gone.key(),
-                        "inserts",
-                        "'DELETE'"));
+                Map.of("table", into, "columns", copied() + more, "values", all, "inserts", "'DELETE'"));
     }
 }

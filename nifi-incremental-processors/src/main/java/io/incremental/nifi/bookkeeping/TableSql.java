@@ -1,0 +1,70 @@
+package io.incremental.nifi.bookkeeping;
+
+import io.incremental.nifi.catalog.Indexes;
+import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.catalog.ViewStamp;
+import io.incremental.nifi.plan.Stage;
+import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.run.Json;
+import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Relation;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The plain statements on one table. Each takes the name of its stage; filters and assignments are SQL. */
+public record TableSql(Warehouse warehouse, Relation table) {
+    /** The condition that a table has no rows. */
+    public static String isEmpty(final Relation table) {
+        return "NOT EXISTS (SELECT 1 FROM %s)".formatted(table);
+    }
+
+    public Stage deleting(final String stage, final String filter) {
+        return warehouse.stage(stage, "table/delete", Map.of("table", table, "filter", filter));
+    }
+
+    public long delete(final String stage, final String filter) {
+        return warehouse.executor().write(deleting(stage, filter));
+    }
+
+    public Stage updating(final String stage, final String set, final String filter) {
+        return warehouse.stage(stage, "table/update", Map.of("table", table, "assignments", set, "filter", filter));
+    }
+
+    public long update(final String stage, final String set, final String filter) {
+        return warehouse.executor().write(updating(stage, set, filter));
+    }
+
+    public Stage inserting(final String stage, final Columns columns, final String query) {
+        return warehouse.stage(
+                stage, "table/insert-select", Map.of("table", table, "columns", columns, "query", query));
+    }
+
+    /** Inserts rows, each a list of values, into a table whose last column is FORMAT_VERSION. */
+    void insert(final String stage, final Columns columns, final Stream<String> rows) {
+        final String query = rows.map(values -> "SELECT %s, %d".formatted(values, Layout.VERSION))
+                .collect(Collectors.joining("\nUNION ALL\n"));
+        warehouse.executor().write(inserting(stage, columns, query));
+    }
+
+    public boolean anyRow(final String stage, final String filter) {
+        return new Tables(warehouse).anyRow(stage, table.toString(), filter);
+    }
+
+    /** Stores a digest in the table's comment, where the catalog look-up of every run finds it. */
+    public void stamp(final String stage, final String digest) {
+        final String comment = warehouse.literal(Json.write(ViewStamp.ofDefinition(digest)));
+        warehouse.write(stage, "refresh/comment", Map.of("table", table, "comment", comment));
+    }
+
+    /** Creates the indexes that are missing. Each is a list of column names, such as "A, B". */
+    public void index(final String... indexes) {
+        final Layout none = new Layout(warehouse.syntax());
+        final List<Indexes.Need> needs = Arrays.stream(indexes)
+                .map(names -> new Indexes.Need(none.text(names.split(", ")).columns(), false))
+                .toList();
+        Indexes.of(warehouse, table).maintain(needs, 0);
+    }
+}
