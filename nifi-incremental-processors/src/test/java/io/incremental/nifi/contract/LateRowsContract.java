@@ -10,7 +10,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Rows that arrive behind the mark, with nothing set. */
+/** Rows that arrive behind the watermark, with nothing set. */
 abstract class LateRowsContract extends Contract {
     private Passage load(String key) {
         return start().through(incremental("Source", "src"), stage("Business Key", key))
@@ -29,8 +29,8 @@ abstract class LateRowsContract extends Contract {
         insert("src", "(4, 'tie', '2024-01-01 09:58:00'), (5, 'old', '2023-01-01 00:00:00')");
 
         assertThat(load(key).notes())
-                .anyMatch(note -> note.contains("has changed behind the mark"))
-                .anyMatch(note -> note.startsWith("2 rows from behind the mark were new"))
+                .anyMatch(note -> note.contains("has changed behind the watermark"))
+                .anyMatch(note -> note.startsWith("2 rows from behind the watermark were new"))
                 .anyMatch(note -> note.startsWith("1 old rows stay out"));
         assertThat(load(key).counts()).isEqualTo("read=1 skipped=1");
         assertThat(target()).containsExactly("2|purged", "3|c", "4|tie", "5|old");
@@ -185,7 +185,7 @@ abstract class LateRowsContract extends Contract {
         insert("src", "(1, 'a', 1), (2, 'nan', 'NaN'), (3, 'inf', 'inf')");
         load("");
         insert("src", "(4, 'b', 2)");
-        assertThat(load("").notes()).noneMatch(note -> note.contains("behind the mark"));
+        assertThat(load("").notes()).noneMatch(note -> note.contains("behind the watermark"));
         assertThat(target()).containsExactly("1|a", "2|nan", "3|inf", "4|b");
     }
 
