@@ -22,6 +22,8 @@ public interface BulkPath extends Extension {
     /** Fails on the name of a new column that the warehouse would change. */
     default void requireName(final String name) {}
 
-    /** Throws {@link Unfit} for text that the warehouse cannot hold. */
-    default void requireText(final String text) {}
+    /** Returns the text, or throws {@link Unfit} if the warehouse cannot hold it. */
+    default String requireText(final String text) {
+        return text;
+    }
 }

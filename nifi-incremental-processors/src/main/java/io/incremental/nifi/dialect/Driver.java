@@ -23,4 +23,9 @@ public interface Driver {
     default @Nullable String queryId(final Statement statement) {
         return null;
     }
+
+    /** Whether each statement is a slow, billed round trip, so that a run without changes skips housekeeping. */
+    default boolean hasCostlyStatements() {
+        return false;
+    }
 }

@@ -8,7 +8,6 @@ import io.incremental.nifi.sql.ValueType;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.Optional;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** A database's column types, as a warehouse and as a source. The defaults are standard SQL. */
@@ -91,16 +90,6 @@ public interface Types {
      */
     default Optional<String> widerDecimal(final int digits, final int scale, final int heldScale) {
         return digits <= 38 - scale ? Optional.of("DECIMAL(%d,%d)".formatted(digits + scale, scale)) : Optional.empty();
-    }
-
-    /** The widest floating-point type. */
-    default String doubleType() {
-        return "DOUBLE";
-    }
-
-    /** The digits after the second of a timestamp type that is written without a precision. */
-    default int fractionDigits(final String type) {
-        return 6;
     }
 
     /** Whether a column that is neither a number nor text can change to a finer or longer type. */

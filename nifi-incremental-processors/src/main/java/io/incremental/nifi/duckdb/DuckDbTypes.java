@@ -25,6 +25,7 @@ final class DuckDbTypes implements Types {
             case "TIMESTAMP_S" -> new ValueType(Family.TIMESTAMP, 0, 0);
             case "TIMESTAMP_MS" -> new ValueType(Family.TIMESTAMP, 0, 3);
             case "TIMESTAMP_NS" -> new ValueType(Family.TIMESTAMP, 0, ValueType.NANOSECONDS);
+            case "TIMESTAMPTZ_NS" -> new ValueType(Family.TIMESTAMP_TZ, 0, ValueType.NANOSECONDS);
             case "VARIANT" -> ValueType.of(Family.JSON);
             default -> Types.super.valueType(type);
         };
@@ -38,21 +39,6 @@ final class DuckDbTypes implements Types {
             case TEXT -> "VARCHAR";
             case BINARY -> "BLOB";
             default -> Types.super.spelling(type);
-        };
-    }
-
-    @Override
-    public Kind kindOf(final String type) {
-        return type.equals("TIMESTAMPTZ_NS") ? Kind.TIMESTAMP_TZ : Types.super.kindOf(type);
-    }
-
-    @Override
-    public int fractionDigits(final String type) {
-        return switch (type) {
-            case "TIMESTAMP_S" -> 0;
-            case "TIMESTAMP_MS" -> 3;
-            case "TIMESTAMP_NS", "TIMESTAMPTZ_NS" -> 9;
-            default -> Types.super.fractionDigits(type);
         };
     }
 

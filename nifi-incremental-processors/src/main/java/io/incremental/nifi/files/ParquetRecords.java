@@ -139,7 +139,7 @@ final class ParquetRecords implements Records {
         if (type.matches("(?s)(STRUCT|MAP|UNION)\\(.*|.*]")) {
             return ValueType.of(Family.JSON);
         }
-        return types.parse(type.replace("TIMESTAMPTZ_NS", "TIMESTAMP WITH TIME ZONE"))
+        return types.parse(type)
                 .map(found -> found.family() == Family.SMALLINT || found.family() == Family.INTEGER
                         ? ValueType.of(Family.BIGINT)
                         : found)

@@ -12,6 +12,7 @@ import io.incremental.nifi.plan.Executor;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Json;
+import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.Past;
 import io.incremental.nifi.run.Window;
@@ -102,6 +103,13 @@ public final class TableLoad implements TableWrite.Steps {
 
     public Columns columns() {
         return plan.tableColumns();
+    }
+
+    /** A dry run creates no table, so it tells later processors which columns the table would have. */
+    public Lineage lineageAfter(final Lineage next) {
+        final Lineage.Planned table =
+                new Lineage.Planned(request.table(), columns().list());
+        return warehouse.executor().onWritten(() -> next, () -> next.with(table));
     }
 
     /** Where the next slice of a backlog starts, if this load takes only a part of it. */

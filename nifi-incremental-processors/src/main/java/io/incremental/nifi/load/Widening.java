@@ -2,16 +2,15 @@ package io.incremental.nifi.load;
 
 import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Family;
 import io.incremental.nifi.sql.Kind;
+import io.incremental.nifi.sql.TypeName;
+import io.incremental.nifi.sql.ValueType;
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Finds the type that holds every value of two types, where the warehouse can change a column to it. */
 public record Widening(Dialect dialect) {
-    private static final Pattern TYPE = Pattern.compile("([^(]*)(?:\\((\\d+)(?:, ?(-?\\d+))?\\))?(.*)");
     private static final int UNLIMITED = Integer.MAX_VALUE;
     /** A double tells apart all decimals of so many digits, and prints each as it was. */
     private static final int DOUBLE_DIGITS = 15;
@@ -46,13 +45,8 @@ public record Widening(Dialect dialect) {
     /** A type's name without its arguments, and those: a length or precision, and a scale. */
     private record Parts(String name, int size, int scale) {
         static Parts of(final Column column) {
-            final Matcher type = TYPE.matcher(column.type().toUpperCase(Locale.ROOT));
-            return type.matches()
-                    ? new Parts(
-                            type.group(1) + type.group(4),
-                            type.group(2) == null ? UNLIMITED : Integer.parseInt(type.group(2)),
-                            type.group(3) == null ? 0 : Integer.parseInt(type.group(3)))
-                    : new Parts(column.type(), UNLIMITED, 0);
+            final TypeName type = TypeName.of(column.type());
+            return new Parts(type.name(), type.size().orElse(UNLIMITED), type.scale());
         }
 
         Optional<Whole> whole() {
@@ -122,7 +116,7 @@ public record Widening(Dialect dialect) {
         final boolean fits = incoming.kind() == Kind.FLOAT
                 || (incoming.kind() == Kind.NUMBER
                         && need.integerDigits() <= DOUBLE_DIGITS - Math.max(need.scale(), 0));
-        return fits ? Optional.of(dialect.types().doubleType()) : Optional.empty();
+        return fits ? Optional.of(dialect.types().spelling(ValueType.of(Family.DOUBLE))) : Optional.empty();
     }
 
     private Optional<String> text(final Column held, final Column incoming) {
@@ -159,8 +153,7 @@ public record Widening(Dialect dialect) {
     }
 
     private int fractionDigits(final Column column) {
-        final Parts type = Parts.of(column);
-        return type.size() == UNLIMITED ? dialect.types().fractionDigits(type.name()) : type.size();
+        return dialect.types().parse(column.type()).map(ValueType::scale).orElse(0);
     }
 
     private Optional<String> other(final Column held, final Column incoming) {

@@ -41,9 +41,10 @@ final class PostgresqlBulkPath implements BulkPath {
     }
 
     @Override
-    public void requireText(final String text) {
+    public String requireText(final String text) {
         if (text.indexOf('\0') >= 0) {
             throw new Unfit("has a NUL character, which PostgreSQL's text cannot hold");
         }
+        return text;
     }
 }

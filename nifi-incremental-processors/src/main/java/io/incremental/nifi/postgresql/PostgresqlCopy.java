@@ -12,7 +12,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One COPY, in or out. It calls the driver by reflection, because that is in the class loader of the user's pool. */
-public final class PostgresqlCopy implements Sink {
+final class PostgresqlCopy implements Sink {
     private final Object operation;
     private final Class<?> type;
     private final Method transfer;
@@ -41,17 +41,16 @@ public final class PostgresqlCopy implements Sink {
         return new PostgresqlCopy(connection, sql, true, watch);
     }
 
-    public static PostgresqlCopy out(final Connection connection, final String sql, final Watch watch)
-            throws SQLException {
+    static PostgresqlCopy out(final Connection connection, final String sql, final Watch watch) throws SQLException {
         return new PostgresqlCopy(connection, sql, false, watch);
     }
 
     /** The next row, or null at the end. */
-    public byte @Nullable [] read() throws SQLException {
+    byte @Nullable [] read() throws SQLException {
         return (byte[]) call(transfer, operation);
     }
 
-    public long rows() throws SQLException {
+    long rows() throws SQLException {
         return (Long) Objects.requireNonNull(call("getHandledRowCount"));
     }
 

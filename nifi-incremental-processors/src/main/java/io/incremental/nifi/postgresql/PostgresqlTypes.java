@@ -81,11 +81,6 @@ final class PostgresqlTypes implements Types {
         return Optional.of(digits == Integer.MAX_VALUE ? "numeric" : "numeric(%d,%d)".formatted(digits + scale, scale));
     }
 
-    @Override
-    public String doubleType() {
-        return "double precision";
-    }
-
     /** A padded column ignores trailing spaces in the table too, so its keys match as they are. */
     @Override
     public boolean mayFold(final Column column) {

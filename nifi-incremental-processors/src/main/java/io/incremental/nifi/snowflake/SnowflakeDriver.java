@@ -49,6 +49,11 @@ final class SnowflakeDriver implements Driver {
                 : FRACTION.matcher(text).replaceFirst(String.format(Locale.ROOT, ".%09d", nanos));
     }
 
+    @Override
+    public boolean hasCostlyStatements() {
+        return true;
+    }
+
     /** The driver may live in another class loader, and be version 3 or 4. */
     @Override
     public @Nullable String queryId(final Statement statement) {

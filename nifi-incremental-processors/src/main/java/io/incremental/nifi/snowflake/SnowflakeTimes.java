@@ -1,25 +1,25 @@
 package io.incremental.nifi.snowflake;
 
 /** SQL that prints a time whole. The default formats stop at milliseconds, and a session can change them. */
-public final class SnowflakeTimes {
+final class SnowflakeTimes {
     private static final String DAY = "YYYY-MM-DD";
     private static final String CLOCK = "HH24:MI:SS.FF9";
 
     private SnowflakeTimes() {}
 
-    public static String date(final String value) {
+    static String date(final String value) {
         return print(value, DAY);
     }
 
-    public static String time(final String value) {
+    static String time(final String value) {
         return print(value, CLOCK);
     }
 
-    public static String timestamp(final String value) {
+    static String timestamp(final String value) {
         return print(value, DAY + " " + CLOCK);
     }
 
-    public static String zoned(final String value) {
+    static String zoned(final String value) {
         return print(value, DAY + " " + CLOCK + "TZH:TZM");
     }
 

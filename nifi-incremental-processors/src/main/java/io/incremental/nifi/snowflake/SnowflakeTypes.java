@@ -8,7 +8,6 @@ import io.incremental.nifi.sql.ValueType;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.Optional;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 final class SnowflakeTypes implements Types {
@@ -80,16 +79,6 @@ final class SnowflakeTypes implements Types {
         return scale == heldScale
                 ? Optional.of("NUMBER(%d,%d)".formatted(Math.min(digits, 38 - scale) + scale, scale))
                 : Optional.empty();
-    }
-
-    @Override
-    public String doubleType() {
-        return "FLOAT";
-    }
-
-    @Override
-    public int fractionDigits(final String type) {
-        return 9;
     }
 
     @Override

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record SourceColumn(
         String name, String sql, String typeName, @Nullable ValueType type, boolean builtIn) {
 
-    /** A type of no family travels as text between two databases of one kind. */
+    /** A column of an unsupported type counts as text, which is how it moves between two databases of one kind. */
     public Family family() {
         return type == null ? Family.TEXT : type.family();
     }

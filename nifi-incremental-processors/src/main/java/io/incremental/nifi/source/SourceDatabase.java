@@ -2,9 +2,9 @@ package io.incremental.nifi.source;
 
 import io.incremental.nifi.bulk.RowSource;
 import io.incremental.nifi.bulk.Unfit;
+import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
-import io.incremental.nifi.late.RangeSource;
 import io.incremental.nifi.plan.Addresses;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Stage;
@@ -22,17 +22,15 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Describes and reads a source's tables. Its statements are stages of the run, and stop with the processor. */
 public final class SourceDatabase implements AutoCloseable {
-    private static final String READ_COLUMNS = "Read Source Columns";
     private static final Pattern VENDOR_QUOTES = Pattern.compile("\"[^\"]*\"|\\[((?:[^\\]]|]])++)]|`((?:[^`]|``)++)`");
     private static final Pattern TEXT_TYPE =
             Pattern.compile("(?i)(?:\\S+\\.)?citext|text|n?(?:var)?char|character varying.*");
@@ -69,31 +67,29 @@ public final class SourceDatabase implements AutoCloseable {
                                         : found.group())));
     }
 
+    public SourceSession session() {
+        return session;
+    }
+
+    public Vendor vendor() {
+        return vendor;
+    }
+
     public SourceTable describe(final ObjectName name) {
         final List<String> parts = name.parts().stream().map(this::fold).toList();
         final String sql = parts.stream().map(vendor::quote).collect(Collectors.joining("."));
-        final List<SourceColumn> columns = new ArrayList<>();
-        final List<String> key = new ArrayList<>();
-        if (vendor instanceof PostgresqlVendor) {
-            // The driver's metadata hides domains, and knows nothing of child tables that repeat a key.
-            for (final Row row :
-                    rows(READ_COLUMNS, "source/columns", Map.of("table", Syntax.POSTGRESQL.literal(sql)))) {
-                columns.add(PostgresqlVendor.column(row));
-                if (row.number(4) > 0) {
-                    key.add(row.text(0));
-                }
-            }
-        } else {
-            final Stage stage = warehouse.stage(
-                    READ_COLUMNS, "source/select", Map.of("values", "*", "table", sql, "filter", "1 = 0"));
-            session.query(stage, (results, watch) -> {
+        final String label = String.join(".", parts);
+        return vendor.describe(session, sql, label).orElseGet(() -> {
+            final List<SourceColumn> columns = new ArrayList<>();
+            final List<String> key = new ArrayList<>();
+            session.query(session.select("Read Source Columns", "*", sql, "1 = 0"), (results, watch) -> {
                 columns.addAll(columns(results.getMetaData()));
                 results.close();
                 key.addAll(primaryKey(parts));
                 return columns.size();
             });
-        }
-        return new SourceTable(sql, String.join(".", parts), columns, key);
+            return new SourceTable(sql, label, columns, key);
+        });
     }
 
     /** Tells this database from others that have tables of the same names. */
@@ -106,10 +102,6 @@ public final class SourceDatabase implements AutoCloseable {
         } catch (final SQLException e) {
             throw unreachable(e);
         }
-    }
-
-    public boolean enforcesKeys() {
-        return vendor.enforcesKeys();
     }
 
     /** The warehouse's type for a column. Two databases of one kind keep it as it is. */
@@ -136,29 +128,24 @@ public final class SourceDatabase implements AutoCloseable {
                 && type.exceeds(warehouse.dialect().types().nearest(type));
     }
 
-    /** The highest watermark among the rows that pass the filter, as text. */
+    /** The column's highest value among the rows that pass the filter, as text. */
     public Optional<String> highest(
-            final SourceTable table, final SourceColumn watermark, final Optional<String> filter) {
-        final Stage stage = warehouse.stage(
-                "Fix Upper Bound",
-                "source/select",
-                Map.of(
-                        "values", vendor.select(watermark, "MAX(" + watermark.sql() + ")"),
-                        "table", table.sql(),
-                        "filter",
-                                Stream.concat(filter.stream(), vendor.settled(watermark).stream())
-                                        .collect(Collectors.joining(" AND "))));
+            final String stage, final SourceTable table, final SourceColumn column, final String filter) {
         final List<String> found = new ArrayList<>();
-        session.query(stage, (results, watch) -> {
-            try {
-                Optional.ofNullable(results.next() ? vendor.read(results, 1, watermark) : null)
-                        .ifPresent(found::add);
-            } catch (final Unfit e) {
-                throw SourceRows.unfit(table, watermark, e);
-            }
-            return found.size();
-        });
+        session.forEach(
+                session.select(stage, vendor.select(column, "MAX(" + column.sql() + ")"), table.sql(), filter),
+                row -> Optional.ofNullable(first(row, table, column)).ifPresent(found::add));
         return found.stream().findFirst();
+    }
+
+    /** The first value of a row, which {@link Vendor#select} gave for the column. */
+    public @Nullable String first(final ResultSet row, final SourceTable table, final SourceColumn column)
+            throws SQLException {
+        try {
+            return vendor.read(row, 1, column);
+        } catch (final Unfit e) {
+            throw table.unfit(column, e);
+        }
     }
 
     /** A watermark's text as a literal of the source. */
@@ -177,35 +164,23 @@ public final class SourceDatabase implements AutoCloseable {
             final List<SourceColumn> columns,
             final String filter,
             final boolean truncateTimes) {
-        return vendor instanceof PostgresqlVendor && columns.stream().noneMatch(this::narrows)
-                ? new CopiedRows(warehouse, session, table, columns, filter)
-                : new SourceRows(warehouse, session, table, columns, filter, this::narrows, truncateTimes);
+        return vendor.export(session, table, columns, filter)
+                .filter(unchecked -> columns.stream().noneMatch(this::narrows))
+                .orElseGet(() -> new QueriedRows(this, table, columns, filter, truncateTimes));
     }
 
-    /** Standard SQL has no SELECT without FROM, and an enum or an address takes no letter as a value. */
+    /**
+     * Asks how the source compares a text column. The probe needs a SELECT without FROM, which standard SQL lacks, and
+     * a column that takes any text, which an enum does not.
+     */
     public Folding folding(final SourceTable table, final SourceColumn column) {
-        if (vendor instanceof StandardVendor
+        if (vendor instanceof Vendors.Standard
                 || !TEXT_TYPE.matcher(column.typeName()).matches()) {
             return Folding.EXACT;
         }
-        final List<Row> rows = new ArrayList<>();
-        session.query(new Stage("Probe Key", Folding.probe(table.sql(), column.sql())), (results, watch) -> {
-            rows.addAll(Row.allOf(results));
-            return rows.size();
-        });
-        return Folding.of(rows.getFirst().number(0), rows.getFirst().number(1));
-    }
-
-    /** The table's rows by ranges of the watermark. A zone-less one is a time in the zone. */
-    public RangeSource ranges(
-            final SourceTable table,
-            final List<SourceColumn> columns,
-            final SourceColumn watermark,
-            final String zone) {
-        final SourceWatermark marks = new SourceWatermark(this, session, table, watermark, zone);
-        return vendor.hash(columns).isPresent()
-                ? new SourceRanges(warehouse, marks, columns)
-                : new FetchedRanges(warehouse, marks, columns);
+        final Row row = session.rows(new Stage("Probe Key", Folding.probe(table.sql(), column.sql())))
+                .getFirst();
+        return Folding.of(row.number(0), row.number(1));
     }
 
     @Override
@@ -214,7 +189,7 @@ public final class SourceDatabase implements AutoCloseable {
     }
 
     private boolean keepsType(final SourceColumn column) {
-        return column.builtIn() && vendor.twin().equals(Optional.of(warehouse.syntax()));
+        return column.builtIn() && vendor.dialect().map(Dialect::syntax).equals(Optional.of(warehouse.syntax()));
     }
 
     private List<SourceColumn> columns(final ResultSetMetaData metadata) throws SQLException {
@@ -224,7 +199,7 @@ public final class SourceDatabase implements AutoCloseable {
             final String typeName = metadata.getColumnTypeName(position);
             final ValueType type = vendor.type(metadata, position);
             columns.add(new SourceColumn(
-                    name, vendor.quote(name), typeName, type, type != null && !typeName.equals("ENUM")));
+                    name, vendor.quote(name), typeName, type, type != null && vendor.isBuiltIn(typeName)));
         }
         return columns;
     }
@@ -232,7 +207,7 @@ public final class SourceDatabase implements AutoCloseable {
     private List<String> primaryKey(final List<String> parts) throws SQLException {
         final Connection connection = session.connection();
         final List<String> names = parts.reversed();
-        final boolean schemas = !(vendor instanceof MariaDbVendor);
+        final boolean schemas = vendor.hasSchemas();
         final int catalogPart = schemas ? 2 : 1;
         final List<String> key = new ArrayList<>();
         try (ResultSet columns = connection
@@ -251,22 +226,13 @@ public final class SourceDatabase implements AutoCloseable {
         return key;
     }
 
-    List<Row> rows(final String stage, final String template, final Map<String, ?> model) {
-        final List<Row> rows = new ArrayList<>();
-        session.query(warehouse.stage(stage, template, model), (results, watch) -> {
-            rows.addAll(Row.allOf(results));
-            return rows.size();
-        });
-        return rows;
-    }
-
     private String fold(final Identifier part) {
         try {
             final DatabaseMetaData metadata = session.connection().getMetaData();
-            if (metadata.storesLowerCaseIdentifiers()) {
-                return part.fold(Syntax.POSTGRESQL);
-            }
-            return part.fold(metadata.storesUpperCaseIdentifiers() ? Syntax.SNOWFLAKE : Syntax.DUCKDB);
+            final Syntax.Casing casing = metadata.storesLowerCaseIdentifiers()
+                    ? Syntax.Casing.LOWER
+                    : metadata.storesUpperCaseIdentifiers() ? Syntax.Casing.UPPER : Syntax.Casing.IGNORED;
+            return part.quoted() ? part.text() : casing.fold(part.text());
         } catch (final SQLException e) {
             throw unreachable(e);
         }

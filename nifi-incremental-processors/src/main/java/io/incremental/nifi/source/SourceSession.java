@@ -1,47 +1,60 @@
 package io.incremental.nifi.source;
 
-import io.incremental.nifi.dialect.Fault;
 import io.incremental.nifi.plan.Executor;
+import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.plan.Watch;
 import io.incremental.nifi.run.RunError;
+import io.incremental.nifi.template.TemplateFolder;
+import io.incremental.nifi.template.Templates;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 
 /** A source's connection for one run. It only reads, in one transaction, and leaves the session as it found it. */
-final class SourceSession implements AutoCloseable {
-    /** Lost connections, conflicts, exhausted resources, shutdowns and killed sessions. */
-    private static final Pattern TRANSIENT_STATES = Pattern.compile("08...|40...|53...|55P03|57...|70100");
-
-    /** PostgreSQL's, MariaDB's and SQL Server's. */
-    private static final Pattern MISSING_STATES = Pattern.compile("42P01|3F000|42S0[24]|S0002");
+public final class SourceSession implements AutoCloseable {
+    public static final String READ_ROWS = "Read Source Rows";
 
     private final Warehouse warehouse;
     private final Connection connection;
     private final Vendor vendor;
+    private final Templates templates;
     private final boolean autoCommit;
     private boolean begun;
-    private boolean spoilt;
 
-    interface Reader {
+    /** True while the connection may be in the middle of a result, or has another isolation level. */
+    private boolean unusable;
+
+    /** Takes the row that a result stands on. */
+    public interface RowReader {
+        void read(ResultSet row) throws SQLException;
+    }
+
+    interface ResultReader {
         long read(ResultSet results, Watch watch) throws SQLException;
     }
 
     SourceSession(final Warehouse warehouse, final Connection connection) throws SQLException {
         this.warehouse = warehouse;
         this.connection = connection;
-        this.vendor = Vendor.of(connection.getMetaData());
+        this.vendor = Vendors.of(connection.getMetaData());
+        this.templates =
+                new Templates(vendor.dialect().orElse(warehouse.dialect()).syntax(), TemplateFolder.NONE);
         this.autoCommit = connection.getAutoCommit();
     }
 
-    Vendor vendor() {
+    public Warehouse warehouse() {
+        return warehouse;
+    }
+
+    public Vendor vendor() {
         return vendor;
     }
 
@@ -49,7 +62,43 @@ final class SourceSession implements AutoCloseable {
         return connection;
     }
 
-    long query(final Stage stage, final Reader reader) {
+    /** A stage from the source's own templates, or from the common ones. */
+    public Stage stage(final String name, final String template, final Map<String, ?> model) {
+        return new Stage(name, templates.render(template, model));
+    }
+
+    /** An empty filter selects every row. */
+    public Stage select(final String name, final String values, final String table, final String filter) {
+        return stage(name, "source/select", Map.of("values", values, "table", table, "filter", filter));
+    }
+
+    public List<Row> rows(final String name, final String template, final Map<String, ?> model) {
+        return rows(stage(name, template, model));
+    }
+
+    List<Row> rows(final Stage stage) {
+        final List<Row> rows = new ArrayList<>();
+        query(stage, (results, watch) -> {
+            rows.addAll(Row.allOf(results));
+            return rows.size();
+        });
+        return rows;
+    }
+
+    /** Streams a query's rows, and returns their number. */
+    public long forEach(final Stage stage, final RowReader reader) {
+        return query(stage, (results, watch) -> {
+            long rows = 0;
+            for (; results.next(); rows++) {
+                reader.read(results);
+            }
+            // A driver may end a cancelled result as if it were complete.
+            watch.check();
+            return rows;
+        });
+    }
+
+    long query(final Stage stage, final ResultReader reader) {
         return perform(stage, (source, watch) -> {
             final Statement statement = watch.statement(source);
             statement.setFetchSize(vendor.fetchSize());
@@ -58,30 +107,30 @@ final class SourceSession implements AutoCloseable {
             // NiFi wraps what a service returns in a proxy, which would slow down the reading of each value.
             final long rows = reader.read(
                     results.isWrapperFor(ResultSet.class) ? results.unwrap(ResultSet.class) : results, watch);
-            // After a fault it goes with the connection, because closing it would first read the remaining rows.
+            // After a failure it is left to the connection, because closing it would first read the remaining rows.
             statement.close();
             return rows;
         });
     }
 
-    long perform(final Stage stage, final Executor.Work work) {
-        return warehouse.executor().readElsewhere(stage, connection, SourceSession::classify, (source, watch) -> {
-            spoilt = true;
+    public long perform(final Stage stage, final Executor.Work work) {
+        return warehouse.executor().readElsewhere(stage, connection, vendor::classify, (source, watch) -> {
+            unusable = true;
             if (!begun) {
                 begun = true;
                 source.setAutoCommit(false);
                 execute(vendor.setUp());
             }
             final long rows = work.run(source, watch);
-            spoilt = false;
+            unusable = false;
             return rows;
         });
     }
 
     /** Runs reads that also see what is not committed yet, if the database allows those. */
-    <T> Optional<T> uncommitted(final Supplier<T> reads) {
+    public <T> Optional<T> uncommitted(final Supplier<T> reads) {
         try {
-            if (vendor.warehouseKind().isPresent()
+            if (vendor.dialect().isPresent()
                     || !connection
                             .getMetaData()
                             .supportsTransactionIsolationLevel(Connection.TRANSACTION_READ_UNCOMMITTED)) {
@@ -91,16 +140,15 @@ final class SourceSession implements AutoCloseable {
             isolate(Connection.TRANSACTION_READ_UNCOMMITTED);
             final T result = reads.get();
             isolate(usual);
-            spoilt = false;
+            unusable = false;
             return Optional.of(result);
         } catch (final SQLException e) {
             throw SourceDatabase.unreachable(e);
         }
     }
 
-    /** The session is spoilt until it has its usual level again. */
     private void isolate(final int level) throws SQLException {
-        spoilt = true;
+        unusable = true;
         if (begun) {
             connection.rollback();
         }
@@ -111,7 +159,7 @@ final class SourceSession implements AutoCloseable {
     @Override
     public void close() {
         try (connection) {
-            if (spoilt && !(vendor instanceof DuckDbVendor)) {
+            if (unusable && vendor.abortsAfterFailure()) {
                 connection.abort(Runnable::run);
             } else if (begun) {
                 connection.rollback();
@@ -119,7 +167,7 @@ final class SourceSession implements AutoCloseable {
                 execute(vendor.tearDown());
             }
         } catch (final SQLException e) {
-            if (!spoilt) {
+            if (!unusable) {
                 warehouse.journal().inform(RunError.tidy("The source's connection could not be reset: " + e));
             }
         }
@@ -131,14 +179,5 @@ final class SourceSession implements AutoCloseable {
                 statement.execute(sql);
             }
         }
-    }
-
-    private static Fault classify(final SQLException exception) {
-        final String state = String.valueOf(exception.getSQLState());
-        if (MISSING_STATES.matcher(state).matches()
-                || String.valueOf(exception.getMessage()).contains("Catalog Error: Table")) {
-            return Fault.MISSING_OBJECT;
-        }
-        return TRANSIENT_STATES.matcher(state).matches() ? Fault.TRANSIENT : Fault.OTHER;
     }
 }

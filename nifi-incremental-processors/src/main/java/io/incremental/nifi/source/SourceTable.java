@@ -1,12 +1,13 @@
 package io.incremental.nifi.source;
 
-import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.bulk.Unfit;
+import io.incremental.nifi.error.ErrorCode;
+import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Identifier;
-import io.incremental.nifi.sql.Kind;
-import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A table or view of a source.
@@ -17,14 +18,35 @@ import java.util.List;
  */
 public record SourceTable(String sql, String label, List<SourceColumn> columns, List<String> primaryKey) {
 
+    /** The exact name comes first, then an unquoted one in lower case, then the only one that differs in case. */
     public SourceColumn require(final Identifier identifier, final String property) {
-        final Columns names = new Columns(
-                Syntax.POSTGRESQL,
-                columns.stream()
-                        .map(column -> new Column(column.name(), "", Kind.OPAQUE))
-                        .toList());
-        final Column found = names.named(identifier.text())
-                .orElseGet(() -> names.require(identifier, property, new Relation(List.of(label))));
-        return columns.get(names.list().indexOf(found));
+        final String text = identifier.text();
+        final List<SourceColumn> alike = columns.stream()
+                .filter(column -> identifier.quoted()
+                        ? column.name().equals(text)
+                        : column.name().equalsIgnoreCase(text))
+                .toList();
+        return Stream.of(text, Syntax.Casing.LOWER.fold(text))
+                .flatMap(name -> alike.stream()
+                        .filter(column -> alike.size() == 1 || column.name().equals(name)))
+                .findFirst()
+                .orElseThrow(() -> Columns.unknown(
+                        identifier,
+                        property,
+                        Syntax.quote(label),
+                        columns.stream()
+                                .map(column -> Syntax.quote(column.name()))
+                                .toList()));
+    }
+
+    Failure unfit(final SourceColumn column, final String reason, final String remedy) {
+        return new Failure(
+                ErrorCode.BAD_DATA,
+                "A value of the column %s of %s %s.".formatted(Failure.excerpt(column.name()), label, reason),
+                remedy + ", or extract a view that casts the column.");
+    }
+
+    Failure unfit(final SourceColumn column, final Unfit reason) {
+        return unfit(column, String.valueOf(reason.getMessage()), "Correct the value");
     }
 }

@@ -42,12 +42,16 @@ public record Columns(Syntax syntax, List<Column> list) {
     }
 
     public Column require(final Identifier identifier, final String property, final Relation owner) {
-        return find(identifier)
-                .orElseThrow(() -> new Failure(
-                        ErrorCode.UNKNOWN_COLUMN,
-                        "%s names %s, which is not a column of %s."
-                                .formatted(property, Failure.excerpt(identifier.text()), owner),
-                        "Choose from " + summary() + "."));
+        return find(identifier).orElseThrow(() -> unknown(identifier, property, owner.toString(), list));
+    }
+
+    public static Failure unknown(
+            final Identifier identifier, final String property, final String owner, final List<?> names) {
+        return new Failure(
+                ErrorCode.UNKNOWN_COLUMN,
+                "%s names %s, which is not a column of %s."
+                        .formatted(property, Failure.excerpt(identifier.text()), owner),
+                "Choose from " + summary(names) + ".");
     }
 
     public Columns require(final List<Identifier> identifiers, final String property, final Relation owner) {
@@ -98,7 +102,14 @@ public record Columns(Syntax syntax, List<Column> list) {
 
     /** The names for a message. */
     public String summary() {
-        return list.size() > NAMES_SHOWN ? with(list.subList(0, NAMES_SHOWN)) + " and more" : toString();
+        return summary(list);
+    }
+
+    private static String summary(final List<?> names) {
+        return names.stream()
+                .limit(NAMES_SHOWN)
+                .map(String::valueOf)
+                .collect(Collectors.joining(", ", "", names.size() > NAMES_SHOWN ? " and more" : ""));
     }
 
     @Override

@@ -1,6 +1,5 @@
 package io.incremental.nifi.sql;
 
-
 /** The kinds of value that every warehouse can hold. */
 public enum Family {
     BOOLEAN,
@@ -33,6 +32,10 @@ public enum Family {
 
     public boolean hasTime() {
         return this == TIME || this == TIMESTAMP || this == TIMESTAMP_TZ;
+    }
+
+    public boolean isTemporal() {
+        return hasDate() || hasTime();
     }
 
     public Kind kind() {

@@ -34,7 +34,15 @@ public enum Syntax {
         UPPER,
         LOWER,
         /** The name keeps its case, and case is ignored when names are compared. */
-        IGNORED
+        IGNORED;
+
+        public String fold(final String unquoted) {
+            return switch (this) {
+                case LOWER -> lowerAscii(unquoted);
+                case IGNORED -> unquoted;
+                case UPPER -> unquoted.toUpperCase(Locale.ROOT);
+            };
+        }
     }
 
     /** The ways in which a database's tokens differ from standard SQL. */
@@ -62,11 +70,7 @@ public enum Syntax {
 
     /** The exact name that an unquoted one stands for. */
     public String fold(final String unquoted) {
-        return switch (casing) {
-            case LOWER -> lowerAscii(unquoted);
-            case IGNORED -> unquoted;
-            case UPPER -> unquoted.toUpperCase(Locale.ROOT);
-        };
+        return casing.fold(unquoted);
     }
 
     public boolean sameName(final String left, final String right) {

@@ -18,14 +18,8 @@ import org.junit.jupiter.api.Test;
 class GoldenCoverageTest {
     private static final Path TEMPLATES = Path.of("src/main/resources/io/incremental/nifi/templates");
     /** Snowflake fills a change table that it made beforehand, and applies it with one MERGE. Sources get SQL of their own. */
-    private static final Set<String> NOT_FOR_SNOWFLAKE = Set.of(
-            "changes/create",
-            "changes/delete",
-            "source/select",
-            "source/copy",
-            "source/columns",
-            "source/open-transactions",
-            "intake/highest");
+    private static final Set<String> NOT_FOR_SNOWFLAKE =
+            Set.of("changes/create", "changes/delete", "source/select", "intake/highest");
 
     private static final String ARGUMENTS = "\\((?:[^()]|\\((?:[^()]|\\([^()]*\\))*\\))*\\)";
     private static final Pattern NOT_SQL =

@@ -6,7 +6,6 @@ import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Indexes;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.dialect.Clock;
-import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Busy;
@@ -23,7 +22,6 @@ import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -32,27 +30,29 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A row for each extract of a table. Many tables share one audit table; an instance speaks for one of them. */
+/** A row for each extract of a table. Many tables share one audit table; an instance serves one of them. */
 final class AuditTable {
     private static final int FORMAT_VERSION = 1;
-    private static final String ID = "BATCH_ID";
     private static final DateTimeFormatter UTC = DateTimeFormatter.ofPattern(
                     "uuuu-MM-dd HH:mm:ss.SSSSSSxxx", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
+
+    /** All but BATCH_ID, which each warehouse numbers in its own way. */
+    private static final String COLUMNS = """
+            SOURCE_DATABASE SOURCE_TABLE TARGET_TABLE STATUS WATERMARK_COLUMN LOW_MARK HIGH_MARK
+            ROWS_READ ROWS_INSERTED ROWS_UPDATED ROWS_DELETED ROWS_SKIPPED STARTED_AT ENDED_AT
+            ERROR_MESSAGE RUN_ID LOAD_SEQUENCE FORMAT_VERSION""";
 
     private final Warehouse warehouse;
     private final Relation name;
     private final Relation table;
     private final Instant start = Instant.now();
-    private @Nullable Subject subject;
+    private Subject subject;
     private boolean readable;
 
     enum Status {
@@ -62,6 +62,7 @@ final class AuditTable {
         FAILED
     }
 
+    /** What is extracted. */
     record Subject(
             @Nullable String database,
             String source,
@@ -71,87 +72,87 @@ final class AuditTable {
         }
     }
 
-    AuditTable(final Warehouse warehouse, final Relation name, final Relation table) {
+    AuditTable(final Warehouse warehouse, final ExtractSpec spec, final Relation table) {
+        final ObjectName given = spec.audit();
         this.warehouse = warehouse;
-        this.name = name;
+        this.name = given == null
+                ? table.sibling(warehouse.syntax(), warehouse.syntax().fold("EXTRACT_AUDIT"))
+                : warehouse.resolve(given);
         this.table = table;
-    }
-
-    static Relation beside(final Syntax syntax, final Relation table) {
-        return table.sibling(syntax, syntax.fold("EXTRACT_AUDIT"));
+        final String typed =
+                spec.source().parts().stream().map(Identifier::text).collect(Collectors.joining("."));
+        this.subject = new Subject(null, typed, null);
     }
 
     Relation name() {
         return name;
     }
 
+    /** Until this is called, a row has the source's name as the user typed it. */
     void about(final Subject known) {
         subject = known;
     }
 
     void prepare(final Description found) {
-        readable = found.exists() || !warehouse.run().dryRun();
+        readable = warehouse.executor().onWritten(() -> true, found::exists);
         if (found.exists()) {
             requireOurs(found);
             return;
         }
         warehouse.define(name, () -> {
-            warehouse.write("Create Audit Table", "audit/create", Map.of("audit", name, "columns", layout().list()));
-            final Columns index = layout().with(List.of(column("TARGET_TABLE", "VARCHAR"), column(ID, "BIGINT")));
-            Indexes.of(warehouse, name).maintain(List.of(new Indexes.Need(index, false)), 0);
+            warehouse.write(
+                    "Create Audit Table",
+                    "audit/create",
+                    Map.of("audit", name, "columns", columns(COLUMNS).list()));
+
+            Indexes.of(warehouse, name).maintain(List.of(new Indexes.Need(columns("TARGET_TABLE BATCH_ID"), false)), 0);
         });
     }
 
-    void initialize(final Subject about) {
+    void initialize() {
         warehouse.define(name, () -> {
             if (last("TRUE").isEmpty()) {
-                insert(about, Status.INITIALIZED, Map.of());
+                insert(Status.INITIALIZED, Map.of());
             }
         });
     }
 
-    /** A table has one mark, so a second source would lose every row behind the first one's. */
-    void requireOnlySource(final Subject source) {
-        final Subject other = last("STATUS IN ('SUCCESS', 'UNCHANGED')").orElse(source);
-        if (!other.place().equalsIgnoreCase(source.place()) && new Tables(warehouse).hasRows(table)) {
+    /** Without recorded ranges a table has one watermark, and a second source would lose its rows below that. */
+    void requireOnlySource() {
+        final Subject other = last("STATUS IN ('SUCCESS', 'UNCHANGED')").orElse(subject);
+        if (!other.place().equalsIgnoreCase(subject.place()) && new Tables(warehouse).hasRows(table)) {
             throw new Failure(
                     ErrorCode.INVALID_SETTING,
-                    "%s holds rows of %s, whose mark would hide older rows of %s."
-                            .formatted(table, other.place(), source.place()),
+                    "%s holds rows of %s, whose watermark would hide older rows of %s."
+                            .formatted(table, other.place(), subject.place()),
                     ("Give each source its own table. If the source only has a new name or address, change SOURCE_TABLE"
                                     + " or SOURCE_DATABASE in %s.")
                             .formatted(name));
         }
     }
 
-    void record(final Subject about, final @Nullable String low, final @Nullable String high, final RowCounts rows) {
+    void record(final Optional<String> low, final Optional<String> high, final RowCounts rows) {
         final Map<String, String> values = new HashMap<>();
-        values.put("LOW_MARK", warehouse.literal(low));
-        values.put("HIGH_MARK", warehouse.literal(high));
+        values.put("LOW_MARK", warehouse.literal(low.orElse(null)));
+        values.put("HIGH_MARK", warehouse.literal(high.orElse(null)));
         rows.byName().forEach((count, value) -> values.put("ROWS_" + count.toUpperCase(Locale.ROOT), value.toString()));
-        insert(about, rows.changed() == 0 ? Status.UNCHANGED : Status.SUCCESS, values);
+        insert(rows.changed() == 0 ? Status.UNCHANGED : Status.SUCCESS, values);
     }
 
-    /** The load has been rolled back. If the warehouse is what failed, the flow file still tells. */
-    void recordFailure(final ObjectName source, final Failure failure) {
-        if (warehouse.run().dryRun() || warehouse.run().phase() != Phase.RUN) {
+    /** Call it after the load is rolled back. If the warehouse itself is down, only the flow file has the failure. */
+    void recordFailure(final Failure failure) {
+        if (warehouse.run().phase() != Phase.RUN) {
             return;
         }
-        final String typed = source.parts().stream().map(Identifier::text).collect(Collectors.joining("."));
-        final String message = warehouse.literal(RunError.tidy(failure.problem()));
+        final Map<String, String> values = Map.of("ERROR_MESSAGE", warehouse.literal(RunError.tidy(failure.problem())));
         try {
-            warehouse.define(
-                    name,
-                    () -> insert(
-                            Objects.requireNonNullElse(subject, new Subject(null, typed, null)),
-                            Status.FAILED,
-                            Map.of("ERROR_MESSAGE", message)));
+            warehouse.executor().onWritten(() -> warehouse.define(name, () -> insert(Status.FAILED, values)));
         } catch (final StageFailure | Busy e) {
             warehouse.journal().inform(RunError.tidy("The failure is not in %s: %s".formatted(name, e.getMessage())));
         }
     }
 
-    /** The table's records go only if its rows do. The audit table goes with its last row. */
+    /** A table's extracts are removed only if the table is dropped with its rows. An empty audit table is dropped. */
     void undeploy(final boolean withRows) {
         warehouse.define(name, () -> {
             final Description found = new Catalog(warehouse, Lineage.NONE).describe(name);
@@ -168,7 +169,7 @@ final class AuditTable {
     }
 
     private void requireOurs(final Description found) {
-        final Columns missing = layout().plus(column(ID, "BIGINT")).without(found.columns());
+        final Columns missing = columns(COLUMNS + " BATCH_ID").without(found.columns());
         if (!missing.isEmpty()) {
             throw new Failure(
                     ErrorCode.INVALID_SETTING,
@@ -177,7 +178,7 @@ final class AuditTable {
         }
     }
 
-    /** The present spelling of the table's name comes first, because only one name can be read in order. */
+    /** Tries the present spelling of the table's name first, because the index can answer that at once. */
     private Optional<Subject> last(final String filter) {
         if (!readable) {
             return Optional.empty();
@@ -210,35 +211,28 @@ final class AuditTable {
         }
     }
 
-    private void insert(final Subject about, final Status status, final Map<String, String> more) {
-        if (status != Status.UNCHANGED || !warehouse.dialect().has(Trait.COSTLY_STATEMENTS)) {
+    private void insert(final Status status, final Map<String, String> more) {
+        if (status != Status.UNCHANGED || !warehouse.dialect().driver().hasCostlyStatements()) {
             prune();
         }
         final Ticket ticket = warehouse.run().ticket();
         final Map<String, String> values = new TreeMap<>(more);
-        values.put("SOURCE_DATABASE", warehouse.literal(about.database()));
-        values.put("SOURCE_TABLE", warehouse.literal(about.source()));
+        values.put("SOURCE_DATABASE", warehouse.literal(subject.database()));
+        values.put("SOURCE_TABLE", warehouse.literal(subject.source()));
         values.put("TARGET_TABLE", target());
-        values.put("WATERMARK_COLUMN", warehouse.literal(about.watermark()));
+        values.put("WATERMARK_COLUMN", warehouse.literal(subject.watermark()));
         values.put("STATUS", warehouse.literal(status.name()));
         values.put("RUN_ID", warehouse.literal(warehouse.run().id()));
         values.put("LOAD_SEQUENCE", ticket == null ? "NULL" : String.valueOf(ticket.number()));
         values.put("STARTED_AT", time(start));
         values.put("ENDED_AT", time(Instant.now()));
         values.put("FORMAT_VERSION", String.valueOf(FORMAT_VERSION));
-        warehouse.write(
-                "Write Audit Row",
-                "audit/insert",
-                Map.of(
-                        "audit",
-                        name,
-                        "columns",
-                        String.join(", ", values.keySet()),
-                        "values",
-                        String.join(", ", values.values())));
+        final String columns = String.join(", ", values.keySet());
+        final String row = String.join(", ", values.values());
+        warehouse.write("Write Audit Row", "audit/insert", Map.of("audit", name, "columns", columns, "values", row));
     }
 
-    /** Both times are NiFi's, because a transaction stops DuckDB's clock. Only pruning goes by them. */
+    /** The times are NiFi's, because a warehouse's clock may stand still in a transaction. Only pruning uses them. */
     private String time(final Instant instant) {
         return "CAST(%s AS TIMESTAMP WITH TIME ZONE)".formatted(warehouse.literal(UTC.format(instant)));
     }
@@ -254,38 +248,16 @@ final class AuditTable {
         return warehouse.render("audit/of-table", Map.of("names", names, "target", target()));
     }
 
-    private Columns layout() {
+    private Columns columns(final String names) {
         return new Columns(
                 warehouse.syntax(),
-                Stream.of(
-                                columns(
-                                        "VARCHAR",
-                                        "SOURCE_DATABASE",
-                                        "SOURCE_TABLE",
-                                        "TARGET_TABLE",
-                                        "STATUS",
-                                        "WATERMARK_COLUMN",
-                                        "LOW_MARK",
-                                        "HIGH_MARK"),
-                                columns(
-                                        "BIGINT",
-                                        "ROWS_READ",
-                                        "ROWS_INSERTED",
-                                        "ROWS_UPDATED",
-                                        "ROWS_DELETED",
-                                        "ROWS_SKIPPED"),
-                                columns("TIMESTAMP WITH TIME ZONE", "STARTED_AT", "ENDED_AT"),
-                                columns("VARCHAR", "ERROR_MESSAGE", "RUN_ID"),
-                                columns("BIGINT", "LOAD_SEQUENCE", "FORMAT_VERSION"))
-                        .flatMap(Function.identity())
-                        .toList());
+                Arrays.stream(names.split("\\s+")).map(this::column).toList());
     }
 
-    private Stream<Column> columns(final String type, final String... names) {
-        return Arrays.stream(names).map(each -> column(each, type));
-    }
-
-    private Column column(final String columnName, final String type) {
-        return new Column(warehouse.syntax().fold(columnName), type, Kind.ORDERED);
+    private Column column(final String word) {
+        final String type = word.matches("ROWS_.*|BATCH_ID|LOAD_SEQUENCE|FORMAT_VERSION")
+                ? "BIGINT"
+                : word.endsWith("_AT") ? "TIMESTAMP WITH TIME ZONE" : "VARCHAR";
+        return new Column(warehouse.syntax().fold(word), type, Kind.ORDERED);
     }
 }

@@ -15,7 +15,6 @@ import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.source.SourceDatabase;
-import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.sql.Relation;
 import java.sql.Connection;
 import java.util.function.Supplier;
@@ -28,11 +27,7 @@ public record ExtractPlanner(ExtractSpec spec, Supplier<Connection> sourcePool) 
     public Result carryOut(final Warehouse warehouse, final Lineage lineage) {
         final Relation named = warehouse.resolve(spec.table());
         final Relation table = spec.keysOnly() ? named.companion(warehouse.syntax(), KEYS) : named;
-        final ObjectName auditName = spec.audit();
-        final AuditTable audit = new AuditTable(
-                warehouse,
-                auditName == null ? AuditTable.beside(warehouse.syntax(), table) : warehouse.resolve(auditName),
-                table);
+        final AuditTable audit = new AuditTable(warehouse, spec, table);
         Sources.requireDifferent(warehouse, table, audit.name());
         final Lineage next = lineage.producing(table, Lineage.Feed.PLAIN);
         if (warehouse.run().phase() == Phase.UNDEPLOY) {
@@ -47,22 +42,19 @@ public record ExtractPlanner(ExtractSpec spec, Supplier<Connection> sourcePool) 
         audit.prepare(catalog.describe(audit.name()));
         final LoadTables tables = LoadTables.describe(warehouse, catalog, table, table);
         try (SourceDatabase source = new SourceDatabase(warehouse, sourcePool.get())) {
-            final Extraction extraction = new Extraction(warehouse, spec, source, tables, audit);
-            final TableLoad load = extraction.load(catalog);
-            final Lineage after = warehouse.run().dryRun()
-                    ? next.with(new Lineage.Planned(table, load.columns().list()))
-                    : next;
+            final TableLoad load = new Extraction(warehouse, spec, source, tables, audit).load(catalog);
+            final Lineage after = load.lineageAfter(next);
             if (warehouse.run().phase() == Phase.RUN) {
                 return new Result(warehouse.run(), after, load.run());
             }
             load.deploy();
-            audit.initialize(extraction.subject());
+            audit.initialize();
             return Result.of(warehouse, after);
         } catch (final Failure e) {
-            audit.recordFailure(spec.source(), e);
+            audit.recordFailure(e);
             throw e;
         } catch (final StageFailure e) {
-            audit.recordFailure(spec.source(), e.explain());
+            audit.recordFailure(e.explain());
             throw e;
         }
     }

@@ -1,64 +1,114 @@
 package io.incremental.nifi.patterns.extract;
 
+import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.bulk.RowSource;
-import io.incremental.nifi.bulk.Unfit;
-import io.incremental.nifi.bulk.Values;
+import io.incremental.nifi.error.ErrorCode;
+import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.late.Lookback;
+import io.incremental.nifi.late.PastCheck;
+import io.incremental.nifi.late.RangeParameters;
 import io.incremental.nifi.late.RangeSource;
-import io.incremental.nifi.late.RangeSql;
+import io.incremental.nifi.late.TableWatermarks;
+import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.Supply;
+import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.source.SourceColumn;
-import io.incremental.nifi.source.SourceDatabase;
+import io.incremental.nifi.sql.Bounds;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
-import io.incremental.nifi.sql.Family;
 import io.incremental.nifi.sql.Folding;
-import io.incremental.nifi.sql.ValueType;
+import io.incremental.nifi.sql.Identifier;
+import io.incremental.nifi.sql.Kind;
+import io.incremental.nifi.sql.Relation;
+import io.incremental.nifi.sql.Times;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The source's rows from the mark to an upper bound, those in some earlier ranges, and those without a watermark. The
- * bound is fixed before any row is read: a row that changes meanwhile then lies above it, and waits for the next run
- * instead of moving the mark past a change that was missed.
+ * The rows that an extract reads: those from the watermark to an upper bound, those in older ranges that have late
+ * rows, and those whose watermark is NULL. The bound is fixed before any row is read. A row that changes meanwhile then
+ * lies above it and waits for the next run, instead of moving the watermark past a change that was missed.
  */
 final class SourceWindow implements Supply {
-    private final SourceDatabase source;
+    private final Warehouse warehouse;
+    private final LoadTables tables;
     private final Selection selection;
-    private final @Nullable SourceColumn watermark;
-    private final @Nullable String mark;
-    private final List<Window.Range> earlier;
+    private final SourceWatermark watermark;
+    private final Column column;
+    private final Optional<String> loadedUpTo;
+    private final Optional<Window.Range> reload;
     private final Optional<RangeSource> ranges;
-    private final boolean truncateTimes;
+    private final Optional<PastCheck.Result> past;
     private boolean bounded;
     private Optional<String> upperBound = Optional.empty();
 
+    /** Reads the table's watermark, and looks for late rows. The source's id tells it from the table's other sources. */
     SourceWindow(
-            final SourceDatabase source,
+            final ExtractSpec spec,
+            final LoadTables tables,
             final Selection selection,
-            final @Nullable SourceColumn watermark,
-            final @Nullable String mark,
-            final List<Window.Range> earlier,
-            final Optional<RangeSource> ranges,
-            final boolean truncateTimes) {
-        this.source = source;
+            final SourceWatermark watermark,
+            final String sourceId,
+            final AuditTable audit) {
+        this.warehouse = watermark.source().session().warehouse();
+        this.tables = tables;
         this.selection = selection;
         this.watermark = watermark;
-        this.mark = mark;
-        this.earlier = earlier;
-        this.ranges = ranges;
-        this.truncateTimes = truncateTimes;
+        this.column = selection.inWarehouse(watermark.column(), SourceWatermark.PROPERTY);
+        spec.lookback().requireFits(column);
+        final boolean running = warehouse.run().phase() == Phase.RUN;
+        final boolean exists = tables.table().exists();
+        loadedUpTo = running && exists ? readWatermark(spec.lookback()) : Optional.empty();
+        reload = exists
+                ? new RangeParameters(warehouse.run().parameters()).reload(column, spec.zone())
+                : Optional.empty();
+        if (resumes() && !tables.ranges().exists()) {
+            audit.requireOnlySource();
+        }
+        ranges = running ? Optional.of(watermark.ranges(selection.chosen())) : Optional.empty();
+        past = ranges.map(summed -> checkPast(summed, sourceId));
     }
 
+    /** Whether the table had rows, so that the window leaves some of the source's out. */
+    boolean resumes() {
+        return loadedUpTo.isPresent();
+    }
+
+    /** Where reading starts: at the watermark, or earlier for a reload. Empty for the source's first row. */
     Optional<String> start() {
-        return Optional.ofNullable(mark);
+        if (reload.isEmpty()) {
+            return ownWatermark();
+        }
+        final Optional<String> from = reload.map(Window.Range::from).filter(any -> column.kind() != Kind.TEXT);
+        return from.flatMap(this::comparable)
+                .flatMap(left ->
+                        ownWatermark().flatMap(this::comparable).map(right -> Bounds.isAfter(column, left, right)))
+                .flatMap(later -> later ? ownWatermark() : from);
     }
 
+    /** Known once the rows have been asked for. */
     Optional<String> upperBound() {
         return upperBound;
+    }
+
+    /** The window as the load sees it. Two databases may sort text differently, so text is compared with all rows. */
+    Window over(final Relation stage) {
+        return new Window(
+                stage,
+                tables.table().name(),
+                column.name(),
+                watermark.zone(),
+                false,
+                withoutBranches(ownWatermark().filter(any -> column.kind() != Kind.TEXT)),
+                List.of(),
+                Window.Strategy.MARKS,
+                reload.orElse(null),
+                Window.Slicing.NONE,
+                past.map(PastCheck.Result::past).orElse(null));
     }
 
     @Override
@@ -68,7 +118,7 @@ final class SourceWindow implements Supply {
 
     @Override
     public RowSource rows() {
-        return watermark == null ? read("") : read(orNull(watermark, inWindow(watermark)));
+        return withNulls(condition());
     }
 
     @Override
@@ -77,75 +127,94 @@ final class SourceWindow implements Supply {
     }
 
     @Override
-    public Folding folding(final Column column) {
-        return IntStream.range(0, selection.source().size())
-                .filter(index ->
-                        columns().syntax().sameName(columns().list().get(index).name(), column.name()))
-                .mapToObj(index ->
-                        source.folding(selection.table(), selection.source().get(index)))
-                .findFirst()
-                .orElse(Folding.EXACT);
+    public Folding folding(final Column key) {
+        return selection.folding(key);
     }
 
     @Override
     public boolean isUniqueBy(final Columns key) {
-        return source.enforcesKeys() && !truncateTimes && selection.coversPrimaryKey(key);
+        return selection.isUniqueBy(key);
     }
 
     @Override
     public Optional<Split> splitAt(final String highestHeld) {
-        final SourceColumn column = watermark;
-        if (column == null
-                || source.narrows(column)
-                || !(column.family().isExactNumber() || column.family().hasDate())) {
+        final SourceColumn own = watermark.column();
+        if (watermark.source().narrows(own)
+                || !(own.family().isExactNumber() || own.family().hasDate())) {
             return Optional.empty();
         }
-        return literal(column, highestHeld)
-                .flatMap(held -> inWindow(column)
+        return watermark
+                .fromWarehouse(highestHeld)
+                .map(watermark::literal)
+                .flatMap(held -> condition()
                         .map(window -> new Split(
-                                read(orNull(
-                                        column, Optional.of("%s AND %s <= %s".formatted(window, column.sql(), held)))),
-                                read("%s AND %s > %s".formatted(window, column.sql(), held)))));
+                                withNulls(Optional.of("%s AND %s <= %s".formatted(window, own.sql(), held))),
+                                selection.where("%s AND %s > %s".formatted(window, own.sql(), held)))));
     }
 
-    private RowSource read(final String filter) {
-        return source.rows(selection.table(), selection.source(), filter, truncateTimes);
-    }
-
-    /** Empty if no row with a watermark is wanted. */
-    private Optional<String> inWindow(final SourceColumn column) {
-        final RangeSql sql = new RangeSql(column.sql(), text -> source.literal(column, text));
-        final Optional<String> wanted = Optional.ofNullable(mark)
-                .flatMap(text -> inSourceForm(column, text))
-                .map(start -> sql.withinAny(Stream.concat(earlier.stream(), Stream.of(new Window.Range(start, null)))
-                        .toList()));
+    /** The window in the source's SQL. Empty if it has no row with a watermark. */
+    private Optional<String> condition() {
+        final Stream<Window.Range> late = past.stream()
+                .flatMap(result -> result.past().branches().stream())
+                .flatMap(branch -> branch.ranges().stream());
+        final Optional<String> wanted = start().flatMap(watermark::fromWarehouse)
+                .map(start -> Stream.concat(late, Stream.of(new Window.Range(start, null)))
+                        .toList())
+                .map(watermark.sql()::withinAny);
         if (!bounded) {
-            upperBound = source.highest(selection.table(), column, wanted);
+            upperBound = watermark.upperBound(wanted);
             bounded = true;
         }
-        return upperBound.map(bound -> wanted.map(condition -> condition + " AND ")
-                        .orElse("") + column.sql() + " <= " + source.literal(column, bound));
+        final String lower = wanted.map(condition -> condition + " AND ").orElse("");
+        return upperBound.map(bound -> lower + watermark.column().sql() + " <= " + watermark.literal(bound));
     }
 
-    private static String orNull(final SourceColumn column, final Optional<String> condition) {
-        return condition.map(text -> "(" + text + ") OR ").orElse("") + column.sql() + " IS NULL";
+    private RowSource withNulls(final Optional<String> condition) {
+        final String isNull = watermark.column().sql() + " IS NULL";
+        return selection.where(
+                condition.map(text -> "(" + text + ") OR " + isNull).orElse(isNull));
     }
 
-    private Optional<String> literal(final SourceColumn column, final String text) {
-        return inSourceForm(column, text).map(value -> source.literal(column, value));
-    }
-
-    /** A value of the warehouse for the source. Empty for the likes of -infinity, which then bound nothing. */
-    static Optional<String> inSourceForm(final SourceColumn column, final String text) {
-        final Family family = column.family();
-        if (!family.hasDate()) {
-            return Optional.of(text);
+    private Optional<String> readWatermark(final Lookback lookback) {
+        final Relation table = tables.table().name();
+        final Column held =
+                tables.table().columns().require(Identifier.exact(column.name()), SourceWatermark.PROPERTY, table);
+        if (Stream.of(Kind.TEXT, Kind.TIMESTAMP_TZ)
+                .anyMatch(kind -> (held.kind() == kind) != (column.kind() == kind))) {
+            throw new Failure(
+                    ErrorCode.COLUMN_MISMATCH,
+                    "The watermark %s arrives as %s and is %s in %s, so a value would not mean the same on both sides."
+                            .formatted(column, column.type(), held.type(), table),
+                    "Change the table's column to " + column.type() + ".");
         }
-        try {
-            final String value = family == Family.DATE ? text.replaceFirst(" \\d\\d:.*\\d$", "") : text;
-            return Optional.ofNullable(Values.fit(value, new ValueType(family, 0, 9)));
-        } catch (final Unfit e) {
-            return Optional.empty();
-        }
+        final LoadLog log = tables.log().exists() ? new LoadLog(warehouse, table) : null;
+        final TableWatermarks watermarks =
+                new TableWatermarks(warehouse, lookback, watermark.zone(), table, held, false, log);
+        return Optional.ofNullable(watermarks.starts(List.of()).get(""));
+    }
+
+    private PastCheck.Result checkPast(final RangeSource summed, final String sourceId) {
+        final PastCheck.Feed feed = new PastCheck.Feed(
+                sourceId, tables.table().name(), tables.ranges(), tables.log(), column, List.of(), false, true);
+        final Optional<String> start = loadedUpTo
+                .filter(any -> !reload.equals(Optional.of(Window.Range.EVERYTHING)))
+                .flatMap(watermark::fromWarehouse);
+        return new PastCheck(warehouse, summed, feed).run(List.of(""), withoutBranches(start));
+    }
+
+    /** The table's watermark, unless another source has moved that past this one's. */
+    private Optional<String> ownWatermark() {
+        return past.map(result -> result.starts().get(""));
+    }
+
+    /** The watermark has the session's offset, and a job parameter may have another. */
+    private Optional<String> comparable(final String text) {
+        return column.kind().isTemporal()
+                ? Bounds.instant(text, watermark.zone()).map(Times::text)
+                : Optional.of(text).filter(Bounds::isNumber);
+    }
+
+    private static Map<String, String> withoutBranches(final Optional<String> start) {
+        return start.map(value -> Map.of("", value)).orElse(Map.of());
     }
 }

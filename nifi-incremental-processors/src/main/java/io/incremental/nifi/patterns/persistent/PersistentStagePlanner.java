@@ -61,12 +61,7 @@ public record PersistentStagePlanner(PersistentStageSpec spec) implements Planne
         if (load.plan().numbered()) {
             origins.requireNoForeignSequence();
         }
-        final Lineage after = warehouse
-                .executor()
-                .onWritten(
-                        () -> next,
-                        () -> next.with(
-                                new Lineage.Planned(table, load.columns().list())));
+        final Lineage after = load.lineageAfter(next);
         if (warehouse.run().phase() == Phase.RUN) {
             final List<Load> loads = load.run();
             return window == null

@@ -144,9 +144,7 @@ final class FileLoad {
             hooks.requireTypesAsPlanned(now.table().columns());
         }
         final TableLoad load = new TableLoad(warehouse, catalog, request, now, rows);
-        final Lineage after = warehouse.run().dryRun()
-                ? next.with(new Lineage.Planned(table.name(), load.columns().list()))
-                : next;
+        final Lineage after = load.lineageAfter(next);
         if (warehouse.run().phase() == Phase.RUN) {
             return new Result(warehouse.run(), after, load.run());
         }
@@ -217,9 +215,10 @@ final class FileLoad {
 
         @Override
         public void before() {
-            if (warehouse.run().dryRun()) {
-                return;
-            }
+            warehouse.executor().onWritten(this::requireAsPlanned);
+        }
+
+        private void requireAsPlanned() {
             if (logged) {
                 files.forgetIfEmptied();
             }

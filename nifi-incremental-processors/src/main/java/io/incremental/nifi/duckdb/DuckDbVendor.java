@@ -1,10 +1,14 @@
-package io.incremental.nifi.source;
+package io.incremental.nifi.duckdb;
 
-import io.incremental.nifi.duckdb.DuckDb;
+import io.incremental.nifi.dialect.Dialect;
+import io.incremental.nifi.dialect.Fault;
+import io.incremental.nifi.source.SourceColumn;
+import io.incremental.nifi.source.Vendor;
 import io.incremental.nifi.sql.Family;
-import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.sql.Times;
+import io.incremental.nifi.sql.TypeName;
 import io.incremental.nifi.sql.ValueType;
+import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -12,20 +16,33 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-record DuckDbVendor() implements Vendor {
+/** DuckDB as a source. */
+public final class DuckDbVendor implements Vendor {
     private static final Set<String> AS_TEXT = Set.of("ENUM", "INTERVAL", "TIME WITH TIME ZONE", "BIT");
 
     @Override
-    public Optional<Syntax> twin() {
-        return Optional.of(Syntax.DUCKDB);
+    public boolean serves(final DatabaseMetaData metadata) throws SQLException {
+        return metadata.getDatabaseProductName().equals("DuckDB");
     }
 
     @Override
+    public Optional<Dialect> dialect() {
+        return Optional.of(new DuckDb());
+    }
+
+    /** A zoned time of nanoseconds is refused, because {@link #select} is not known to keep its last digits. */
+    @Override
     public @Nullable ValueType type(final ResultSetMetaData metadata, final int column) throws SQLException {
         final String name = metadata.getColumnTypeName(column);
-        return AS_TEXT.contains(name)
-                ? ValueType.text(0)
-                : new DuckDb().types().parse(name).orElse(null);
+        if (name.equals("TIMESTAMPTZ_NS")) {
+            return null;
+        }
+        return AS_TEXT.contains(name) ? ValueType.text(0) : new DuckDbTypes().valueType(TypeName.of(name));
+    }
+
+    @Override
+    public boolean isBuiltIn(final String typeName) {
+        return !typeName.equals("ENUM");
     }
 
     @Override
@@ -50,7 +67,19 @@ record DuckDbVendor() implements Vendor {
 
     @Override
     public String literal(final SourceColumn column, final String text) {
-        return Syntax.DUCKDB.literal(
-                column.family().hasDate() ? text.replaceFirst("^([^ ]+)(.*) BC", "$1 (BC)$2") : text);
+        return Vendor.quoted(column.family().hasDate() ? text.replaceFirst("^([^ ]+)(.*) BC", "$1 (BC)$2") : text);
+    }
+
+    @Override
+    public boolean abortsAfterFailure() {
+        return false;
+    }
+
+    /** The driver gives no SQLState. */
+    @Override
+    public Fault classify(final SQLException exception) {
+        return String.valueOf(exception.getMessage()).contains("Catalog Error: Table")
+                ? Fault.MISSING_OBJECT
+                : Fault.OTHER;
     }
 }

@@ -1,12 +1,15 @@
-package io.incremental.nifi.source;
+package io.incremental.nifi.patterns.extract;
 
+import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.dialect.Ranges;
 import io.incremental.nifi.late.OpenTransactions;
 import io.incremental.nifi.late.RangeSql;
 import io.incremental.nifi.late.SummedRanges;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Stage;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.source.SourceColumn;
+import io.incremental.nifi.source.SourceSession;
+import io.incremental.nifi.source.Vendor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -14,41 +17,42 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The ranges of a source that can hash its rows. */
-final class SourceRanges extends SummedRanges {
+final class HashedRanges extends SummedRanges {
     private final SourceWatermark watermark;
     private final List<SourceColumn> columns;
+    private final SourceSession session;
     private final Vendor vendor;
+    private final Optional<Ranges> ranges;
 
-    SourceRanges(final Warehouse warehouse, final SourceWatermark watermark, final List<SourceColumn> columns) {
-        super(warehouse);
+    HashedRanges(final SourceWatermark watermark, final List<SourceColumn> columns) {
+        super(watermark.source().session().warehouse());
         this.watermark = watermark;
         this.columns = columns;
-        this.vendor = watermark.session().vendor();
+        this.session = watermark.source().session();
+        this.vendor = session.vendor();
+        this.ranges = vendor.dialect().map(Dialect::ranges);
     }
 
     @Override
     public long rangeRows() {
-        return vendor.warehouseKind().map(Ranges::rows).orElse(FetchedRanges.RANGE_ROWS);
+        return ranges.map(Ranges::rows).orElse(FetchedRanges.RANGE_ROWS);
     }
 
     @Override
     public boolean countsCheaply() {
-        return vendor.warehouseKind()
-                .filter(ranges -> !ranges.showsTransactions())
-                .isPresent();
+        return ranges.filter(own -> !own.showsTransactions()).isPresent();
     }
 
     @Override
     public Optional<OpenTransactions> openTransactions() {
-        return vendor.warehouseKind()
-                .filter(Ranges::showsTransactions)
-                .map(shown -> OpenTransactions.of(
-                        watermark.database().rows(OpenTransactions.STAGE, OpenTransactions.TEMPLATE, Map.of())));
+        return ranges.filter(Ranges::showsTransactions)
+                .map(shown ->
+                        OpenTransactions.of(session.rows(OpenTransactions.STAGE, OpenTransactions.TEMPLATE, Map.of())));
     }
 
     @Override
     public Optional<Finding> checkUncommitted(final Probe probe) {
-        return watermark.session().uncommitted(() -> check(List.of(probe)).getFirst());
+        return session.uncommitted(() -> check(List.of(probe)).getFirst());
     }
 
     @Override
@@ -89,25 +93,20 @@ final class SourceRanges extends SummedRanges {
     @Override
     protected List<Row> read(final Stage stage) {
         final List<Row> rows = new ArrayList<>();
-        watermark.session().query(stage, (results, watch) -> {
-            final int width = results.getMetaData().getColumnCount();
-            while (results.next()) {
-                final List<@Nullable String> values = new ArrayList<>();
-                values.add(watermark.read(results, 1));
-                for (int column = 2; column <= width; column++) {
-                    values.add(results.getString(column));
-                }
-                rows.add(new Row(values));
+        session.forEach(stage, row -> {
+            final List<@Nullable String> values = new ArrayList<>();
+            values.add(watermark.readBound(row));
+            for (int column = 2; column <= row.getMetaData().getColumnCount(); column++) {
+                values.add(row.getString(column));
             }
-            return rows.size();
+            rows.add(new Row(values));
         });
         return rows;
     }
 
     @Override
     protected boolean cutsBySample() {
-        return vendor.warehouseKind()
-                .filter(ranges -> ranges.cutsBySample(vendor.hashed(watermark.column())))
+        return ranges.filter(own -> own.cutsBySample(vendor.asColumn(watermark.column())))
                 .isPresent();
     }
 }

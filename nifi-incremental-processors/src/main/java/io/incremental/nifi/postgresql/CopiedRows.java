@@ -1,24 +1,23 @@
-package io.incremental.nifi.source;
+package io.incremental.nifi.postgresql;
 
 import io.incremental.nifi.bulk.RowSource;
 import io.incremental.nifi.bulk.RowStream;
 import io.incremental.nifi.plan.Stage;
-import io.incremental.nifi.plan.Warehouse;
-import io.incremental.nifi.postgresql.Postgresql;
-import io.incremental.nifi.postgresql.PostgresqlCopy;
+import io.incremental.nifi.source.SourceColumn;
+import io.incremental.nifi.source.SourceSession;
+import io.incremental.nifi.source.SourceTable;
 import io.incremental.nifi.sql.Family;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
 /** One query's rows out of PostgreSQL's COPY. The server encodes them, and they pass through here unread. */
-record CopiedRows(
-        Warehouse warehouse, SourceSession session, SourceTable table, List<SourceColumn> columns, String filter)
+record CopiedRows(SourceSession session, SourceTable table, List<SourceColumn> columns, String filter)
         implements RowSource {
 
     @Override
     public boolean offersBinary() {
-        return warehouse.dialect() instanceof Postgresql;
+        return session.warehouse().dialect() instanceof Postgresql;
     }
 
     @Override
@@ -34,15 +33,14 @@ record CopiedRows(
             }
         }
         stream.lastField().ifPresent(number -> values.add("CAST(" + number + " AS bigint)"));
-        final String query = warehouse.render(
-                "source/select", Map.of("values", String.join(", ", values), "table", table.sql(), "filter", filter));
-        final Stage stage = warehouse.stage(
-                SourceRows.STAGE,
+        final Stage select = session.select(SourceSession.READ_ROWS, String.join(", ", values), table.sql(), filter);
+        final Stage stage = session.stage(
+                select.name(),
                 "source/copy",
-                Map.of("query", query, "binary", stream.binary(), "texts", String.join(", ", texts)));
+                Map.of("query", select.sql(), "binary", stream.binary(), "texts", String.join(", ", texts)));
         return session.perform(stage, (connection, watch) -> {
-            final PostgresqlCopy copy =
-                    PostgresqlCopy.out(connection, warehouse.executor().tagged(stage), watch);
+            final PostgresqlCopy copy = PostgresqlCopy.out(
+                    connection, session.warehouse().executor().tagged(stage), watch);
             for (byte[] row = copy.read(); row != null; row = copy.read()) {
                 stream.encodedRow(row);
             }

@@ -1,9 +1,12 @@
-package io.incremental.nifi.source;
+package io.incremental.nifi.sqlserver;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.incremental.nifi.postgresql.Postgresql;
 import io.incremental.nifi.snowflake.Snowflake;
+import io.incremental.nifi.source.SourceColumn;
+import io.incremental.nifi.source.SourceDatabase;
+import io.incremental.nifi.source.Vendor;
 import io.incremental.nifi.sql.Family;
 import java.lang.reflect.Proxy;
 import java.sql.ResultSetMetaData;

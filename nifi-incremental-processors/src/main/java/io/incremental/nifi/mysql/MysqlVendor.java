@@ -1,11 +1,13 @@
-package io.incremental.nifi.source;
+package io.incremental.nifi.mysql;
 
 import io.incremental.nifi.bulk.Unfit;
+import io.incremental.nifi.source.SourceColumn;
+import io.incremental.nifi.source.Vendor;
 import io.incremental.nifi.sql.Family;
-import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.sql.Times;
 import io.incremental.nifi.sql.ValueType;
 import java.nio.charset.StandardCharsets;
+import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -16,8 +18,33 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** MariaDB and MySQL. */
-record MariaDbVendor(boolean ownDriver, boolean windowFunctions) implements Vendor {
+/** MySQL and MariaDB as sources. */
+public record MysqlVendor(boolean mariaDbDriver, boolean windowFunctions) implements Vendor {
+
+    /** For the registry. */
+    public MysqlVendor() {
+        this(false, false);
+    }
+
+    @Override
+    public boolean serves(final DatabaseMetaData metadata) throws SQLException {
+        return metadata.getDatabaseProductName().matches("MariaDB|MySQL");
+    }
+
+    @Override
+    public Vendor adjustedTo(final DatabaseMetaData metadata) throws SQLException {
+        return new MysqlVendor(metadata.getDriverName().contains("MariaDB"), metadata.getDatabaseMajorVersion() >= 8);
+    }
+
+    @Override
+    public boolean hasSchemas() {
+        return false;
+    }
+
+    @Override
+    public boolean enforcesKeys() {
+        return true;
+    }
 
     @Override
     public String quote(final String name) {
@@ -45,7 +72,7 @@ record MariaDbVendor(boolean ownDriver, boolean windowFunctions) implements Vend
                     "MULTILINESTRING",
                     "MULTIPOLYGON",
                     "GEOMETRYCOLLECTION" -> null;
-            default -> StandardVendor.jdbcType(metadata, column);
+            default -> Vendor.super.type(metadata, column);
         };
     }
 
@@ -61,7 +88,7 @@ record MariaDbVendor(boolean ownDriver, boolean windowFunctions) implements Vend
         if (family == Family.REAL) {
             return value + " + 0e0";
         }
-        return family.hasDate() || family.hasTime() ? "CAST(" + value + " AS CHAR)" : value;
+        return family.isTemporal() ? "CAST(" + value + " AS CHAR)" : value;
     }
 
     @Override
@@ -69,7 +96,7 @@ record MariaDbVendor(boolean ownDriver, boolean windowFunctions) implements Vend
             throws SQLException {
         final Family family = column.family();
         if (family == Family.BINARY) {
-            return StandardVendor.binary(results, position);
+            return Vendor.super.read(results, position, column);
         }
         final String text = results.getString(position);
         if (text == null) {
@@ -94,7 +121,7 @@ record MariaDbVendor(boolean ownDriver, boolean windowFunctions) implements Vend
     @Override
     public String literal(final SourceColumn column, final String text) {
         return column.family().hasDate()
-                ? Syntax.DUCKDB.literal(text.replace(Times.UTC, ""))
+                ? Vendor.quoted(text.replace(Times.UTC, ""))
                 : "_utf8mb4 X'" + HexFormat.of().formatHex(text.getBytes(StandardCharsets.UTF_8)) + "'";
     }
 
@@ -111,7 +138,7 @@ record MariaDbVendor(boolean ownDriver, boolean windowFunctions) implements Vend
     /** MySQL's driver streams only with this size. */
     @Override
     public int fetchSize() {
-        return ownDriver ? FETCH_ROWS : Integer.MIN_VALUE;
+        return mariaDbDriver ? Vendor.super.fetchSize() : Integer.MIN_VALUE;
     }
 
     @Override

@@ -1,16 +1,29 @@
-package io.incremental.nifi.source;
+package io.incremental.nifi.sqlserver;
 
+import io.incremental.nifi.source.SourceColumn;
+import io.incremental.nifi.source.Vendor;
 import io.incremental.nifi.sql.Family;
-import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.sql.Times;
 import io.incremental.nifi.sql.ValueType;
+import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-record SqlServerVendor() implements Vendor {
+/** SQL Server as a source. */
+public final class SqlServerVendor implements Vendor {
+
+    @Override
+    public boolean serves(final DatabaseMetaData metadata) throws SQLException {
+        return metadata.getDatabaseProductName().equals("Microsoft SQL Server");
+    }
+
+    @Override
+    public boolean enforcesKeys() {
+        return true;
+    }
 
     @Override
     public String quote(final String name) {
@@ -25,7 +38,7 @@ record SqlServerVendor() implements Vendor {
             case "uniqueidentifier" -> ValueType.of(Family.UUID);
             case "xml" -> ValueType.text(0);
             case "sql_variant", "geometry", "geography", "hierarchyid", "udt" -> null;
-            default -> StandardVendor.jdbcType(metadata, column);
+            default -> Vendor.super.type(metadata, column);
         };
     }
 
@@ -38,14 +51,14 @@ record SqlServerVendor() implements Vendor {
         if (column.family() == Family.TIMESTAMP_TZ) {
             return "CONVERT(varchar(27), CAST(SWITCHOFFSET(%s, '+00:00') AS datetime2(7)), 121)".formatted(value);
         }
-        return isTemporal(column) ? "CONVERT(varchar(27), " + value + ", 121)" : value;
+        return column.family().isTemporal() ? "CONVERT(varchar(27), " + value + ", 121)" : value;
     }
 
     @Override
     public @Nullable String read(final ResultSet results, final int position, final SourceColumn column)
             throws SQLException {
-        if (!isTemporal(column)) {
-            return StandardVendor.value(results, position, column.family());
+        if (!column.family().isTemporal()) {
+            return Vendor.super.read(results, position, column);
         }
         final String text = results.getString(position);
         return text != null && column.family() == Family.TIMESTAMP_TZ ? text + Times.UTC : text;
@@ -55,8 +68,8 @@ record SqlServerVendor() implements Vendor {
     @Override
     public String literal(final SourceColumn column, final String text) {
         return column.family().hasDate()
-                ? "CAST(%s AS %s)".formatted(Syntax.DUCKDB.literal(text.replace(' ', 'T')), column.typeName())
-                : "N" + Syntax.DUCKDB.literal(text);
+                ? "CAST(%s AS %s)".formatted(Vendor.quoted(text.replace(' ', 'T')), column.typeName())
+                : "N" + Vendor.quoted(text);
     }
 
     @Override
@@ -70,10 +83,6 @@ record SqlServerVendor() implements Vendor {
     @Override
     public Optional<String> settled(final SourceColumn watermark) {
         return isRowVersion(watermark) ? Optional.of(watermark.sql() + " < MIN_ACTIVE_ROWVERSION()") : Optional.empty();
-    }
-
-    private static boolean isTemporal(final SourceColumn column) {
-        return column.family().hasDate() || column.family().hasTime();
     }
 
     private static boolean isRowVersion(final SourceColumn column) {

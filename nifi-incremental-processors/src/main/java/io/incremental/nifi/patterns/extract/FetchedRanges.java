@@ -1,10 +1,10 @@
-package io.incremental.nifi.source;
+package io.incremental.nifi.patterns.extract;
 
 import io.incremental.nifi.late.Checksum;
 import io.incremental.nifi.late.RangeSource;
-import io.incremental.nifi.plan.Stage;
-import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Window;
+import io.incremental.nifi.source.SourceColumn;
+import io.incremental.nifi.source.SourceSession;
 import io.incremental.nifi.sql.Family;
 import io.incremental.nifi.sql.ValueType;
 import java.math.BigInteger;
@@ -20,28 +20,27 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The ranges of a source that has no hash function that we know. Its rows are fetched, without their large objects. */
+/** The ranges of a source with no known hash function. Its rows are fetched and hashed here, without large objects. */
 final class FetchedRanges implements RangeSource {
     static final long RANGE_ROWS = 1_000;
 
-    private final Warehouse warehouse;
     private final SourceWatermark watermark;
     private final List<SourceColumn> columns;
-    private final Vendor vendor;
+    private final SourceSession session;
 
     private interface Reader {
         void read(ResultSet results, String watermark, Checksum row) throws SQLException;
     }
 
-    FetchedRanges(final Warehouse warehouse, final SourceWatermark watermark, final List<SourceColumn> columns) {
-        this.warehouse = warehouse;
+    FetchedRanges(final SourceWatermark watermark, final List<SourceColumn> columns) {
+
         this.watermark = watermark;
         this.columns = columns.stream()
                 .filter(column -> column.family() != Family.BINARY
                         && column.family() != Family.JSON
                         && !ValueType.text(0).equals(column.type()))
                 .toList();
-        this.vendor = watermark.session().vendor();
+        this.session = watermark.source().session();
     }
 
     @Override
@@ -61,7 +60,7 @@ final class FetchedRanges implements RangeSource {
 
     @Override
     public Optional<Finding> checkUncommitted(final Probe probe) {
-        return watermark.session().uncommitted(() -> check(probe));
+        return session.uncommitted(() -> check(probe));
     }
 
     @Override
@@ -89,18 +88,13 @@ final class FetchedRanges implements RangeSource {
         final Map<Integer, Checksum> checksums = new HashMap<>();
         sum(probe.whole(), 0, columns, checksums);
         sum(probe.light(), probe.whole().size(), List.of(), checksums);
-        final List<String> newest = new ArrayList<>();
-        if (probe.measure()) {
-            final String highest = vendor.select(
-                    watermark.column(), "MAX(" + watermark.column().sql() + ")");
-            final String filter = watermark.sql().after(probe.frontier()) + " AND " + watermark.isSettled();
-            watermark.session().query(select("Find Newest Row", highest, filter), (results, watch) -> {
-                Optional.ofNullable(results.next() ? watermark.read(results, 1) : null)
-                        .ifPresent(newest::add);
-                return newest.size();
-            });
+        if (!probe.measure()) {
+            return new Finding(checksums, null, 0);
         }
-        return new Finding(checksums, newest.isEmpty() ? null : newest.getFirst(), 0);
+        final String filter = watermark.sql().after(probe.frontier()) + " AND " + watermark.isSettled();
+        final Optional<String> newest =
+                watermark.source().highest("Find Newest Row", watermark.table(), watermark.column(), filter);
+        return new Finding(checksums, newest.map(watermark::asBound).orElse(null), 0);
     }
 
     private void sum(
@@ -126,28 +120,16 @@ final class FetchedRanges implements RangeSource {
             final String filter,
             final Reader reader) {
         final String values = Stream.concat(Stream.of(watermark.column()), hashed.stream())
-                .map(column -> vendor.select(column, column.sql()))
+                .map(column -> session.vendor().select(column, column.sql()))
                 .collect(Collectors.joining(", ", "", ", " + position));
-        watermark.session().query(select(stage, values, filter), (results, watch) -> {
-            long rows = 0;
-            for (; results.next(); rows++) {
-                final String value = String.valueOf(watermark.read(results, 1));
-                final StringBuilder contents = new StringBuilder(value);
-                for (int index = 0; index < hashed.size(); index++) {
-                    contents.append('\0').append(results.getString(index + 2));
-                }
-                reader.read(results, value, new Checksum(1, hash(value), hash(contents.toString())));
+        session.forEach(session.select(stage, values, watermark.table().sql(), filter), results -> {
+            final String value = String.valueOf(watermark.readBound(results));
+            final StringBuilder contents = new StringBuilder(value);
+            for (int index = 0; index < hashed.size(); index++) {
+                contents.append('\0').append(results.getString(index + 2));
             }
-            watch.check();
-            return rows;
+            reader.read(results, value, new Checksum(1, hash(value), hash(contents.toString())));
         });
-    }
-
-    private Stage select(final String stage, final String values, final String filter) {
-        return warehouse.stage(
-                stage,
-                "source/select",
-                Map.of("values", values, "table", watermark.table().sql(), "filter", filter));
     }
 
     private static BigInteger hash(final String text) {

@@ -1,0 +1,123 @@
+package io.incremental.nifi.postgresql;
+
+import io.incremental.nifi.bulk.RowSource;
+import io.incremental.nifi.dialect.Dialect;
+import io.incremental.nifi.plan.Row;
+import io.incremental.nifi.source.SourceColumn;
+import io.incremental.nifi.source.SourceSession;
+import io.incremental.nifi.source.SourceTable;
+import io.incremental.nifi.source.Vendor;
+import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Family;
+import io.incremental.nifi.sql.Kind;
+import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.sql.TypeName;
+import io.incremental.nifi.sql.ValueType;
+import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** PostgreSQL as a source. */
+public final class PostgresqlVendor implements Vendor {
+    private static final Set<String> AS_TEXT = Set.of(
+            "INET", "CIDR", "MACADDR", "MACADDR8", "XML", "INTERVAL", "TIME WITH TIME ZONE", "BIT", "BIT VARYING");
+
+    /** A value as COPY should print it for a warehouse that lacks its type. */
+    static String portable(final SourceColumn column, final String value) {
+        if (column.family() == Family.TEXT) {
+            return "CAST(" + value + " AS text)";
+        }
+        return column.typeName().equals("money") ? "CAST(" + value + " AS numeric)" : value;
+    }
+
+    @Override
+    public boolean serves(final DatabaseMetaData metadata) throws SQLException {
+        return metadata.getDatabaseProductName().equals("PostgreSQL");
+    }
+
+    @Override
+    public Optional<Dialect> dialect() {
+        return Optional.of(new Postgresql());
+    }
+
+    /** The driver's metadata hides domains, and does not show that child tables may repeat a key. */
+    @Override
+    public Optional<SourceTable> describe(final SourceSession session, final String table, final String label) {
+        final List<Row> rows = session.rows(
+                "Read Source Columns", "source/columns", Map.of("table", Postgresql.SYNTAX.literal(table)));
+        final List<String> key = rows.stream()
+                .filter(row -> row.number(4) > 0)
+                .map(row -> row.text(0))
+                .toList();
+        return Optional.of(new SourceTable(
+                table, label, rows.stream().map(PostgresqlVendor::column).toList(), key));
+    }
+
+    @Override
+    public Optional<RowSource> export(
+            final SourceSession session,
+            final SourceTable table,
+            final List<SourceColumn> columns,
+            final String filter) {
+        return Optional.of(new CopiedRows(session, table, columns, filter));
+    }
+
+    @Override
+    public String select(final SourceColumn column, final String value) {
+        return "CAST(" + portable(column, value) + " AS text)";
+    }
+
+    @Override
+    public @Nullable String read(final ResultSet results, final int position, final SourceColumn column)
+            throws SQLException {
+        return results.getString(position);
+    }
+
+    /** A literal without a type takes the column's. */
+    @Override
+    public String literal(final SourceColumn column, final String text) {
+        return Postgresql.SYNTAX.literal(text);
+    }
+
+    @Override
+    public String number(final SourceColumn column, final String digits) {
+        return column.typeName().equals("money") ? "CAST(" + digits + " AS money)" : digits;
+    }
+
+    @Override
+    public Column asColumn(final SourceColumn column) {
+        final boolean plain = column.builtIn()
+                && column.type() != null
+                && column.family() != Family.JSON
+                && !column.typeName().equals("money")
+                && !AS_TEXT.contains(TypeName.of(column.typeName()).name());
+        return plain ? Vendor.super.asColumn(column) : new Column(column.name(), column.typeName(), Kind.OPAQUE);
+    }
+
+    /** Each statement must see what was committed before it, or a transaction could end unnoticed between two. */
+    @Override
+    public List<String> setUp() {
+        return List.of(
+                "SET TRANSACTION ISOLATION LEVEL READ COMMITTED",
+                "SET LOCAL TimeZone = 'UTC'; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = 'hex';"
+                        + " SET LOCAL IntervalStyle = 'iso_8601'");
+    }
+
+    /** Reads a row of the template source/columns. Enums and other string types of the user's become text. */
+    private static SourceColumn column(final Row row) {
+        final String typeName = row.text(1);
+        final boolean builtIn = row.number(2) > 0;
+        final boolean text =
+                row.number(3) > 0 || AS_TEXT.contains(TypeName.of(typeName).name());
+        final ValueType type = new PostgresqlTypes()
+                .parse(typeName.equals("money") ? "numeric" : typeName)
+                .filter(found -> builtIn)
+                .orElse(text ? ValueType.text(0) : null);
+        return new SourceColumn(row.text(0), Syntax.quote(row.text(0)), typeName, type, builtIn);
+    }
+}

@@ -1,0 +1,65 @@
+package io.incremental.nifi.snowflake;
+
+import io.incremental.nifi.bulk.Values;
+import io.incremental.nifi.dialect.Dialect;
+import io.incremental.nifi.source.SourceColumn;
+import io.incremental.nifi.source.Vendor;
+import io.incremental.nifi.sql.TypeName;
+import io.incremental.nifi.sql.ValueType;
+import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Snowflake as a source. */
+public final class SnowflakeVendor implements Vendor {
+    private final SnowflakeTypes types = new SnowflakeTypes();
+
+    @Override
+    public boolean serves(final DatabaseMetaData metadata) throws SQLException {
+        return metadata.getDatabaseProductName().equals("Snowflake");
+    }
+
+    @Override
+    public Optional<Dialect> dialect() {
+        return Optional.of(new Snowflake());
+    }
+
+    @Override
+    public @Nullable ValueType type(final ResultSetMetaData metadata, final int column) throws SQLException {
+        return types.valueType(TypeName.of(types.resultType(metadata, column)));
+    }
+
+    @Override
+    public String select(final SourceColumn column, final String value) {
+        return switch (column.family()) {
+            case DATE -> SnowflakeTimes.date(value);
+            case TIME -> SnowflakeTimes.time(value);
+            case TIMESTAMP -> SnowflakeTimes.timestamp(value);
+            case TIMESTAMP_TZ -> SnowflakeTimes.zoned(value);
+            case JSON -> "TO_JSON(%s)".formatted(value);
+            case BOOLEAN, SMALLINT, INTEGER, BIGINT, DECIMAL, REAL, DOUBLE, TEXT, BINARY, UUID -> value;
+        };
+    }
+
+    @Override
+    public @Nullable String read(final ResultSet results, final int position, final SourceColumn column)
+            throws SQLException {
+        if (!column.family().isTemporal()) {
+            return Vendor.super.read(results, position, column);
+        }
+        final String text = results.getString(position);
+        return text == null ? null : Values.fit(text, Objects.requireNonNull(column.type()));
+    }
+
+    @Override
+    public String literal(final SourceColumn column, final String text) {
+        final String literal = Snowflake.SYNTAX.literal(text);
+        return column.family().hasDate()
+                ? "CAST(%s AS %s)".formatted(literal, types.spelling(ValueType.of(column.family())))
+                : literal;
+    }
+}
