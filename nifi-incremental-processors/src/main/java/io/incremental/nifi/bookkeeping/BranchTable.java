@@ -13,8 +13,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The source that each label in a table's SOURCE_SUFFIX stands for. Its comment sums its rows up, so that the look-up
- * which a run makes anyway shows that nothing has changed.
+ * The source that each label in a table's SOURCE_SUFFIX stands for. Its comment holds a digest of each row, so the
+ * catalog look-up that a run makes anyway shows whether anything has changed.
  */
 public record BranchTable(Warehouse warehouse, Description found) {
     private static final int DIGEST_LENGTH = 12;

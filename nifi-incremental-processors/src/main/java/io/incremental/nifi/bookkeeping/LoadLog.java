@@ -18,9 +18,9 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** The loads that changed one table. Its lock row makes the table's writers take turns. */
+/** The log of the loads that changed one table. It also holds the table's lock. */
 public final class LoadLog {
-    /** Its COMPLETE_TS says up to when the log has been pruned, and its LOAD_KEY holds the last load's {@link Setup}. */
+    /** In this row, COMPLETE_TS says up to when the log is pruned, and LOAD_KEY holds the last {@link Setup}. */
     private static final String LOCK_ROW = "RUN_ID IS NULL";
 
     private final Warehouse warehouse;
@@ -125,7 +125,7 @@ public final class LoadLog {
         return Optional.of(earlier);
     }
 
-    /** The moment at which the open turn began, as SQL. The source was read after it. */
+    /** The moment at which this transaction took the lock, as SQL. The source was read after it. */
     public String lockedAt() {
         return "(SELECT MAX(LOAD_TS) FROM %s WHERE RUN_ID IS NULL)".formatted(name);
     }

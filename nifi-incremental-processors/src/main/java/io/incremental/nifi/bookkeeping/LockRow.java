@@ -11,8 +11,9 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
- * The row with no run id in a bookkeeping table. Updating it first makes transactions take turns, on any node.
- * The table is created with the row in one statement, because Snowflake enforces no keys that could settle a race.
+ * A table's lock: the row with no run id in a bookkeeping table. A transaction updates it first, which makes others
+ * wait, on any node. The table is created with the row in one statement, because a warehouse that enforces no keys
+ * could not settle a race to insert it.
  */
 record LockRow(Warehouse warehouse, Relation table, String holder) {
 

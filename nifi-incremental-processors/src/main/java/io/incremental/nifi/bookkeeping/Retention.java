@@ -18,7 +18,7 @@ public record Retention(Warehouse warehouse) {
     /** It spares most runs the pruning, and covers a difference between NiFi's clock and the warehouse's. */
     public static final Duration SLACK = Duration.ofDays(1);
 
-    /** The instant, as SQL, before which entries may go. A run that waited long spares those that waited with it. */
+    /** The instant, as SQL, before which entries may go. An old run keeps more, for other runs of its age. */
     String cutoff(final Duration more) {
         return warehouse.dialect().clock().ago(LENGTH.plus(more).plusDays(age().toDays()));
     }

@@ -88,7 +88,7 @@ public record RunViews(Warehouse warehouse, Catalog catalog) {
                     .isPresent()) {
                 throw new Failure(
                         ErrorCode.VIEW_REPLACED,
-                        ("Another item or branch of this run gave %s a different definition before this"
+                        ("Another item or path of this run gave %s a different definition before this"
                                         + " one could read it.")
                                 .formatted(view.name()),
                         "Give each its own View Name, such as STG_${incremental.param.item}, and start a new run.");
@@ -104,7 +104,7 @@ public record RunViews(Warehouse warehouse, Catalog catalog) {
                         "Another run gave %s a different definition before this run could load it."
                                 .formatted(view.name()),
                         "Start the run again. Put LoadSequence before the views, so that runs that share"
-                                + " them take turns.");
+                                + " them wait for each other.");
             }
         }
         return stamps;
@@ -116,7 +116,7 @@ public record RunViews(Warehouse warehouse, Catalog catalog) {
         final Optional<ViewStamp> rival = view.stamp()
                 .filter(stamp ->
                         !stamp.runId().equals(run.id()) && !stamp.digest().equals(digest));
-        // An expired run's window holds all that the table needs too, and asking is a round trip.
+        // A view with the same digest serves this run too, even if its run has expired, so no query is needed.
         final boolean harmless = view.stamp()
                 .filter(stamp -> stamp.window() != null && stamp.digest().equals(digest))
                 .isPresent();

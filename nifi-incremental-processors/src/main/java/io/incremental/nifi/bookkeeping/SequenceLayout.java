@@ -29,7 +29,7 @@ record SequenceLayout(Warehouse warehouse, Relation name, Relation counter, Lock
             throw new Failure(
                     ErrorCode.INVALID_SETTING,
                     "Sequence Table names %s, which has no LOAD_SEQUENCE column.".formatted(name),
-                    "Name a control table, or one that does not exist yet.");
+                    "Name a sequence table, or one that does not exist yet.");
         }
         final Tables tables = new Tables(warehouse);
         warehouse.define(name, () -> {

@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The control table: a row per run and branch. A companion table holds the last number, so rows can be pruned. */
+/** The sequence table: a row per run and branch. A second table holds the last number, so rows can be pruned. */
 public final class SequenceTable {
     private final Warehouse warehouse;
     private final Relation name;
@@ -104,7 +104,7 @@ public final class SequenceTable {
         final String filter = "RUN_ID = %s OR (JOB_NAME = %s AND (STATUS = 'RUNNING' OR LOAD_SEQUENCE > %d))"
                 .formatted(warehouse.literal(warehouse.run().id()), warehouse.literal(job), number);
         return lock.hold("FORMAT_VERSION = FORMAT_VERSION", () -> {
-            final List<Entry> runs = read(filter, "MAX(TIMEOUT_SECONDS)");
+            final List<Entry> runs = read(filter, "MAX(TIMEOUT_SECONDS)", "0");
             if (runs.stream().noneMatch(run -> isOwn(run) && run.status() == RunStatus.FAILED)) {
                 return false;
             }
@@ -180,7 +180,7 @@ public final class SequenceTable {
         update("Keep Run Open", "ACTIVE_TS = " + warehouse.dialect().clock().now(), RunStatus.RUNNING);
     }
 
-    /** For a branch that fails after another has closed the run. */
+    /** For a path that fails after another has closed the run. */
     public void revokeSuccess() {
         update("Mark Run As Failed", "STATUS = 'FAILED'", RunStatus.SUCCESS);
     }
@@ -198,7 +198,7 @@ public final class SequenceTable {
                         .formatted(warehouse.run().id(), name),
                 "Start a new run, which loads what this one did not. If runs spend this long in other processors,"
                         + " raise Run Timeout."
-                        + " If the flow forks, join its branches with AwaitUpstream before FinishJob.");
+                        + " If the flow forks, join its paths with AwaitUpstream before FinishJob.");
     }
 
     private boolean close(final String runId, final RunStatus status) {
@@ -253,11 +253,8 @@ public final class SequenceTable {
     private List<Entry> among(final String otherRun) {
         return read(
                 "RUN_ID IN (%s, %s)".formatted(warehouse.literal(warehouse.run().id()), warehouse.literal(otherRun)),
-                "MAX(TIMEOUT_SECONDS)");
-    }
-
-    private List<Entry> read(final String filter, final String timeout) {
-        return read(filter, timeout, "0");
+                "MAX(TIMEOUT_SECONDS)",
+                "0");
     }
 
     /** The entry with no run id holds the counter, and is stale if the table is due to be pruned. */

@@ -19,7 +19,7 @@ import java.util.function.Supplier;
 
 /** The users' stages that runs have completed, so that a replayed flow file does not send them again. */
 public record StageLog(Warehouse warehouse, Relation name) {
-    /** The row by which the look for a replay says that the log is due to be pruned. A result is empty, or JSON. */
+    /** The replay query returns this when the log is due to be pruned. A real result is empty, or JSON. */
     private static final String PRUNE = "PRUNE";
 
     public void prepare() {
@@ -45,7 +45,7 @@ public record StageLog(Warehouse warehouse, Relation name) {
     /** Does the work and logs it in one transaction, unless this run has done it. Returns the work's first result. */
     public String atomically(final String key, final String stage, final Supplier<String> work) {
         return warehouse.inTransaction(() -> {
-            // A lock per key, because one on the log would make every job's stages take turns.
+            // A lock per key, because one on the log would make all jobs' stages wait for each other.
             warehouse.lockName(
                     "Lock Stage", Digest.of(warehouse.run().id(), key), "a copy of itself to finish " + stage);
             return once(key, stage, work);

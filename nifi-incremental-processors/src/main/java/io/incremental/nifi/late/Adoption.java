@@ -11,8 +11,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the state from which a feed goes on. A table that was loaded before its ranges were recorded goes on at its
- * watermark. Nothing tells whether the older rows that it lacks were erased on purpose, so they stay out.
+ * Finds the state from which a feed goes on. A table that was loaded before its ranges were recorded is adopted: it
+ * goes on at its watermark. The older rows that it lacks may have been erased on purpose, so they stay out.
  */
 final class Adoption {
     private final Warehouse warehouse;

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides which of one branch's recorded ranges are read again. */
 final class BranchCheck {
-    /** So many of the newest ranges, and as many ranges' worth of old rows, are compared by whole rows in a run. */
+    /** A run compares whole rows in this many of the newest ranges, and in about as many old ones. */
     private static final int WHOLE_RANGES = 2;
     /** Bounds the size of the window's condition. What is left over is the next run's. */
     private static final int MAX_REREADS = 64;
@@ -92,8 +92,9 @@ final class BranchCheck {
     }
 
     /**
-     * Call it after the probe. A row that lies before the newest one and is not visible yet belongs to a transaction
-     * that is open now, and any that is not held already began after the frontier was fixed.
+     * Notes the open transactions to wait for. Call it after the probe: a row below the newest one that is still
+     * invisible belongs to one of them. One that is not noted yet began after the frontier was set, so it matters only
+     * from there on.
      */
     void await(final OpenTransactions open) {
         final List<String> fresh =
@@ -129,7 +130,7 @@ final class BranchCheck {
                         || state.resume() != null);
     }
 
-    /** A hold from the first of the ranges in which the source has more than it has committed. */
+    /** Asks for a later check, from the first range in which the source has uncommitted rows. */
     static Optional<Past.Hold> uncommitted(
             final RangeSource source,
             final String suffix,
@@ -147,7 +148,7 @@ final class BranchCheck {
                                 .findFirst());
     }
 
-    /** Recent ranges take their turn too, because otherwise only their watermarks are compared. */
+    /** The sweep covers the recent ranges too, because otherwise only their watermarks are compared. */
     private void chooseSweep() {
         final List<RecordedRange> ahead = new ArrayList<>(entry.sweepRanges());
         final long reached =

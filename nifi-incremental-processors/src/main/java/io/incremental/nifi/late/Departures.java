@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
-/** Lets rows that the bundle itself removes from a table come back, as they were, once the source has them again. */
+/** Lets the rows that the bundle deletes load again if the source has them. Rows that a user erases stay out. */
 public record Departures(Warehouse warehouse, Description table, Description ledger, Description loaded) {
 
     /** Call it before the rows go. They are a query in parentheses, with the table's columns. */
@@ -52,7 +52,7 @@ public record Departures(Warehouse warehouse, Description table, Description led
                 .toList();
     }
 
-    /** For rows that a load may have read in vain. Without their watermarks, every range is read again in its turn. */
+    /** Spoils the checksums of these rows' ranges, or of all if they have no watermark, so they are read again. */
     public void returning(final String rows, final Columns columns) {
         entries().forEach(entry -> readAgain(entry, rows + " AS returned", columns));
     }

@@ -16,7 +16,7 @@ import java.util.Map;
 public record LoadedRows(Warehouse warehouse, Relation table, Columns identity, boolean numbered) {
 
     public void create() {
-        warehouse.write("Create Side Table", "loaded/create", Map.of("loaded", name()));
+        warehouse.write("Create Bookkeeping Table", "loaded/create", Map.of("loaded", name()));
         new TableSql(warehouse, name()).index("BUCKET");
     }
 
@@ -30,11 +30,6 @@ public record LoadedRows(Warehouse warehouse, Relation table, Columns identity, 
         final String number = "COALESCE(INCR_NTH, ROW_NUMBER() OVER (PARTITION BY %s ORDER BY INCR_NTH NULLS FIRST))"
                 .formatted(fingerprint());
         warehouse.write("Remember Rows", "loaded/insert", model(rows, fingerprint(number)));
-    }
-
-    /** For a table whose rows were loaded before any was remembered. */
-    public void rememberTable() {
-        remember("%s WHERE NOT EXISTS (SELECT 1 FROM %s)".formatted(table, name()));
     }
 
     public void forget(final String rows) {

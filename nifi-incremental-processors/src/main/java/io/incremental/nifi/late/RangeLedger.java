@@ -22,6 +22,7 @@ import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The ranges that each feed of a table has read, and a row with the state of each feed and branch. */
 public final class RangeLedger {
@@ -46,6 +47,10 @@ public final class RangeLedger {
     record Entry(String feed, String suffix, FeedState state, long recent, long sweep, List<RecordedRange> ranges) {
         Entry with(final FeedState newState, final List<RecordedRange> newRanges) {
             return new Entry(feed, suffix, newState, recent, sweep, newRanges);
+        }
+
+        Entry resumingAt(final @Nullable String value) {
+            return with(state.with(value, state.holds()), List.of());
         }
 
         Entry labelled(final String newSuffix) {
@@ -75,12 +80,12 @@ public final class RangeLedger {
         this.sql = new TableSql(warehouse, name);
     }
 
-    void create() {
+    public void create() {
         final Layout layout = new Layout(warehouse.syntax())
                 .text("FEED", "SOURCE_SUFFIX")
                 .number("SLOT", "NEXT_SLOT", "RECENT_SLOT", "SWEEP_SLOT")
                 .text("DETAIL");
-        new Tables(warehouse).create("Create Side Table", name, layout.columns());
+        new Tables(warehouse).create("Create Bookkeeping Table", name, layout.columns());
         sql.index("SLOT");
     }
 

@@ -17,8 +17,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stores what a load has read of its source's ranges. They are summed up before the load reads them, so a row that
- * arrives in between makes its range differ again, and none is counted without being read.
+ * Stores the checksums of the ranges that a load has read. They are computed before the load reads the rows, so a row
+ * that arrives in between makes its range differ again, and none is counted without being read.
  */
 public final class Recording {
     private static final Duration IDLE_FEED = Duration.ofDays(90);
@@ -50,10 +50,6 @@ public final class Recording {
         this.source = source;
         this.past = past;
         this.ledger = new RangeLedger(warehouse, table);
-    }
-
-    public void createLedger() {
-        ledger.create();
     }
 
     public boolean isIdle() {
@@ -98,7 +94,8 @@ public final class Recording {
             final String revision = entry.map(found -> found.state().revision()).orElse("");
             final Survey survey = surveys.get(branch.suffix());
             if (survey == null) {
-                entry.filter(found -> revision.equals(revision(branch))).ifPresent(found -> resume(found, load));
+                entry.filter(found -> revision.equals(revision(branch)))
+                        .ifPresent(found -> ledger.write(found.resumingAt(load.sliceEnd()), false));
             } else if (!branch.changed() && load.sliceEnd() == null && !branch.remembersOtherThan(load.identity())) {
                 moveSweep(branch);
             } else if (branch.restart() || (entry.isPresent() && revision.equals(branch.revision()))) {
@@ -208,11 +205,6 @@ public final class Recording {
         return ranges;
     }
 
-    private void resume(final RangeLedger.Entry entry, final Loaded load) {
-        ledger.write(
-                entry.with(entry.state().with(load.sliceEnd(), entry.state().holds()), List.of()), false);
-    }
-
     private void moveSweep(final Past.Branch branch) {
         final Long slot = branch.sweep();
         if (slot != null) {
@@ -221,11 +213,9 @@ public final class Recording {
     }
 
     private String revision(final Past.Branch branch) {
-        return warehouse.run().id() + "/" + Long.toString(count(branch.revision()) + 1);
-    }
-
-    private static long count(final String revision) {
-        return revision.isEmpty() ? 0 : Long.parseLong(revision.substring(revision.lastIndexOf('/') + 1));
+        final String last = branch.revision();
+        final long count = last.isEmpty() ? 0 : Long.parseLong(last.substring(last.lastIndexOf('/') + 1));
+        return warehouse.run().id() + "/" + (count + 1);
     }
 
     private static Window.Range fresh(final Past.Branch branch) {

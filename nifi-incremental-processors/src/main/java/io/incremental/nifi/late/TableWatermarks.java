@@ -16,10 +16,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads each branch's watermark from the persistent table.
- *
- * <p>A row that lay in the future when it was loaded is no watermark, not even once its time has come: rows before it may
- * have arrived since. So a watermark is at most the time of the branch's last load.
+ * Reads each branch's watermark from the persistent table. A value that lay in the future when it was loaded does not
+ * count, even once its time has come, because earlier rows may have arrived since. So a watermark is at most the time
+ * of the branch's last load.
  *
  * @param log null if the table has none yet
  */

@@ -4,8 +4,9 @@ import java.util.Arrays;
 import java.util.stream.Collectors;
 
 /**
- * What is known of a key that a key list removed. Such a delete has no version of its own, so it may lapse, unlike one
- * from a change log. The code is stored in a tombstone's INCR_ABSENCE, and in a history's INCR_STEP.
+ * The state of a key that ReconcileDeletes removed. Such a delete has no version, so unlike one from a change log it
+ * can be undone by reading the row again. The code is stored in a tombstone's INCR_ABSENCE, and in a history's
+ * INCR_STEP.
  */
 public enum Absence {
     /** The load's source may still hold the row, so reading it again proves nothing. */
@@ -30,7 +31,7 @@ public enum Absence {
                 .collect(Collectors.joining(", "));
     }
 
-    /** Those that end when a load reads the row. A change log keeps its old entries, whatever became of the row. */
+    /** The codes under which reading the row brings it back. Reading a change log's old entry proves nothing. */
     static String endedByReading(final boolean changeLog) {
         return changeLog ? codes(RELISTED) : codes(VANISHED, RELISTED);
     }

@@ -22,7 +22,7 @@ import java.util.function.Predicate;
  * batches overwrite them. A count is NULL until a load has taken it, and negative while that load runs.
  */
 public record BatchLedger(Warehouse warehouse, Description existing, Relation table, Columns key, String counted)
-        implements SideTable {
+        implements BookkeepingTable {
 
     public static Column rows(final Syntax syntax) {
         return new Column(syntax.fold("INCR_ROWS"), "BIGINT", Kind.NUMBER);
@@ -38,10 +38,10 @@ public record BatchLedger(Warehouse warehouse, Description existing, Relation ta
     @Override
     public void define() {
         if (existing.exists()) {
-            SideTable.fit(warehouse, existing, key);
+            BookkeepingTable.fit(warehouse, existing, key);
         } else {
             TableDdl.of(warehouse.dialect())
-                    .createWithKeys(warehouse, "Create Side Table", existing.name(), key, table);
+                    .createWithKeys(warehouse, "Create Bookkeeping Table", existing.name(), key, table);
         }
         if (!existing.columns().has(rows(warehouse.syntax()))) {
             new Tables(warehouse).addColumn(existing.name(), rows(warehouse.syntax()));

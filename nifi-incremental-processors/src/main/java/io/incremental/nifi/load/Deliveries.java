@@ -15,9 +15,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * For a load with neither key nor window. It remembers the rows that it last read of each branch. While the source
- * still has all of those, only the others are new. If it has lost some, it was either edited or filled again. A table
- * on PostgreSQL or DuckDB can show which by its rows' system columns; for any other source, the user has to say.
+ * The memory of a load with neither key nor window: the rows that it last read of each branch. While the source still
+ * has all of those, only the others are new. If it has lost some, it was either edited or filled again. Witnesses can
+ * show which: values from the source's system columns, such as the ids of the transactions that wrote its rows. Where
+ * there are none, the user has to say.
  */
 final class Deliveries implements Recall {
     private static final int SHAPE_LENGTH = 8;
@@ -50,7 +51,7 @@ final class Deliveries implements Recall {
     @Override
     public void defineTables() {
         if (!tables.delivered().exists()) {
-            warehouse.write("Create Side Table", "delivery/create", Map.of("delivered", name));
+            warehouse.write("Create Bookkeeping Table", "delivery/create", Map.of("delivered", name));
         }
     }
 

@@ -1,5 +1,6 @@
 package io.incremental.nifi.load;
 
+import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.late.LoadedRows;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
@@ -38,10 +39,10 @@ final class Erasures {
         }
     }
 
-    /** Call it before the load writes. */
+    /** For a table whose rows were loaded before any was remembered. Call it before the load writes. */
     void rememberHeld() {
         if (tables.table().exists()) {
-            loaded.rememberTable();
+            rememberWritten(TableSql.isEmpty(tables.loaded().name()));
         }
     }
 
@@ -89,7 +90,7 @@ final class Erasures {
                                 Absence.codes(Absence.UNLISTED)));
     }
 
-    /** Those arrivals of which the table knows no other version and no delete. The usual rules take the rest. */
+    /** The condition for the old rows to be added whose key has no other version and no remembered delete. */
     String unheld(final ChangeSet changes, final String old) {
         final String candidates = "(SELECT * FROM %s WHERE %s) AS arrivals".formatted(changes.scratch(), arrivals(old));
         return arrivals(old)

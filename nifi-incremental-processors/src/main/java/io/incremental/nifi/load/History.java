@@ -24,10 +24,10 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * Type 2 history. Every version of every key is merged into a side table, and the history of the keys that changed is
- * computed again from there. So a late version gives what a clean rebuild gives, even between two equal ones.
+ * Type 2 history. Every version of every key is merged into a bookkeeping table, and the history of the keys that
+ * changed is computed again from there. So a late version gives what a clean rebuild gives, even between equal ones.
  */
-public final class History implements SideTable {
+public final class History implements BookkeepingTable {
     private final Warehouse warehouse;
     private final Description table;
     private final Description versionTable;
@@ -138,19 +138,19 @@ public final class History implements SideTable {
                 .renamed(warehouse.syntax().fold("INCR_AT"));
         final Columns own = query.key().with(List.of(step, deleted, at));
         if (versionTable.exists()) {
-            SideTable.fit(warehouse, versionTable, query.columns().plus(at));
+            BookkeepingTable.fit(warehouse, versionTable, query.columns().plus(at));
             return;
         }
         new Tables(warehouse)
                 .createLike(
-                        "Create Side Table",
+                        "Create Bookkeeping Table",
                         versionTable.name(),
                         query.columns().plus(own),
                         query.columns() + ", " + own.asNulls(),
                         table.name().toString());
     }
 
-    /** Deletes alone leave a history empty, but any other version shows that someone emptied it. */
+    /** Forgets the versions if someone has emptied the table. Versions that are all deletes leave it empty too. */
     @Override
     public List<Stage> before() {
         final String emptied = "NOT EXISTS (SELECT 1 FROM %s) AND EXISTS (SELECT 1 FROM %s WHERE NOT %s)"
@@ -158,7 +158,7 @@ public final class History implements SideTable {
         return List.of(new TableSql(warehouse, versionTable.name()).deleting("Forget Versions If Emptied", emptied));
     }
 
-    /** A version that is back goes on as if it had never left, as a rebuild would have it, unless another followed. */
+    /** Reopens the versions that came back after ReconcileDeletes closed them, unless a newer one has followed. */
     @Override
     public List<Stage> after(final Relation changes, final Predicate<Set<Action>> occurs) {
         if (!occurs.test(Set.of(Action.REVIVE))) {

@@ -15,8 +15,8 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /**
- * The source's primary key, where nobody typed a key. It is chosen with a table's first rows, and kept as the columns
- * of an empty companion, so a table never changes between merging and appending by itself.
+ * The source's primary key, for a load with no Business Key. It is chosen with the table's first rows and stored as the
+ * columns of an empty bookkeeping table, so a table never changes between merging and appending by itself.
  */
 public record InferredKey(Warehouse warehouse, Description table, Description log, Description kept) {
 
@@ -88,10 +88,10 @@ public record InferredKey(Warehouse warehouse, Description table, Description lo
         }
         warehouse.define(kept.name(), () -> {
             if (kept.exists() && !kept.columns().equals(columns)) {
-                warehouse.write("Drop Side Table", "table/drop", Map.of("table", kept.name()));
+                warehouse.write("Drop Bookkeeping Table", "table/drop", Map.of("table", kept.name()));
             }
             if (!key.isEmpty()) {
-                new Tables(warehouse).create("Create Side Table", kept.name(), columns);
+                new Tables(warehouse).create("Create Bookkeeping Table", kept.name(), columns);
                 new TableSql(warehouse, kept.name()).stamp("Note Key's Source", origin);
                 warehouse
                         .journal()

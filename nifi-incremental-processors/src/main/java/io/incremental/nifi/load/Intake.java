@@ -18,8 +18,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings a supply's rows in. Those that have to be compared with the table go to a temporary table, which is the load's
- * source. Those that are certain to be new go straight into the table, which saves two copies and a sort.
+ * Brings rows in from outside the warehouse. Those that must be compared with the table go to a scratch table, which is
+ * the load's source. Those that are certain to be new go straight into the table, which saves two copies and a sort.
  */
 final class Intake {
     private final Warehouse warehouse;
@@ -37,17 +37,17 @@ final class Intake {
         this.supply = supply;
     }
 
-    <T> T withStage(final Supplier<T> work) {
+    <T> T withScratch(final Supplier<T> work) {
         warehouse.write(
-                "Create Stage",
+                "Create Scratch Table",
                 "intake/create",
                 Map.of("stage", request.source(), "columns", supply.columns().list()));
-        final Stage drop = warehouse.stage("Drop Stage", "changes/drop", Map.of("scratch", request.source()));
+        final Stage drop = warehouse.stage("Drop Scratch Table", "changes/drop", Map.of("scratch", request.source()));
         return warehouse.thenDrop(List.of(drop), work);
     }
 
-    /** Stages every row before the table's turn begins, for a warehouse whose bulk path would end a transaction. */
-    void stageAhead() {
+    /** Copies every row before the lock is taken, on a warehouse whose bulk load would end a transaction. */
+    void copyAhead() {
         if (warehouse.dialect().transactionalDdl()) {
             return;
         }
@@ -58,16 +58,16 @@ final class Intake {
                 "now",
                 warehouse.dialect().clock().now());
         warehouse.readBack("Read Clock", "intake/clock", model).forEach(row -> readAt = row.text(0));
-        stage(supply.rows());
+        copy(supply.rows());
     }
 
-    /** The instant, as SQL, after which the source was read, if that was before the turn. */
+    /** The instant, as SQL, at which the reading of the source began, if that was before the lock. */
     Optional<String> readAt() {
         return Optional.ofNullable(readAt)
                 .map(time -> "CAST(%s AS TIMESTAMP WITH TIME ZONE)".formatted(warehouse.literal(time)));
     }
 
-    /** Rows that were read ahead of the turn would bring back those that a key list has deleted since. */
+    /** Rows that were read before the lock would bring back those that ReconcileDeletes has deleted since. */
     void requireFresh(final LoadLog log) {
         if (readAt().filter(log::wasReconciledSince).isPresent()) {
             throw new Busy(
@@ -75,8 +75,8 @@ final class Intake {
         }
     }
 
-    /** Runs in the table's turn, so no other load can add a row that the certain ones would repeat. */
-    void stageUncertain() {
+    /** Runs under the table's lock, so no other load can add one of the rows that count as certainly new. */
+    void copyUncertain() {
         if (!warehouse.dialect().transactionalDdl()) {
             return;
         }
@@ -93,7 +93,7 @@ final class Intake {
                             warehouse.dialect(), plan.batch().watermark().orElseThrow())
                     .after(value));
             certain = split.map(Supply.Split::past).orElse(null);
-            stage(split.map(Supply.Split::upTo).orElseGet(supply::rows));
+            copy(split.map(Supply.Split::upTo).orElseGet(supply::rows));
         }
     }
 
@@ -111,7 +111,7 @@ final class Intake {
         return certainRows;
     }
 
-    private void stage(final RowSource rows) {
+    private void copy(final RowSource rows) {
         new BulkWriter(warehouse, request.source(), supply.columns(), null).write(rows);
     }
 

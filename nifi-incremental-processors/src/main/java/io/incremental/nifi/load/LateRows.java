@@ -2,6 +2,7 @@ package io.incremental.nifi.load;
 
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.late.RangeLedger;
 import io.incremental.nifi.late.RangeSource;
 import io.incremental.nifi.late.Recording;
 import io.incremental.nifi.plan.Warehouse;
@@ -14,7 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** A load's part in finding late rows: it keeps out those that are not, and stores what it has read. */
+/** A load's part in finding late rows: it keeps out old rows that are not late, and stores what it has read. */
 final class LateRows implements Recall {
 
     private final Warehouse warehouse;
@@ -50,7 +51,7 @@ final class LateRows implements Recall {
     @Override
     public void defineTables() {
         if (!tables.ranges().exists()) {
-            recording.createLedger();
+            new RangeLedger(warehouse, tables.table().name()).create();
         }
         erasures.define();
     }
@@ -168,7 +169,7 @@ final class LateRows implements Recall {
                                 || !branch.mark().equals(window.starts().get(branch.suffix()))));
     }
 
-    /** A reload asks for its rows, whatever became of them. */
+    /** The condition for rows behind the watermark. Those in a reload's range don't count: the user asked for them. */
     private String behind() {
         final String behind =
                 branches(branch -> branch.mark() == null ? List.of() : List.of(new Window.Range(null, branch.mark())));
@@ -201,7 +202,7 @@ final class LateRows implements Recall {
         }
     }
 
-    /** What an update is taken to leave alone. The first column is nearly always the one that tells rows apart. */
+    /** The columns that an update presumably leaves alone: branch, watermark and the first other, usually an id. */
     private Columns place() {
         final Columns stamp = BatchLedger.keyOf(plan.batch().columns(), watermark);
         return stamp.plus(stamp.with(
@@ -239,9 +240,11 @@ final class LateRows implements Recall {
         } else if (missing > gained) {
             throw new Failure(
                     ErrorCode.BAD_DATA,
-                    "%s lacks %d old rows of its source, of which %d came late. The others may have been erased, and nothing tells which they are."
+                    ("%s lacks %d old rows of its source, of which %d came late. The others may have been erased,"
+                                    + " and nothing tells which they are.")
                             .formatted(window.table(), missing, gained),
-                    "Run the job once with %sreloadto=%s, which loads them all. Then erase again those that must stay out."
+                    ("Run the job once with %sreloadto=%s, which loads them all. Then erase again those that"
+                                    + " must stay out.")
                             .formatted(
                                     reread.range().from() == null
                                             ? ""

@@ -13,7 +13,9 @@ import io.incremental.nifi.run.Window;
 
 /** What must hold between counting a load's rows and writing them. */
 record LoadChecks(Warehouse warehouse, Catalog catalog, LoadRequest request, LoadPlan plan) {
-    /** Without a key, only its id shows that a batch is loaded, and ids from before the branches name none. */
+    /**
+     * Without a key, only the batch id shows what is loaded, and ids from before there were branches have no branch.
+     */
     void requireKnownBatches(final Description table) {
         final boolean gainsBranches =
                 table.exists() && plan.batch().suffix().isPresent() && !Branches.areIn(table.columns());
@@ -37,7 +39,7 @@ record LoadChecks(Warehouse warehouse, Catalog catalog, LoadRequest request, Loa
      */
     void requireOwnWindow(final boolean afterHooks) {
         final Window window = request.window();
-        if (window == null || window.table().matches(warehouse.syntax(), request.table())) {
+        if (window == null || request.ownWindow(warehouse.syntax()).isPresent()) {
             return;
         }
 
@@ -50,13 +52,12 @@ record LoadChecks(Warehouse warehouse, Catalog catalog, LoadRequest request, Loa
                     "%s holds the rows that %s needs, so %s would miss some."
                             .formatted(window.view(), window.table(), request.table()),
                     ("Set IncrementalLoad's Persistent Table to %s, or give that table an"
-                                    + " IncrementalLoad" + " of its own. If it is a work table, empty it in"
-                                    + " Pre-SQL.")
+                                    + " IncrementalLoad of its own. If it is a work table, empty it in Pre-SQL.")
                             .formatted(request.table()));
         }
     }
 
-    /** Rows that share a key which nobody typed may be different rows, and a merge would keep only one. */
+    /** Rows that share an inferred key may be different rows, and a merge would keep only one. */
     void requireUniqueKey(final ChangeSet changes) {
         if (request.rules().keyInDoubt() && new Tables(warehouse).repeats(changes.scratch(), plan.key())) {
             throw new Failure(
@@ -115,8 +116,8 @@ record LoadChecks(Warehouse warehouse, Catalog catalog, LoadRequest request, Loa
         if (unsure > 0) {
             throw new Failure(
                     ErrorCode.BAD_DATA,
-                    ("%s has lost rows, values or columns since the last load, and still has %d rows that equal loaded ones."
-                                    + " Nothing shows whether they are the same rows or a new delivery.")
+                    ("%s has lost rows, values or columns since the last load, and still has %d rows that equal"
+                                    + " loaded ones. Nothing shows whether they are those rows or a new delivery.")
                             .formatted(request.source(), unsure),
                     "Set Source Is Refilled: true if it is emptied and filled again, false to append only new and"
                             + " changed rows. To update rows instead, set Business Key.");
@@ -128,7 +129,7 @@ record LoadChecks(Warehouse warehouse, Catalog catalog, LoadRequest request, Loa
         final boolean bounded = !window.starts().isEmpty()
                 && window.reload() == null
                 && plan.slice().after() == null
-                && window.table().matches(warehouse.syntax(), request.table());
+                && request.ownWindow(warehouse.syntax()).isPresent();
         if (bounded && tally.tableEmpty()) {
             throw new Failure(
                     ErrorCode.BAD_DATA,

@@ -22,11 +22,11 @@ import org.jspecify.annotations.Nullable;
 /** Counts what a load does with its rows, and reports that for each branch. */
 record LoadCounts(Warehouse warehouse, LoadRequest request, Batch batch, Slice slice) {
     /** Counts the classified rows. Before they are in the scratch table, it can count them straight from the query. */
-    Tally tally(final ChangeSet changes, final boolean staged) {
+    Tally tally(final ChangeSet changes, final boolean inScratch) {
         final Optional<Column> measured =
                 batch.watermark().filter(column -> column.kind() != Kind.ORDERED && column.kind() != Kind.OPAQUE);
         final Map<String, Object> model = model(measured);
-        model.put("changes", staged ? changes.scratch() : "(\n" + changes.query() + "\n)");
+        model.put("changes", inScratch ? changes.scratch() : "(\n" + changes.query() + "\n)");
         model.put(
                 "suffix",
                 SystemColumn.SOURCE_SUFFIX

@@ -5,17 +5,13 @@ import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Indexes;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
-import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
-import io.incremental.nifi.sql.Identifier;
-import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Relation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -32,7 +28,8 @@ public final class LoadPlan {
     private final TableSchema schema;
     private final Slice slice;
     private final Batch batch;
-    private final List<SideTable> sideTables = new ArrayList<>();
+    private final Columns joinKey;
+    private final List<BookkeepingTable> bookkeeping = new ArrayList<>();
     private final List<ChangeSet> changeSets = new ArrayList<>();
     private final boolean referenced;
     private @Nullable Merge merge;
@@ -53,8 +50,16 @@ public final class LoadPlan {
                 request.rules().drift());
         schema.requireSameOrder(roles.versions().plus(roles.watermark()));
         schema.requireUnrounded(roles.key());
-        slice = nextSlice();
-        batch = readBatch();
+        final BatchQuery query = new BatchQuery(warehouse, request, roles, schema);
+        slice = query.nextSlice();
+        batch = query.batch(rows, slice, tables.batches().name());
+        joinKey = query.joinKey();
+        if (request.strategy().batches()) {
+            final Columns batchKey =
+                    BatchLedger.keyOf(batch.columns(), batch.watermark().orElseThrow());
+            bookkeeping.add(new BatchLedger(
+                    warehouse, tables.batches(), request.table(), batchKey, query.batchCounts(batchKey, slice)));
+        }
         final Window window = request.window();
         referenced = window != null
                 && window.reload() != null
@@ -78,11 +83,11 @@ public final class LoadPlan {
     }
 
     public Columns key() {
-        return asLoaded(roles.key());
+        return schema.asLoaded(roles.key());
     }
 
     public Columns versions() {
-        return asLoaded(roles.versions());
+        return schema.asLoaded(roles.versions());
     }
 
     /** The table's columns once it is defined. */
@@ -111,33 +116,31 @@ public final class LoadPlan {
         } else {
             schema.create(roles::inSource);
         }
-        sideTables.forEach(SideTable::define);
+        bookkeeping.forEach(BookkeepingTable::define);
     }
 
     /** The stages that come before the first change set. */
     public List<Stage> before() {
-        return sideTables.stream().flatMap(table -> table.before().stream()).toList();
+        return bookkeeping.stream().flatMap(table -> table.before().stream()).toList();
     }
 
     /** The stages that come after the first change set's writes, given whether any row has one of some actions. */
     public List<Stage> after(final Predicate<Set<Action>> occurs) {
-        return sideTables.stream()
+        return bookkeeping.stream()
                 .flatMap(table -> table.after(changeSets.getFirst().scratch(), occurs).stream())
                 .toList();
     }
 
     public void maintainIndexes(final long changedRows) {
         final List<Indexes.Need> needs = new ArrayList<>();
-        Stream.of(key(), joinKey())
-                .filter(key -> !key.isEmpty())
-                .forEach(key -> needs.add(new Indexes.Need(key, true)));
+        Stream.of(key(), joinKey).filter(key -> !key.isEmpty()).forEach(key -> needs.add(new Indexes.Need(key, true)));
         batch.watermark()
                 .ifPresent(
                         watermark -> needs.add(new Indexes.Need(BatchLedger.keyOf(batch.columns(), watermark), false)));
         if (!needs.isEmpty()) {
             Indexes.of(warehouse, request.table()).maintain(needs, changedRows);
         }
-        sideTables.forEach(table -> table.maintainIndexes(changedRows));
+        bookkeeping.forEach(table -> table.maintainIndexes(changedRows));
     }
 
     /** The columns by which a row is recognised: the key, or else those that the table and the window began with. */
@@ -151,7 +154,7 @@ public final class LoadPlan {
         return key().isEmpty() ? own.plus(own.with(batch.watermark().stream().toList())) : key();
     }
 
-    /** The side table that knows keys which the table may not show. */
+    /** The bookkeeping table that knows keys which the table may not show. */
     Optional<Relation> keyMemory() {
         return request.rules().history()
                 ? Optional.of(tables.versions().name())
@@ -179,7 +182,7 @@ public final class LoadPlan {
     boolean takesAsTheyAre(final Columns columns) {
         return batch.columns().equals(columns)
                 && batch.suffix().isEmpty()
-                && sideTables.isEmpty()
+                && bookkeeping.isEmpty()
                 && roles.operations().isEmpty()
                 && roles.flag().isEmpty()
                 && reload().isEmpty();
@@ -199,90 +202,13 @@ public final class LoadPlan {
 
     /** Only the table that a window was made for is reloaded. */
     Optional<Reload> reload() {
-        return Optional.ofNullable(request.window())
-                .filter(window -> window.table().matches(warehouse.syntax(), request.table()))
+        return request.ownWindow(warehouse.syntax())
                 .map(Window::reload)
                 .map(range -> new Reload(warehouse, request, range, batch, key(), referenced));
     }
 
     Optional<Relation> ledger() {
-        return strategy().batches() ? Optional.of(tables.batches().name()) : Optional.empty();
-    }
-
-    private Window.Strategy strategy() {
-        final Window window = request.window();
-        return window == null ? Window.Strategy.MARKS : window.strategy();
-    }
-
-    /** A reload replaces its rows at once, so it is never sliced. */
-    private Slice nextSlice() {
-        final Window window = request.window();
-        if (window == null
-                || window.slicing().rows() == 0
-                || window.reload() != null
-                || warehouse.run().phase() != Phase.RUN
-                || roles.watermark().isEmpty()) {
-            return Slice.WHOLE;
-        }
-        final Column watermark = roles.inSource(roles.watermark().list().getFirst());
-        return warehouse
-                .executor()
-                .onWritten(
-                        () -> Slice.next(warehouse, window.slicing(), request.source(), watermark), () -> Slice.WHOLE);
-    }
-
-    private Batch readBatch() {
-        final Columns loaded = schema.loaded();
-        final Optional<Column> watermark =
-                asLoaded(roles.watermark()).list().stream().findFirst();
-        final Column deleted = new Column(warehouse.syntax().fold("INCR_DELETED"), "INTEGER", Kind.NUMBER);
-        final String isDelete = roles.operations().map(Operations::isDelete).orElse("0");
-        String select = "SELECT %s%s FROM %s"
-                .formatted(
-                        schema.projection(roles::inSource),
-                        roles.key().isEmpty() ? "" : ", " + isDelete + " AS " + deleted,
-                        rows.from());
-        select += rows.removed()
-                .map(removed -> "\nUNION ALL\nSELECT %s, 1 FROM %s".formatted(loaded, removed))
-                .orElse("");
-        if (!slice.equals(Slice.WHOLE)) {
-            select += " WHERE "
-                    + slice.filter(
-                            warehouse.dialect(),
-                            roles.inSource(roles.watermark().list().getFirst()));
-        }
-        // The view may be older than the last load, so what it left out is checked again under the table's lock.
-        final Columns selected = roles.key().isEmpty() ? loaded : loaded.plus(deleted);
-        if (strategy().batches()) {
-            final Columns batchKey = BatchLedger.keyOf(loaded, watermark.orElseThrow());
-            sideTables.add(
-                    new BatchLedger(warehouse, tables.batches(), request.table(), batchKey, batchCounts(batchKey)));
-            final String uncounted = "(SELECT * FROM %s WHERE INCR_ROWS IS NULL)"
-                    .formatted(tables.batches().name());
-            select = AntiJoin.select(warehouse, "(" + select + ")", selected, uncounted, batchKey);
-        } else if (!joinKey().isEmpty() && roles.key().isEmpty()) {
-            select = AntiJoin.select(
-                    warehouse, "(" + select + ")", selected, request.table().toString(), joinKey());
-        }
-        return new Batch(loaded, select, watermark);
-    }
-
-    /** The rows are counted in the window's own view, since a query after it may drop or add some. */
-    private String batchCounts(final Columns batchKey) {
-        final Window window = Objects.requireNonNull(request.window());
-        final Column id = batchKey.list().getLast();
-        final Column inView =
-                id.renamed(Objects.requireNonNullElse(window.strategy().sourceWatermark(), id.name()));
-        return "SELECT %1$s, -COUNT(*) FROM %2$s WHERE %3$s GROUP BY %1$s"
-                .formatted(batchKey.without(id).plus(inView), window.view(), slice.filter(warehouse.dialect(), inView));
-    }
-
-    private Columns joinKey() {
-        return schema.loaded()
-                .require(
-                        strategy().joinKey().stream().map(Identifier::exact).toList(),
-                        "IncrementalLoad's Business Key",
-                        request.source());
+        return request.strategy().batches() ? Optional.of(tables.batches().name()) : Optional.empty();
     }
 
     private String appendQuery() {
@@ -311,7 +237,7 @@ public final class LoadPlan {
                     roles.flag().isPresent() && !removes ? Optional.empty() : Optional.of(rules.retention());
             final Tombstones tombstones =
                     new Tombstones(warehouse, tables.tombstones(), key(), versions(), retention, startOver);
-            sideTables.add(tombstones);
+            bookkeeping.add(tombstones);
             remembered = Optional.of(
                     tombstones.remembered(request.table(), roles.operations().isPresent()));
         }
@@ -352,7 +278,7 @@ public final class LoadPlan {
                 tables.versions(),
                 query,
                 roles.operations().isPresent());
-        sideTables.add(history);
+        bookkeeping.add(history);
         changeSets.add(history.versions(batch));
         changeSets.add(history.rows(roles.flag(), roles.numbered(), reload().isPresent()));
     }
@@ -370,16 +296,5 @@ public final class LoadPlan {
                 columns,
                 key(),
                 roles.numbered());
-    }
-
-    /** The same columns with the table's types. Schema Drift may have left one out. */
-    private Columns asLoaded(final Columns columns) {
-        return schema.loaded()
-                .require(
-                        columns.list().stream()
-                                .map(column -> Identifier.exact(column.name()))
-                                .toList(),
-                        "A key, version or watermark",
-                        request.table());
     }
 }

@@ -1,9 +1,13 @@
 package io.incremental.nifi.load;
 
+import io.incremental.nifi.catalog.Description;
+import io.incremental.nifi.catalog.ViewStamp;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Relation;
+import io.incremental.nifi.sql.Syntax;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,5 +28,21 @@ public record LoadRequest(
         LoadHooks hooks) {
     boolean hasHooks() {
         return !hooks.equals(LoadHooks.NONE);
+    }
+
+    Window.Strategy strategy() {
+        return window == null ? Window.Strategy.MARKS : window.strategy();
+    }
+
+    /** The window, if it was made for this table. */
+    Optional<Window> ownWindow(final Syntax syntax) {
+        return Optional.ofNullable(window).filter(given -> given.table().matches(syntax, table));
+    }
+
+    /** An incremental view from an earlier run still overlaps the table, and says so in its stamp. */
+    LoadRequest orWindowOf(final Description view) {
+        final Window found =
+                window == null ? view.stamp().map(ViewStamp::window).orElse(null) : window;
+        return new LoadRequest(table, source, rules, key, feed, found, views, hooks);
     }
 }

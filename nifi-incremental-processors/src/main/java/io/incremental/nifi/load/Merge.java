@@ -198,8 +198,8 @@ public record Merge(
     }
 
     /**
-     * The select list that rebuilds a key's winning row from two contests: the newest change gives the version, and the
-     * newest change that is no delete, l in the batch, gives the values.
+     * The select list of a key's winning row when values are retained. The newest change gives the version, and the
+     * newest change that is not a delete, l in the query, gives the values.
      */
     private List<String> retaining(final Columns retained) {
         final String heldWins = "b.INCR_RANK = 1 AND t.INCR_ROW IS NOT NULL AND " + loses()

@@ -31,7 +31,7 @@ public record Ranking(String partition, String order) {
                 partition, values.map(value -> value + " DESC NULLS LAST").collect(Collectors.joining(", ")));
     }
 
-    /** The same contest, in which any row that is not a delete beats the deletes. */
+    /** The same order, but any row that is not a delete beats the deletes. */
     public Ranking liveFirst() {
         return new Ranking(partition, "INCR_DELETED, " + order);
     }

@@ -1,6 +1,6 @@
 package io.incremental.nifi.load;
 
-/** What a load keeps about the rows that it has read, so that later ones can tell which are new. */
+/** A load's memory of the rows that it has read, by which later loads tell which are new. */
 interface Recall {
     Recall NONE = new Recall() {};
 

@@ -80,7 +80,7 @@ final class Roles {
         return flagged ? Optional.of(SystemColumn.IS_DELETED.column(syntax)) : Optional.empty();
     }
 
-    /** Where an upstream table's number is the watermark, the key or the version, this run's must not replace it. */
+    /** Whether rows get this run's LOAD_SEQUENCE. Not if the source's is the watermark, the key or a version. */
     boolean numbered() {
         return SystemColumn.LOAD_SEQUENCE
                 .in(key.plus(versions).plus(watermark()))

@@ -1,6 +1,8 @@
 package io.incremental.nifi.load;
 
 import io.incremental.nifi.dialect.Dialect;
+import io.incremental.nifi.late.RangeSql;
+import io.incremental.nifi.late.WarehouseRanges;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Window;
@@ -37,11 +39,11 @@ public record Slice(@Nullable String after, @Nullable String upTo) {
     }
 
     String filter(final Dialect dialect, final Column watermark) {
-        final String lower =
-                after == null ? "TRUE" : watermark + " > " + WindowFilter.literal(dialect, watermark, after);
+        final RangeSql sql = WarehouseRanges.sql(dialect, watermark);
+        final String lower = after == null ? "TRUE" : sql.after(after);
         if (upTo == null) {
             return after == null ? lower : "(%s OR %s IS NULL)".formatted(lower, watermark);
         }
-        return "%s AND %s <= %s".formatted(lower, watermark, WindowFilter.literal(dialect, watermark, upTo));
+        return "%s AND %s <= %s".formatted(lower, watermark, sql.literal().apply(upTo));
     }
 }

@@ -5,7 +5,6 @@ import io.incremental.nifi.bookkeeping.SequenceTable;
 import io.incremental.nifi.bookkeeping.TableWrite;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.catalog.ViewStamp;
 import io.incremental.nifi.late.RangeSource;
 import io.incremental.nifi.late.WarehouseRanges;
 import io.incremental.nifi.plan.Executor;
@@ -70,18 +69,7 @@ public final class TableLoad implements TableWrite.Steps {
         this.warehouse = warehouse;
         this.log = new LoadLog(warehouse, given.table());
         this.tables = supply == null ? found : found.withSource(given.source(), supply.columns());
-        // An incremental view from an earlier run still overlaps the table, and says so in its stamp.
-        this.request = given.window() != null
-                ? given
-                : new LoadRequest(
-                        given.table(),
-                        given.source(),
-                        given.rules(),
-                        given.key(),
-                        given.feed(),
-                        tables.source().stamp().map(ViewStamp::window).orElse(null),
-                        given.views(),
-                        given.hooks());
+        this.request = given.orWindowOf(tables.source());
         this.plan = new LoadPlan(warehouse, request, tables, rows);
         this.counts = plan.counts();
         this.checks = new LoadChecks(warehouse, catalog, request, plan);
@@ -92,7 +80,7 @@ public final class TableLoad implements TableWrite.Steps {
         this.respelling = new Respelling(warehouse, tables, plan, Optional.ofNullable(supply));
     }
 
-    /** Where rows from outside the warehouse wait to be compared with the table. */
+    /** The scratch table in which rows from outside the warehouse wait to be compared with the table. */
     public static Relation stage(final Warehouse warehouse, final Relation table) {
         return warehouse.dialect().scratch(table, "SOURCE_ROWS");
     }
@@ -135,7 +123,7 @@ public final class TableLoad implements TableWrite.Steps {
     @Override
     public void prepare() {
         warehouse.executor().onWritten(recall::beforeReading);
-        intake.ifPresent(Intake::stageAhead);
+        intake.ifPresent(Intake::copyAhead);
         plan.changeSets().forEach(changes -> changes.prepare().ifPresent(warehouse.executor()::write));
     }
 
@@ -151,7 +139,7 @@ public final class TableLoad implements TableWrite.Steps {
             recall.defineTables();
             return work.get();
         };
-        return intake.map(rows -> rows.withStage(defined)).orElseGet(defined);
+        return intake.map(rows -> rows.withScratch(defined)).orElseGet(defined);
     }
 
     private Recall recall(final @Nullable Supply supply) {
@@ -163,7 +151,7 @@ public final class TableLoad implements TableWrite.Steps {
                     : Recall.NONE;
         }
         final Past past = window.past();
-        if (past != null && window.table().matches(warehouse.syntax(), request.table())) {
+        if (past != null && request.ownWindow(warehouse.syntax()).isPresent()) {
             final RangeSource source = Optional.ofNullable(supply)
                     .flatMap(Supply::ranges)
                     .orElseGet(() -> new WarehouseRanges(
@@ -204,7 +192,7 @@ public final class TableLoad implements TableWrite.Steps {
         if (!tables.table().exists() || request.hasHooks() || plan.reload().isPresent() || !recall.isIdle()) {
             return Optional.empty();
         }
-        // What a side table remembers no longer counts once the table has been emptied.
+        // What a bookkeeping table remembers no longer counts once the table has been emptied.
         if (!plan.before().isEmpty() && !new Tables(warehouse).hasRows(request.table())) {
             return Optional.empty();
         }
@@ -230,7 +218,7 @@ public final class TableLoad implements TableWrite.Steps {
         }
         request.hooks().before();
         checks.requireOwnWindow(true);
-        intake.ifPresent(Intake::stageUncertain);
+        intake.ifPresent(Intake::copyUncertain);
         final Map<String, Long> removed = plan.reload()
                 .map(reload -> reload.clear(plan.ledger(), recall::clearing))
                 .orElse(Map.of());

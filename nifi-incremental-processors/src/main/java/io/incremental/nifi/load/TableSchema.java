@@ -11,6 +11,7 @@ import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.SystemColumn;
@@ -18,7 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
-/** The columns that a table has once it fits its source, and the DDL that gets it there. */
+/** Fits a table to its source under Schema Drift: which columns are added or widened, and the DDL for that. */
 public final class TableSchema {
     private final Warehouse warehouse;
     private final Description table;
@@ -62,6 +63,14 @@ public final class TableSchema {
     /** The columns that get the source's values, with the table's types. */
     Columns loaded() {
         return incoming.with(loaded);
+    }
+
+    /** Some of the source's columns, with the table's types. It fails if Schema Drift has left one out. */
+    Columns asLoaded(final Columns columns) {
+        final List<Identifier> names = columns.list().stream()
+                .map(column -> Identifier.exact(column.name()))
+                .toList();
+        return loaded().require(names, "A key, version or watermark", table.name());
     }
 
     /** As text, 10 comes before 9, so newer rows would count as older. */
@@ -217,7 +226,7 @@ public final class TableSchema {
         }
     }
 
-    /** The plan is older than the table's turn. A type that was wider then may be the narrower one now. */
+    /** The plan was made before the lock was taken, and another load may have widened the column further since. */
     private void requireTypesAsPlanned() {
         final Columns now =
                 new Catalog(warehouse, Lineage.NONE).describe(table.name()).columns();

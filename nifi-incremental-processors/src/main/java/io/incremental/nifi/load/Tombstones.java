@@ -36,7 +36,7 @@ public record Tombstones(
         Columns versions,
         Optional<Duration> retention,
         boolean startOver)
-        implements SideTable {
+        implements BookkeepingTable {
     private static final Set<Action> REMEMBERED = EnumSet.of(Action.DELETE, Action.REMEMBER);
     private static final Set<Action> SUPERSEDING =
             EnumSet.of(Action.DELETE, Action.REMEMBER, Action.INSERT, Action.INSERT_FLAGGED);
@@ -68,15 +68,15 @@ public record Tombstones(
         if (!existing.exists()
                 || (all.without(existing.columns()).isEmpty()
                         && existing.columns().without(all).isEmpty())) {
-            SideTable.fit(warehouse, existing, existing.exists() ? columns : all);
+            BookkeepingTable.fit(warehouse, existing, existing.exists() ? columns : all);
             return;
         }
         warehouse
                 .journal()
                 .warn("The key or the version columns changed, so the deletes in %s no longer apply and are forgotten."
                         .formatted(existing.name()));
-        warehouse.write("Drop Side Table", "table/drop", Map.of("table", existing.name()));
-        new Tables(warehouse).create("Create Side Table", existing.name(), all);
+        warehouse.write("Drop Bookkeeping Table", "table/drop", Map.of("table", existing.name()));
+        new Tables(warehouse).create("Create Bookkeeping Table", existing.name(), all);
     }
 
     @Override

@@ -16,8 +16,8 @@ import java.util.stream.Stream;
 
 /** The condition that a row lies in its branch's window. Starts are literals, because a subquery defeats pruning. */
 public record WindowFilter(Dialect dialect, Column watermark, Map<String, String> starts, boolean strict) {
-    public static String literal(final Dialect dialect, final Column column, final String text) {
-        return WarehouseRanges.sql(dialect, column).literal().apply(text);
+    public String literal(final String value) {
+        return WarehouseRanges.sql(dialect, watermark).literal().apply(value);
     }
 
     /** For every row that a window's view holds. */
@@ -25,7 +25,7 @@ public record WindowFilter(Dialect dialect, Column watermark, Map<String, String
         return widened(window, window.branched() ? byBranch() : plain(), window.branched());
     }
 
-    /** A condition on watermarks, with the window's ranges: one from parameters replaces it, and a reload adds to it. */
+    /** Adds the window's ranges to a condition. One from parameters replaces it, and a reload extends it. */
     String widened(final Window window, final String byWatermarks, final boolean byBranch) {
         final Window.Range range = window.strategy().range();
         final Window.Range reload = window.reload();
@@ -98,12 +98,11 @@ public record WindowFilter(Dialect dialect, Column watermark, Map<String, String
         return suffixes.isEmpty() ? "TRUE" : suffixes.stream().map(this::since).collect(Collectors.joining(" OR "));
     }
 
-    /** A row without a watermark is never behind the watermark, so it is in every window. */
+    /** A row with a NULL watermark is in every window. */
     private String since(final String suffix) {
         final String start = starts.get(suffix);
         return start == null
                 ? "TRUE"
-                : "(%1$s %2$s %3$s OR %1$s IS NULL)"
-                        .formatted(watermark, strict ? ">" : ">=", literal(dialect, watermark, start));
+                : "(%1$s %2$s %3$s OR %1$s IS NULL)".formatted(watermark, strict ? ">" : ">=", literal(start));
     }
 }

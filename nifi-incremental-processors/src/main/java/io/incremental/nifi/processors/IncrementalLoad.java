@@ -16,13 +16,12 @@ import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.components.PropertyDescriptor;
 
 @Tags({"incremental", "sql", "watermark", "high water mark", "backfill", "snowflake", "postgresql", "duckdb"})
-@CapabilityDescription("Creates a view of the source rows that a persistent table still needs: by a high water mark per"
-        + " branch, by key, by"
-        + " the job's parameters, or by source batch. It asks the table itself, so the first run"
+@CapabilityDescription("Creates a view of the source rows that a persistent table still needs: by a watermark per"
+        + " branch, by key, by the job's parameters, or by source batch. It asks the table itself, so the first run"
         + " loads everything, and so does a run after the table was emptied.")
 @UseCase(description = "Load new and changed rows, including those that commit late", configuration = """
                 Set "Persistent Table" to the table of the PersistentStage downstream, and "Watermark Column" to the \
-                time of a row's last change. Rows that arrive behind the mark are found with nothing more set.
+                time of a row's last change. Late rows are found with no further setting.
                 """)
 @UseCase(description = "Load a range again, or everything", configuration = """
                 Add a StartJob with the same "Job Name" and the parameters `reloadfrom` and `reloadto`, or \
@@ -63,8 +62,8 @@ public final class IncrementalLoad extends SqlProcessor {
     static final PropertyDescriptor WATERMARK = Properties.parsed(
                     "Watermark Column",
                     "The source column that grows as rows arrive, such as UPDATED_AT: a date, timestamp, number or"
-                            + " text. Its highest value in the persistent table is the mark. For Source Batch, it is"
-                            + " the batch id.",
+                            + " text. Its highest value in the persistent table is the watermark. For Source Batch,"
+                            + " it is the batch id.",
                     Identifier::parse)
             .required(true)
             .dependsOn(STRATEGY, HIGH_WATER_MARK, PARAMETER, SOURCE_BATCH)
@@ -76,15 +75,15 @@ public final class IncrementalLoad extends SqlProcessor {
             .build();
     static final PropertyDescriptor LOOKBACK = Properties.parsed(
                     "Lookback",
-                    "How far before the mark every run reads again: a time such as 5 min, or an"
+                    "How far before the watermark every run reads again: a time such as 5 min, or an"
                             + " amount such as 1000 for a number column. Late rows arrive without it.",
                     Lookback::parse)
             .dependsOn(STRATEGY, HIGH_WATER_MARK)
             .build();
     static final PropertyDescriptor STRICT = Properties.flag(
                     "Strictly Newer",
-                    "Reads only rows above the table's mark, and does not look for late ones. A row"
-                            + " that arrives later at or behind the mark is then lost.",
+                    "Reads only rows above the table's watermark, and does not look for late ones. A row"
+                            + " that arrives later at or behind the watermark is then lost.",
                     false)
             .dependsOn(STRATEGY, HIGH_WATER_MARK)
             .build();
@@ -101,7 +100,7 @@ public final class IncrementalLoad extends SqlProcessor {
     static final PropertyDescriptor ZONE = Properties.parsed(
                     "Watermark Time Zone",
                     "The zone of times that have none, in the watermark column and in job parameters,"
-                            + " such as Europe/Paris. Rows that lie in the future load, but do not move the mark.",
+                            + " such as Europe/Paris. Rows that lie in the future load, but do not move the watermark.",
                     Properties::zone)
             .required(true)
             .defaultValue("UTC")
@@ -152,13 +151,13 @@ public final class IncrementalLoad extends SqlProcessor {
     }
 
     private static WatermarkSpec watermark(final Settings settings, final Strategy strategy) {
-        final boolean byMark = strategy == Strategy.HIGH_WATER_MARK;
+        final boolean byWatermark = strategy == Strategy.HIGH_WATER_MARK;
         return new WatermarkSpec(
                 settings.get(WATERMARK, Identifier::parse),
                 settings.optional(PERSISTENT_WATERMARK, Identifier::parse).orElse(null),
-                byMark ? settings.optional(LOOKBACK, Lookback::parse).orElse(Lookback.NONE) : Lookback.NONE,
+                byWatermark ? settings.optional(LOOKBACK, Lookback::parse).orElse(Lookback.NONE) : Lookback.NONE,
                 settings.get(ZONE, Properties::zone),
-                byMark && settings.flag(STRICT),
+                byWatermark && settings.flag(STRICT),
                 strategy == Strategy.SOURCE_BATCH || settings.get(NULLS, FAIL_ON_NULL::meaning),
                 settings.optional(ROWS_PER_COMMIT, Properties::positive).orElse(0L));
     }

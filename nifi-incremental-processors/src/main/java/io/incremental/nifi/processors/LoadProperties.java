@@ -32,9 +32,8 @@ final class LoadProperties {
             .build();
     static final PropertyDescriptor PRIMARY_KEY = new PropertyDescriptor.Builder()
             .name("Use Primary Key")
-            .description(
-                    "Whether the source's primary key is the key when Business Key is empty. Unset, it is for a new"
-                            + " table, and a table that was loaded without a key goes on appending.")
+            .description("Whether the source's primary key is the key when Business Key is empty. If unset, a new table"
+                    + " uses it, and a table that was loaded without a key goes on appending.")
             .allowableValues("true", "false")
             .build();
     static final PropertyDescriptor VERSION_COLUMNS = Properties.columns(
@@ -45,7 +44,7 @@ final class LoadProperties {
             .build();
     static final PropertyDescriptor OPERATION_COLUMN = Properties.parsed(
                     "Operation Column",
-                    "For a change log: the column that marks a row as an insert, update or delete, with a"
+                    "For a change log: the column that says whether a row is an insert, update or delete, with a"
                             + " code or a yes-or-no flag. An unknown code fails the load, except in the refreshes that"
                             + " Snowflake schedules for a dynamic table.",
                     Identifier::parse)

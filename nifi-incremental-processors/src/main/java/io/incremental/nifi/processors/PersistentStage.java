@@ -36,7 +36,7 @@ public final class PersistentStage extends SqlProcessor {
             .name("Source Is Refilled")
             .description("For a load with neither key nor window, whose source has lost some of its rows and kept"
                     + " others. True: it was emptied and filled again, so every row is appended. False: only the new"
-                    + " and changed rows are. Unset, the load fails unless the warehouse shows which it is.")
+                    + " and changed rows are. If unset, the load fails unless the warehouse shows which.")
             .allowableValues("true", "false")
             .build();
     static final PropertyDescriptor PRE_SQL = Properties.template(

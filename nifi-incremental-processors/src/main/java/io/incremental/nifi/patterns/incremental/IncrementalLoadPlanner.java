@@ -1,10 +1,7 @@
 package io.incremental.nifi.patterns.incremental;
 
-import io.incremental.nifi.bookkeeping.Bookkeeping;
-import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.bookkeeping.RunViews;
 import io.incremental.nifi.catalog.Catalog;
-import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
@@ -16,9 +13,7 @@ import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
-import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planner {
@@ -35,19 +30,13 @@ public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planne
         final Relation table = warehouse.resolve(spec.table());
         Sources.requireDifferent(warehouse, view, source);
         Sources.requireDifferent(warehouse, table, source);
-        final Supplier<List<Description>> describe = () -> catalog.describe(
-                List.of(source, table, Bookkeeping.BATCHES.of(warehouse.syntax(), table)),
-                new LoadLog(warehouse, table).name(),
-                Bookkeeping.RANGES.of(warehouse.syntax(), table),
-                view,
-                Bookkeeping.BRANCHES.of(warehouse.syntax(), table));
-        final List<Description> before = describe.get();
+        final WindowTables before = WindowTables.describe(warehouse, catalog, source, table, view);
 
         final Lineage.Feed feed = Sources.feed(warehouse, lineage, source);
-        Sources.requireLabelled(before.getFirst(), feed);
-        final boolean relabelled = new Relabelling(warehouse, lineage, spec, before.getFirst(), table, before.getLast())
-                .carryOut(view, feed);
-        final List<Description> found = (relabelled ? describe.get() : before).subList(0, before.size() - 1);
+        Sources.requireLabelled(before.source(), feed);
+        final WindowTables found = new Relabelling(warehouse, lineage, spec, before).carryOut(view, feed)
+                ? WindowTables.describe(warehouse, catalog, source, table, view)
+                : before;
 
         final WindowQuery.Planned planned = new WindowQuery(warehouse, spec, found, feed).plan();
         final Window window = planned.window();
@@ -60,16 +49,16 @@ public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planne
                 String.valueOf(window.reload()),
                 String.valueOf(spec.watermark()) + rereads(warehouse, window));
         final Lineage next = lineage.producing(
-                        views.replace(found.getLast(), planned.select(), digest, window), feed.throughWindow(source))
+                        views.replace(found.view(), planned.select(), digest, window), feed.throughWindow(source))
                 .with(window);
         final Lineage.Planned unmade =
-                new Lineage.Planned(view, found.getFirst().columns().list());
+                new Lineage.Planned(view, found.source().columns().list());
         return Result.of(warehouse, warehouse.executor().onWritten(() -> next, () -> next.with(unmade)));
     }
 
     /**
-     * A load sums its view's old ranges up, and then reads them. Where no transaction keeps the view as it is in
-     * between, only a view with the same ranges will do.
+     * A load computes the checksums of its view's old ranges, and then reads them. Where no transaction keeps the view
+     * unchanged in between, another run's view serves only if it has the same ranges.
      */
     private static String rereads(final Warehouse warehouse, final Window window) {
         return Optional.ofNullable(window.past()).stream()

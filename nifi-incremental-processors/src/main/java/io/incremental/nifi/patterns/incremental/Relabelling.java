@@ -34,8 +34,8 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
- * Keeps each source with its own rows, and so its own watermark, when the labels of branches change. The rows change their
- * label in one transaction, under the table's turn.
+ * Updates SOURCE_SUFFIX in the loaded rows when the labels of branches change, so that each source keeps its rows and
+ * its watermark. It takes one transaction, under the table's lock.
  */
 final class Relabelling {
     private final Warehouse warehouse;
@@ -51,20 +51,18 @@ final class Relabelling {
             final Warehouse warehouse,
             final Lineage lineage,
             final IncrementalLoadSpec spec,
-            final Description source,
-            final Relation table,
-            final Description branchTable) {
+            final WindowTables tables) {
         this.warehouse = warehouse;
         this.lineage = lineage;
         this.spec = spec;
-        this.source = source;
-        this.table = table;
-        this.branches = new BranchTable(warehouse, branchTable);
+        this.source = tables.source();
+        this.table = tables.table().name();
+        this.branches = new BranchTable(warehouse, tables.branches());
         this.log = new LoadLog(warehouse, table);
         this.catalog = new Catalog(warehouse, lineage);
     }
 
-    /** Says whether the table or its companions may have changed. */
+    /** Says whether the table or its bookkeeping tables may have changed. */
     boolean carryOut(final Relation view, final Lineage.Feed feed) {
         final Map<Entry, Boolean> wanted = wanted(view, feed);
         if (warehouse.run().phase() != Phase.RUN || branches.holds(List.copyOf(wanted.keySet()))) {
@@ -126,7 +124,7 @@ final class Relabelling {
                 log.name()));
     }
 
-    /** A table that had only one source so far. The deletes have a label only if it is part of the key. */
+    /** Adds SOURCE_SUFFIX to a table that had one source so far. The tombstones have it only as part of a key. */
     private void makeRoomForLabels(final Description found) {
         if (found.exists()
                 && !Branches.areIn(found.columns())

@@ -135,7 +135,7 @@ final class Succession {
         if (overlap.isEmpty() || (sameLabel && !overlap.get().reaches(earlier.suffix(), entry.suffix()))) {
             return sameLabel;
         }
-        // Next to a source that still exists, equal rows may be a second set.
+        // While the earlier source exists, equal rows in another may be rows of their own.
         return (sameLabel || sourceOf(earlier).isEmpty()) && overlap.get().continues(earlier.suffix(), entry.suffix());
     }
 

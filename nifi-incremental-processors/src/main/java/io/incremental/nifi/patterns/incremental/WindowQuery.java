@@ -31,7 +31,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The SELECT of an incremental view, and the window that it holds, for each strategy. */
 final class WindowQuery {
@@ -41,29 +40,24 @@ final class WindowQuery {
     private final Relation source;
     private final Columns columns;
     private final Description table;
-    private final Description ledger;
-    private final @Nullable LoadLog log;
-    private final List<Description> found;
+    private final WindowTables found;
     private final Lineage.Feed feed;
     private final RangeParameters parameters;
     private final boolean loading;
 
     record Planned(String select, Window window) {}
 
-    /** The descriptions are of the source, the table, its batch ledger, its log, its ranges and the view. */
     WindowQuery(
             final Warehouse warehouse,
             final IncrementalLoadSpec spec,
-            final List<Description> found,
+            final WindowTables found,
             final Lineage.Feed feed) {
         this.warehouse = warehouse;
         this.spec = spec;
-        this.source = found.get(0).name();
-        this.columns = found.get(0).sourceColumns("Source");
-        this.table = found.get(1);
-        this.ledger = found.get(2);
-        this.log = found.get(3).exists() ? new LoadLog(warehouse, table.name()) : null;
-        this.view = found.getLast().name();
+        this.source = found.source().name();
+        this.columns = found.source().sourceColumns("Source");
+        this.table = found.table();
+        this.view = found.view().name();
         this.found = found;
         this.feed = feed;
         this.parameters = new RangeParameters(warehouse.run().parameters());
@@ -84,13 +78,7 @@ final class WindowQuery {
                     "Use fullreload instead.");
         }
         if (table.exists()) {
-            table.columns()
-                    .require(
-                            key.list().stream()
-                                    .map(column -> Identifier.exact(column.name()))
-                                    .toList(),
-                            "Business Key",
-                            table.name());
+            table.columns().require(names(key).stream().map(Identifier::exact).toList(), "Business Key", table.name());
         }
         final boolean full = parameters.fullReload();
         final Window window = new Window(
@@ -190,6 +178,7 @@ final class WindowQuery {
 
     private Map<String, String> watermarks(final WatermarkSpec settings, final Column held) {
         final boolean labelled = Branches.areIn(table.columns());
+        final LoadLog log = found.log().exists() ? new LoadLog(warehouse, table.name()) : null;
         final boolean readable = table.exists() && (labelled || !branched());
         return readable
                 ? new TableWatermarks(
@@ -201,19 +190,19 @@ final class WindowQuery {
     /** A dry run cannot check a source that it has only planned. */
     private Optional<PastCheck.Result> checkPast(
             final Column watermark, final String zone, final Map<String, String> watermarks) {
-        if (!found.getFirst().exists()) {
+        if (!found.source().exists()) {
             return Optional.empty();
         }
         final PastCheck.Feed own = new PastCheck.Feed(
                 Digest.of(
                         warehouse.run().job(), String.join(".", view.identity()), String.join(".", source.identity())),
                 table.name(),
-                found.get(4),
-                found.get(3),
+                found.ranges(),
+                found.log(),
                 watermark,
                 columns.list(),
                 feed.partial() && feed.branches().isEmpty(),
-                found.getLast().exists());
+                found.view().exists());
         final WarehouseRanges ranges =
                 new WarehouseRanges(warehouse, source.toString(), columns.list(), watermark, zone);
         return new PastCheck(warehouse, ranges, own).runIfLoaded(branches(watermarks.keySet()), watermarks);
@@ -243,13 +232,14 @@ final class WindowQuery {
         final Column rows = BatchLedger.rows(warehouse.syntax());
         final boolean known = loading
                 && table.exists()
-                && recorded.plus(rows).without(ledger.columns()).isEmpty()
+                && recorded.plus(rows).without(found.batches().columns()).isEmpty()
                 && new Tables(warehouse).hasRows(table.name());
         if (!known) {
             return filtered("TRUE");
         }
         final String changed = warehouse.render(
-                "batch/changed", Map.of("source", source, "key", key, "ledger", ledger.name(), "recorded", recorded));
+                "batch/changed",
+                Map.of("source", source, "key", key, "ledger", found.batches().name(), "recorded", recorded));
         return "SELECT %s FROM %s AS batches"
                 .formatted(
                         columns,
@@ -265,7 +255,7 @@ final class WindowQuery {
                 .formatted(
                         branched() ? afterWatermarks.byBranch() : afterWatermarks.plain(),
                         afterWatermarks.watermark(),
-                        WindowFilter.literal(warehouse.dialect(), afterWatermarks.watermark(), from));
+                        afterWatermarks.literal(from));
         if (any("Look For A Gap", filter)) {
             warehouse
                     .journal()

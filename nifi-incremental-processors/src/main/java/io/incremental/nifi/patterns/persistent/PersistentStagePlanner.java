@@ -47,7 +47,7 @@ public record PersistentStagePlanner(PersistentStageSpec spec) implements Planne
         final LoadHooks hooks = UserHooks.of(warehouse, spec, warehouse.variables(table, source));
         final Lineage.Feed feed = Sources.feed(warehouse, lineage, source);
         final String key = warehouse.workKey(source.toString(), table.toString());
-        final Window window = window(warehouse, lineage, table, source);
+        final Window window = window(warehouse.syntax(), lineage, feed, table, source);
         final Catalog catalog = new Catalog(warehouse, lineage);
         final LoadTables tables = LoadTables.describe(warehouse, catalog, source, table);
         final Origins origins = new Origins(warehouse, catalog, tables, feed);
@@ -76,7 +76,7 @@ public record PersistentStagePlanner(PersistentStageSpec spec) implements Planne
         return Result.of(warehouse, after);
     }
 
-    /** While slices of a backlog remain, the lineage stays as it came, with the window's cursor moved on. */
+    /** While slices of a backlog remain, the flow file keeps its lineage, and only the window's cursor moves on. */
     private static Result sliced(
             final Warehouse warehouse,
             final Lineage before,
@@ -110,14 +110,17 @@ public record PersistentStagePlanner(PersistentStageSpec spec) implements Planne
 
     /** The source's own window, else the one made for this table, else the one that the source's rows came through. */
     private static @Nullable Window window(
-            final Warehouse warehouse, final Lineage lineage, final Relation table, final Relation source) {
-        final Syntax syntax = warehouse.syntax();
+            final Syntax syntax,
+            final Lineage lineage,
+            final Lineage.Feed feed,
+            final Relation table,
+            final Relation source) {
         final List<Window> windows = lineage.windows().reversed();
-        final boolean fed = Sources.feed(warehouse, lineage, source).windowed();
+
         return Stream.of(
                         windows.stream().filter(candidate -> candidate.view().matches(syntax, source)),
                         windows.stream().filter(candidate -> candidate.table().matches(syntax, table)),
-                        windows.stream().filter(candidate -> fed))
+                        windows.stream().filter(candidate -> feed.windowed()))
                 .flatMap(Function.identity())
                 .findFirst()
                 .orElse(null);

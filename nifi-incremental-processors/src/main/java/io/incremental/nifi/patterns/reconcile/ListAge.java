@@ -15,9 +15,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Spares the rows that may have been loaded after the key list was taken. They are noted in the table's MISSING
- * companion, so that a later list deletes them even if no load number tells them from newer rows. That table also has a
- * row for each undated list, with its checksum.
+ * Spares the rows that may have been loaded after the key list was taken. They are noted in the bookkeeping table
+ * MISSING, so that a later list deletes them even where LOAD_SEQUENCE cannot tell them from newer rows. That table also
+ * holds the checksum of each undated list.
  */
 final class ListAge {
     private final Warehouse warehouse;
@@ -46,7 +46,7 @@ final class ListAge {
                 .typed("BOOLEAN", "IS_LIST")
                 .typed("DECIMAL(38,0)", "HASH_VALUE")
                 .time("SEEN_TS", "TAKEN_TS");
-        new Tables(warehouse).create("Create Side Table", missing, layout.columns());
+        new Tables(warehouse).create("Create Bookkeeping Table", missing, layout.columns());
     }
 
     /** Runs before the rows are classified. */

@@ -1,6 +1,6 @@
 package io.incremental.nifi.patterns.reconcile;
 
-import io.incremental.nifi.bookkeeping.LoadLog;
+import io.incremental.nifi.bookkeeping.Bookkeeping;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.load.Absence;
@@ -35,7 +35,8 @@ enum ListKind {
             return CURRENT;
         }
         if (list.name().name().toUpperCase(Locale.ROOT).endsWith("__KEYS")
-                && catalog.lookUp(new LoadLog(warehouse, list.name()).name()).exists()) {
+                && catalog.lookUp(Bookkeeping.LOADS.of(warehouse.syntax(), list.name()))
+                        .exists()) {
             final Relation own = tables.table().name().companion(warehouse.syntax(), "KEYS");
             return own.matches(warehouse.syntax(), list.name()) ? EXTRACTED : EXTRACTED_UPSTREAM;
         }

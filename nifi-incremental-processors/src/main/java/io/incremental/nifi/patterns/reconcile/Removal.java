@@ -155,7 +155,7 @@ final class Removal {
                         version -> ", %s = %s".formatted(Merge.lastLive(warehouse.syntax(), version), version.of("s")));
     }
 
-    /** The present, if the history is in time. Nobody knows a version number for a row's disappearance. */
+    /** The present, if the history's versions are times. Otherwise the row's start, as a delete has no version. */
     private String endTime() {
         final Column start = startTime();
         if (!start.kind().isTemporal()) {

@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** A table that remembers what the loaded table's own rows cannot show. It changes in the load's transaction. */
-interface SideTable {
+/** A bookkeeping table that changes with the loaded table's rows, in the same transaction. */
+interface BookkeepingTable {
     void define();
 
     /** The stages that come before the rows are classified. */
@@ -22,7 +22,7 @@ interface SideTable {
 
     void maintainIndexes(long changedRows);
 
-    /** Makes a side table with these columns, or adds and widens them. */
+    /** Makes a bookkeeping table with these columns, or adds and widens them. */
     static void fit(final Warehouse warehouse, final Description table, final Columns columns) {
         if (table.exists()) {
             new TableSchema(
@@ -34,7 +34,7 @@ interface SideTable {
                             DriftPolicy.ADD_AND_WIDEN)
                     .alter();
         } else {
-            new Tables(warehouse).create("Create Side Table", table.name(), columns);
+            new Tables(warehouse).create("Create Bookkeeping Table", table.name(), columns);
         }
     }
 }

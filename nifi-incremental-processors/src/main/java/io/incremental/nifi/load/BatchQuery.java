@@ -1,0 +1,83 @@
+package io.incremental.nifi.load;
+
+import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.run.Phase;
+import io.incremental.nifi.run.Window;
+import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Identifier;
+import io.incremental.nifi.sql.Kind;
+import io.incremental.nifi.sql.Relation;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** The query with which a load reads its source: the table's columns, of the rows that are due now. */
+record BatchQuery(Warehouse warehouse, LoadRequest request, Roles roles, TableSchema schema) {
+    /** A reload replaces its rows at once, so it is never sliced. */
+    Slice nextSlice() {
+        final Window window = request.window();
+        if (window == null
+                || window.slicing().rows() == 0
+                || window.reload() != null
+                || warehouse.run().phase() != Phase.RUN
+                || roles.watermark().isEmpty()) {
+            return Slice.WHOLE;
+        }
+        final Supplier<Slice> next = () -> Slice.next(warehouse, window.slicing(), request.source(), sourceWatermark());
+        return warehouse.executor().onWritten(next, () -> Slice.WHOLE);
+    }
+
+    Batch batch(final SourceRows rows, final Slice slice, final Relation ledger) {
+        final Columns loaded = schema.loaded();
+        final Optional<Column> watermark =
+                schema.asLoaded(roles.watermark()).list().stream().findFirst();
+        final Column deleted = new Column(warehouse.syntax().fold("INCR_DELETED"), "INTEGER", Kind.NUMBER);
+        final String isDelete = roles.operations().map(Operations::isDelete).orElse("0");
+        final boolean keyless = roles.key().isEmpty();
+        String select = "SELECT %s%s FROM %s"
+                .formatted(
+                        schema.projection(roles::inSource),
+                        keyless ? "" : ", " + isDelete + " AS " + deleted,
+                        rows.from());
+        select += rows.removed()
+                .map(removed -> "\nUNION ALL\nSELECT %s, 1 FROM %s".formatted(loaded, removed))
+                .orElse("");
+        if (!slice.equals(Slice.WHOLE)) {
+            select += " WHERE " + slice.filter(warehouse.dialect(), sourceWatermark());
+        }
+
+        // The view may be older than the last load, so what it left out is checked again under the table's lock.
+        final Columns selected = keyless ? loaded : loaded.plus(deleted);
+        final String given = "(" + select + ")";
+        if (request.strategy().batches()) {
+            final String uncounted = "(SELECT * FROM %s WHERE INCR_ROWS IS NULL)".formatted(ledger);
+            select = AntiJoin.select(
+                    warehouse, given, selected, uncounted, BatchLedger.keyOf(loaded, watermark.orElseThrow()));
+        } else if (!joinKey().isEmpty() && keyless) {
+            select = AntiJoin.select(warehouse, given, selected, request.table().toString(), joinKey());
+        }
+        return new Batch(loaded, select, watermark);
+    }
+
+    /** Counts each batch's rows in the window's view, since a query after that may drop or add some. */
+    String batchCounts(final Columns batchKey, final Slice slice) {
+        final Window window = Objects.requireNonNull(request.window());
+        final Column id = batchKey.list().getLast();
+        final Column inView =
+                id.renamed(Objects.requireNonNullElse(window.strategy().sourceWatermark(), id.name()));
+        return "SELECT %1$s, -COUNT(*) FROM %2$s WHERE %3$s GROUP BY %1$s"
+                .formatted(batchKey.without(id).plus(inView), window.view(), slice.filter(warehouse.dialect(), inView));
+    }
+
+    Columns joinKey() {
+        final List<Identifier> names =
+                request.strategy().joinKey().stream().map(Identifier::exact).toList();
+        return schema.loaded().require(names, "IncrementalLoad's Business Key", request.source());
+    }
+
+    private Column sourceWatermark() {
+        return roles.inSource(roles.watermark().list().getFirst());
+    }
+}
