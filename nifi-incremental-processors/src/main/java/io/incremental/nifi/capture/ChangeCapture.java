@@ -1,19 +1,20 @@
 package io.incremental.nifi.capture;
 
 import io.incremental.nifi.catalog.Catalog;
-import io.incremental.nifi.catalog.Description;
-import io.incremental.nifi.dialect.Trait;
+import io.incremental.nifi.catalog.Indexes;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
+import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
- * One consumer's record of a table's changes, on PostgreSQL or DuckDB. A change has the captured columns and
- * INCR_CHANGE: {@code INSERT} for a row that appeared and {@code DELETE} for one that went. An update gives one of
- * each. Changes have no order.
+ * A stream that this bundle keeps itself. A change has the captured columns and INCR_CHANGE: {@code INSERT} for a row
+ * that appeared and {@code DELETE} for one that went. An update gives one of each. Changes have no order.
  */
-public sealed interface ChangeCapture permits TriggerCapture, ComparedCapture {
+public interface ChangeCapture extends ChangeStream {
     /** In every state but INTACT, changes may have been missed: install, then read the source again. */
     enum State {
         ABSENT,
@@ -24,94 +25,99 @@ public sealed interface ChangeCapture permits TriggerCapture, ComparedCapture {
         BROKEN
     }
 
-    /** Uses triggers if they do not restrict the source's writers, or if the user accepts that. */
-    static ChangeCapture of(final Warehouse warehouse, final Subject subject, final boolean acceptsRestrictions) {
-        return warehouse.dialect().has(Trait.RESTRICTIVE_TRIGGERS) && !acceptsRestrictions
-                ? new ComparedCapture(warehouse, subject)
-                : new TriggerCapture(warehouse, subject);
-    }
+    Warehouse warehouse();
 
-    /** Whether a log has triggers already. Its writers live with them, and it may be purged before it is merged. */
-    static boolean watchesLog(final Warehouse warehouse, final Subject subject) {
-        return warehouse.dialect().has(Trait.RESTRICTIVE_TRIGGERS)
-                && subject.appendOnly()
-                && new Triggers(warehouse, subject.changes())
-                        .appendOnlyOn(subject.source())
-                        .orElse(false);
-    }
-
-    /** Drops whatever exists of a capture, by either method. */
-    static void drop(final Warehouse warehouse, final Relation changes) {
-        warehouse.define(changes, () -> {
-            if (new Catalog(warehouse, Lineage.NONE).lookUp(changes).state() != Description.State.VIEW) {
-                TriggerCapture.drop(warehouse, changes);
-            }
-            if (warehouse.dialect().has(Trait.RESTRICTIVE_TRIGGERS)) {
-                ComparedCapture.drop(warehouse, changes);
-            }
-        });
-    }
-
-    /** Frees the source, and leaves the pending changes. */
-    static void stop(final Warehouse warehouse, final Relation changes) {
-        warehouse.define(changes, () -> new Triggers(warehouse, changes).drop());
-    }
+    Subject subject();
 
     State state();
 
     /**
      * Starts the capture anew. The source must be read in the same transaction, or a later one that is sure to come.
-     * On PostgreSQL, no view may read the changes at that moment.
      *
      * @param keepPending whether unconsumed rows stay; they may hold NULL in columns that were not captured
      */
     void install(boolean keepPending);
 
-    /** Whether {@link #install} holds the source's writers up until its transaction ends, which should be soon. */
-    default boolean blocksWriters() {
-        return false;
-    }
-
-    /** Whether each read of the pending changes scans the source. */
-    default boolean scansSource() {
-        return false;
-    }
-
     /** The table in which pending changes are stored. Its columns are those that have been captured so far. */
-    Relation store();
-
-    /** Where {@link #take} puts the rows. Only this connection sees it. */
-    Relation taken();
-
-    /**
-     * Moves the committed changes to {@link #taken}, and counts them. A writer that commits later keeps its rows for
-     * the next time, and a rollback puts these back. Call it in a transaction, and {@link #release} before that ends.
-     */
-    long take();
-
-    void release();
-
-    /** Whether the source was written while its columns did not fit, and those rows were not kept. */
-    default boolean hasGap() {
-        return false;
+    default Relation store() {
+        return subject().changes();
     }
 
-    /** The number of rows that are known to have come and gone unseen. Call it outside a transaction. */
-    default long countMissed() {
-        return 0;
+    /** What is left to load while the capture is INTACT or RESHAPED. */
+    default Backlog backlog(final State state) {
+        return Backlog.NONE;
     }
 
-    /** Goes on without the rows that {@link #countMissed} has counted. */
-    default void forgetMissed(final long rows) {}
+    /** Fails if rows came and went unseen, or only warns if the loss is accepted. Call it outside a transaction. */
+    default void requireNothingMissed(final boolean accepted) {}
 
-    /** The condition, as SQL, under which the pending changes lack some that {@link #take} will make up for. */
-    default Optional<String> incomplete() {
-        return Optional.empty();
+    /** Whether anyone else may have written the subject's table since {@link #seal}. Ask before writing it. */
+    default boolean tableWasEdited() {
+        return true;
     }
 
-    /** Whether anyone else may have written the consumer's table since {@link #seal}. Ask before writing it. */
-    boolean tableWasEdited();
+    /** Says that the subject's table has been written, in the transaction that asked {@link #tableWasEdited}. */
+    default void seal() {}
 
-    /** Says that the consumer has written its table, in the transaction in which it asked. */
-    void seal();
+    @Override
+    default Status status() {
+        final State state = state();
+        return switch (state) {
+            case ABSENT -> Status.MISSING;
+            case INTACT -> new Status(true, Optional.empty(), true, backlog(state));
+            case RESHAPED ->
+                new Status(true, Optional.empty(), false, backlog(state).and(Backlog.SOURCE));
+            case BROKEN -> {
+                final String fault = "is broken: %s was replaced, or a part of its capture was dropped or disabled";
+                yield new Status(true, Optional.of(fault.formatted(subject().source())), false, Backlog.RECOVERY);
+            }
+        };
+    }
+
+    @Override
+    default void create(final boolean keepPending, final Backlog backlog) {
+        final Subject subject = subject();
+        final Columns stored =
+                new Catalog(warehouse(), Lineage.NONE).describe(store()).columns();
+        // A standard stream's rows are bare keys, which an append-only one would take for whole rows.
+        final boolean bareKeys = stored.without(subject.key()).list().size() == 1;
+        final boolean keep = keepPending && !(bareKeys && subject.appendOnly() && backlog != Backlog.NONE);
+        warehouse().executor().renaming(keep ? Map.of("Create Stream", RECREATE_STAGE) : Map.of(), () -> {
+            install(keep);
+            return keep;
+        });
+        if (!subject.appendOnly()) {
+            Indexes.of(warehouse(), subject.source()).maintain(List.of(new Indexes.Need(subject.key(), true)), 0);
+        }
+    }
+
+    @Override
+    default String pending() {
+        // The rows that are no changes have a NULL key, and reading that key again does a standard stream no harm.
+        return subject().appendOnly()
+                ? "(SELECT * FROM %s WHERE INCR_CHANGE = 'INSERT') AS pending"
+                        .formatted(subject().changes())
+                : subject().changes().toString();
+    }
+
+    @Override
+    default Relation taken() {
+        return ChangeTable.taken(warehouse(), subject());
+    }
+
+    @Override
+    default void release() {
+        warehouse().write("Release Changes", "changes/drop", Map.of("scratch", taken()));
+    }
+
+    /** Every later change is captured, so a key that is read too new is read again. */
+    @Override
+    default String sourceAsTaken() {
+        return subject().source().toString();
+    }
+
+    @Override
+    default String sourceAtOffset() {
+        return sourceAsTaken();
+    }
 }

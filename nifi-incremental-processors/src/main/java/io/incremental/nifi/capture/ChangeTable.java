@@ -14,16 +14,21 @@ import java.util.List;
 import java.util.Map;
 
 /** A table of pending changes. */
-record ChangeTable(Warehouse warehouse, Subject subject, Relation name) {
-    Description describe() {
+public record ChangeTable(Warehouse warehouse, Subject subject, Relation name) {
+    /** Starts the INCR_CHANGE of a row that is no change, but names the backlog that a deployment left. */
+    public static final String BACKLOG = "OWES ";
+
+    public static final String IS_BACKLOG = "INCR_CHANGE LIKE '" + BACKLOG + "%'";
+
+    public Description describe() {
         return new Catalog(warehouse, Lineage.NONE).describe(name);
     }
 
-    Columns capturedIn(final Description table) {
+    public Columns capturedIn(final Description table) {
         return table.columns().without(marker());
     }
 
-    Relation taken() {
+    static Relation taken(final Warehouse warehouse, final Subject subject) {
         return warehouse
                 .dialect()
                 .scratch(
@@ -31,48 +36,35 @@ record ChangeTable(Warehouse warehouse, Subject subject, Relation name) {
                         "TAKEN_" + Digest.of(subject.changes().toString()));
     }
 
-    void release() {
-        warehouse.write("Release Changes", "changes/drop", Map.of("scratch", taken()));
-    }
-
     /** Makes the table anew in place of an old one, which may have another name. Nobody may be writing to that. */
-    void replace(final Description old, final boolean keepPending) {
+    public void replace(final Description old, final boolean keepPending) {
         final Columns columns = subject.captured();
         final Columns kept =
                 columns.filter(column -> keepPending && old.columns().has(column));
+        final Relation taken = taken(warehouse, subject);
         if (!kept.isEmpty()) {
             warehouse.write(
-                    "Take Changes",
-                    "changes/create",
-                    Map.of("scratch", taken(), "query", "SELECT * FROM " + old.name()));
+                    "Take Changes", "changes/create", Map.of("scratch", taken, "query", "SELECT * FROM " + old.name()));
         }
         if (old.exists()) {
             warehouse.write("Drop Change Table", "changes/drop", Map.of("scratch", old.name()));
         }
         final Columns marker = columns.with(List.of(marker()));
+        final String selectList = marker.asNulls() + ", " + columns;
         new Tables(warehouse)
                 .createLike(
                         "Create Stream",
                         name,
                         marker.plus(columns),
-                        marker.asNulls() + ", " + columns,
+                        selectList,
                         subject.source().toString());
-        if (kept.isEmpty()) {
-            return;
+        if (!kept.isEmpty()) {
+            final String values =
+                    columns.join(", ", column -> cast(kept.has(column) ? column.toString() : "NULL", column));
+            final Map<String, ?> model = Map.of("changes", name, "taken", taken, "columns", columns, "values", values);
+            warehouse.write("Keep Pending Changes", "capture/restore", model);
+            warehouse.write("Release Changes", "changes/drop", Map.of("scratch", taken));
         }
-        warehouse.write(
-                "Keep Pending Changes",
-                "capture/restore",
-                Map.of(
-                        "changes",
-                        name,
-                        "taken",
-                        taken(),
-                        "columns",
-                        columns,
-                        "values",
-                        columns.join(", ", column -> cast(kept.has(column) ? column.toString() : "NULL", column))));
-        release();
     }
 
     /** The insert checks a text's length, where a cast would cut it short. */

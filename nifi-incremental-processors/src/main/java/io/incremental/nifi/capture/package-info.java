@@ -1,4 +1,4 @@
-/** Records the changes to a table with triggers or by comparison, on the warehouses that have no streams. */
+/** The contracts for following a table's changes, and the parts that warehouses share to meet them. */
 @NullMarked
 package io.incremental.nifi.capture;
 

@@ -83,19 +83,11 @@ public final class Catalog {
         return warehouse.executor().shape(warehouse.stage("Check Query", "catalog/shape", Map.of("query", query)));
     }
 
-    /** The virtual warehouse of a Snowflake session, if it has one. */
-    public static Optional<String> currentWarehouse(final Warehouse warehouse) {
-        return Optional.ofNullable(warehouse
-                .read("Find Warehouse", "catalog/warehouse", Map.of())
-                .getFirst()
-                .optional(0));
-    }
-
     public Column column(final String name, final String type) {
         return new Column(name, type, warehouse.dialect().types().kindOf(type));
     }
 
-    private Lookup lookup(final int position, final Relation relation) {
+    public Lookup lookup(final int position, final Relation relation) {
         final List<String> parts = relation.parts().reversed();
         final String database = parts.size() > 2 ? parts.get(2) : null;
         return new Lookup(

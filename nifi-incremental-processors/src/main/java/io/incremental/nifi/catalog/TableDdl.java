@@ -3,6 +3,7 @@ package io.incremental.nifi.catalog;
 import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.dialect.Extension;
 import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
 import java.util.Map;
@@ -37,5 +38,12 @@ public interface TableDdl extends Extension {
             final Columns key,
             final Relation source) {
         warehouse.write(stage, "batch/create", Map.of("ledger", table, "key", key, "table", source));
+    }
+
+    /** Gives a column a wider type, although triggers or this bundle's views read it. Call it in a transaction. */
+    default void widen(final Warehouse warehouse, final Relation table, final Column column) {
+        final Map<String, ?> model = Map.of("table", table, "column", column);
+        ViewDdl.of(warehouse.dialect())
+                .changeTable(warehouse, table, () -> warehouse.write("Widen Column", "table/widen-column", model));
     }
 }

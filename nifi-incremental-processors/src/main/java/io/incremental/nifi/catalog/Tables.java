@@ -36,6 +36,11 @@ public final class Tables {
         warehouse.write("Add Column", "table/add-column", Map.of("table", table, "column", column));
     }
 
+    /** See {@link TableDdl#widen}. */
+    public void widen(final Relation table, final Column column) {
+        TableDdl.of(warehouse.dialect()).widen(warehouse, table, column);
+    }
+
     /** Drops a table and the tables that serve it. One that holds rows stays, unless the user said otherwise. */
     public void undeploy(final Relation name, final List<Relation> companions, final boolean evenWithRows) {
         final Catalog catalog = new Catalog(warehouse, Lineage.NONE);

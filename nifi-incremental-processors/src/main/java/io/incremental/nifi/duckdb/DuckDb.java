@@ -87,6 +87,6 @@ public final class DuckDb implements Dialect {
 
     @Override
     public List<Extension> extensions() {
-        return List.of(new DuckDbBulkPath(), new DuckDbConcurrency(), new DuckDbTables());
+        return List.of(new DuckDbBulkPath(), new DuckDbConcurrency(), new DuckDbTables(), new DuckDbCaptures());
     }
 }

@@ -2,6 +2,7 @@ package io.incremental.nifi.load;
 
 import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.late.LoadedRows;
+import io.incremental.nifi.plan.SemiJoin;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;

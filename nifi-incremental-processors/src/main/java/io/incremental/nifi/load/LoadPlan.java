@@ -3,6 +3,7 @@ package io.incremental.nifi.load;
 import io.incremental.nifi.catalog.Constraints;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Indexes;
+import io.incremental.nifi.plan.AntiJoin;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Window;

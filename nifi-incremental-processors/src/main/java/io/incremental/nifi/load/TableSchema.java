@@ -1,7 +1,6 @@
 package io.incremental.nifi.load;
 
 import io.incremental.nifi.bookkeeping.TableSql;
-import io.incremental.nifi.capture.CapturedTable;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
@@ -161,7 +160,7 @@ public final class TableSchema {
         for (final Column column : widened) {
             final String before =
                     table.columns().named(column.name()).orElseThrow().type();
-            new CapturedTable(warehouse, table.name()).widen(column);
+            new Tables(warehouse).widen(table.name(), column);
             warehouse
                     .journal()
                     .inform("Widened the column %s of %s from %s to %s."

@@ -91,7 +91,11 @@ public final class Postgresql implements Dialect {
 
     @Override
     public List<Extension> extensions() {
-        return List.of(new PostgresqlBulkPath(), new PostgresqlConcurrency(), new PostgresqlViews(), (Indexes.Provider)
-                PostgresqlIndexes::new);
+        return List.of(
+                new PostgresqlBulkPath(),
+                new PostgresqlConcurrency(),
+                new PostgresqlViews(),
+                new PostgresqlCaptures(),
+                (Indexes.Provider) PostgresqlIndexes::new);
     }
 }

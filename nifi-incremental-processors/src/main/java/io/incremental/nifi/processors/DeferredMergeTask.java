@@ -64,7 +64,7 @@ public final class DeferredMergeTask extends SqlProcessor {
     static final PropertyDescriptor STREAM_TYPE = Properties.choice(
                     "Stream Type", "Which of the source's changes the stream captures.", APPEND_ONLY)
             .build();
-    static final PropertyDescriptor DUCKDB_TRIGGERS = new PropertyDescriptor.Builder()
+    static final PropertyDescriptor USE_TRIGGERS = new PropertyDescriptor.Builder()
             .name("Use Triggers On DuckDB")
             .description("Captures changes with triggers instead of by comparing the source. A log can then be purged"
                     + " before it is merged, and the hybrid view is faster, but DuckDB refuses MERGE, upserts and"
@@ -113,7 +113,7 @@ public final class DeferredMergeTask extends SqlProcessor {
                                 REDEPLOYMENT,
                                 SHOW_INITIAL_ROWS,
                                 ON_BROKEN_STREAM,
-                                DUCKDB_TRIGGERS,
+                                USE_TRIGGERS,
                                 CLUSTER_KEY,
                                 CLUSTER_EXPRESSIONS,
                                 Properties.DROP_WITH_ROWS))
@@ -146,7 +146,7 @@ public final class DeferredMergeTask extends SqlProcessor {
 
     @Override
     Planner planner(final Settings settings) {
-        final List<String> snowflakeOptions = Stream.concat(
+        final List<String> taskOptions = Stream.concat(
                         Stream.of(CLUSTER_KEY, CLUSTER_EXPRESSIONS), TaskProperties.askingForTask(settings).stream())
                 .filter(property -> {
                     final String value = settings.context().getAllProperties().get(property.getName());
@@ -166,14 +166,14 @@ public final class DeferredMergeTask extends SqlProcessor {
                         false,
                         List.of()),
                 settings.get(STREAM_TYPE, APPEND_ONLY::meaning),
-                settings.optional(DUCKDB_TRIGGERS, Boolean::parseBoolean),
+                settings.optional(USE_TRIGGERS, Boolean::parseBoolean),
                 settings.flag(SHOW_INITIAL_ROWS),
                 settings.get(REDEPLOYMENT, REDEPLOYMENTS::meaning),
                 settings.get(ON_BROKEN_STREAM, RECOVER::meaning),
                 settings.columns(CLUSTER_KEY),
                 settings.optional(CLUSTER_EXPRESSIONS, String::strip).orElse(null),
                 TaskProperties.schedule(settings),
-                snowflakeOptions,
+                taskOptions,
                 settings.flag(Properties.DROP_WITH_ROWS)));
     }
 }

@@ -1,7 +1,7 @@
 package io.incremental.nifi.processors;
 
-import io.incremental.nifi.patterns.deferred.Cron;
-import io.incremental.nifi.patterns.deferred.TaskSchedule;
+import io.incremental.nifi.schedule.Cron;
+import io.incremental.nifi.schedule.TaskSchedule;
 import io.incremental.nifi.sql.Identifier;
 import java.util.List;
 import org.apache.nifi.components.PropertyDescriptor;

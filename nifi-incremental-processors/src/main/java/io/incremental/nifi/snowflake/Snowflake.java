@@ -9,6 +9,8 @@ import io.incremental.nifi.dialect.Names;
 import io.incremental.nifi.dialect.Ranges;
 import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.dialect.Types;
+import io.incremental.nifi.schedule.NativeRefresh;
+import io.incremental.nifi.schedule.ScheduledTask;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
 import java.sql.Connection;
@@ -87,6 +89,11 @@ public final class Snowflake implements Dialect {
 
     @Override
     public List<Extension> extensions() {
-        return List.of(new SnowflakeBulkPath(), new SnowflakeConcurrency(), new SnowflakeViews());
+        return List.of(
+                new SnowflakeBulkPath(),
+                new SnowflakeConcurrency(),
+                new SnowflakeViews(),
+                (ScheduledTask.Provider) SnowflakeTask::new,
+                (NativeRefresh.Provider) SnowflakeDynamicTable::new);
     }
 }

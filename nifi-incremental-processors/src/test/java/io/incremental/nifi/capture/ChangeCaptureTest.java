@@ -30,6 +30,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
@@ -64,8 +65,12 @@ class ChangeCaptureTest {
             db.execute("DELETE FROM src", "INSERT INTO src VALUES (2, 'b', NULL)");
             assertThat(take("other")).containsExactly("INSERT|2|b");
             with("other", true, capture -> {
-                ChangeCapture.drop(capture.warehouse(), capture.store());
-                ChangeCapture.drop(capture.warehouse(), capture.store());
+                Warehouse warehouse = capture.warehouse();
+                Relation changes = capture.store();
+                for (int attempt = 0; attempt < 2; attempt++) {
+                    warehouse.define(
+                            changes, () -> Captures.of(warehouse.dialect()).drop(warehouse, changes));
+                }
                 return capture;
             });
             insert("src", "(3, 'c', NULL)");
@@ -168,7 +173,7 @@ class ChangeCaptureTest {
                     }));
         }
 
-        <T> T with(String name, boolean appendOnly, Function<TriggerCapture, T> work) {
+        <T> T with(String name, boolean appendOnly, Function<ChangeCapture, T> work) {
             try (Connection connection = db.lend()) {
                 Run run = new Run("run", "job", Phase.RUN, false, new Parameters(Map.of()), null);
                 Warehouse warehouse = new Warehouse(
@@ -182,15 +187,9 @@ class ChangeCaptureTest {
                         new Catalog(warehouse, Lineage.NONE).describe(warehouse.resolve(ObjectName.parse("src")));
                 Relation changes = warehouse.resolve(ObjectName.parse(name));
                 // The source stands in for the consumer's table.
-                return work.apply(new TriggerCapture(
-                        warehouse,
-                        new Subject(
-                                source.name(),
-                                source.name(),
-                                changes,
-                                source.columns(),
-                                source.columns(),
-                                appendOnly)));
+                Subject subject = new Subject(
+                        source.name(), source.name(), changes, source.columns(), source.columns(), appendOnly);
+                return work.apply(Captures.of(warehouse.dialect()).open(warehouse, subject, Optional.of(true)));
             } catch (SQLException e) {
                 throw new IllegalStateException(e);
             }

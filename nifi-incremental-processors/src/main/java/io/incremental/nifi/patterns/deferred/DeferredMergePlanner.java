@@ -1,6 +1,9 @@
 package io.incremental.nifi.patterns.deferred;
 
 import io.incremental.nifi.bookkeeping.LoadLog;
+import io.incremental.nifi.capture.Captures;
+import io.incremental.nifi.capture.ChangeCapture;
+import io.incremental.nifi.capture.Subject;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.error.ErrorCode;
@@ -11,15 +14,16 @@ import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.patterns.Sources;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
-import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.Phase;
+import io.incremental.nifi.schedule.ScheduledTask;
 import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
     @Override
@@ -40,52 +44,67 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
         Sources.requireDifferent(warehouse, view, source);
         Sources.requireDifferent(warehouse, view, table);
         final Target target = new Target(warehouse, catalog, spec, source, table, view);
-        final List<Load> loads = new ArrayList<>();
-        final Deployment deployment;
-        if (warehouse.syntax() == Syntax.SNOWFLAKE) {
-            final SnowflakeDeployment snowflake = new SnowflakeDeployment(target);
-            loads.addAll(snowflake.carryOut());
-            deployment = snowflake.objects();
-        } else {
-            deployment = withCapture(target, loads);
-        }
-        if (!warehouse.run().dryRun()) {
-            return new Result(warehouse.run(), next, loads);
-        }
-        final List<Column> columns = deployment.plan().tableColumns().list();
-        return new Result(
-                warehouse.run(),
-                next.with(new Lineage.Planned(table, columns)).with(new Lineage.Planned(view, columns)),
-                loads);
+        final Deployment deployment = warehouse
+                .dialect()
+                .extension(ScheduledTask.Provider.class)
+                .map(tasks -> withTask(target, tasks))
+                .orElseGet(() -> withCapture(target));
+        final Supplier<Lineage> planned = () -> {
+            final List<Column> columns = deployment.plan().tableColumns().list();
+            return next.with(new Lineage.Planned(table, columns)).with(new Lineage.Planned(view, columns));
+        };
+        return new Result(warehouse.run(), warehouse.executor().onWritten(() -> next, planned), deployment.loads());
     }
 
-    /** NiFi's schedule is the task here, so each Run merges. */
-    private Deployment withCapture(final Target target, final List<Load> loads) {
+    /** The warehouse's task merges. Without a schedule there is none, and each Run does. */
+    private Deployment withTask(final Target target, final ScheduledTask.Provider tasks) {
         final Warehouse warehouse = target.warehouse();
-        final Deployment found = inspect(target);
-        new CapturedStream(target, found.tables(), spec.duckDbTriggers()).requireNothingMissed();
-        if (found.startsStreamAhead()) {
-            inTurn(target, latest -> {
-                if (latest.startsStreamAhead()) {
-                    latest.startStream();
-                }
-            });
+        final LoadTables tables = target.describe();
+        final Subject subject = target.subject(tables);
+        final ScheduledTask task = tasks.of(warehouse, target.table(), subject.changes());
+        final String clusterKey = Objects.requireNonNullElse(
+                spec.clusterExpressions(),
+                tables.source()
+                        .columns()
+                        .require(spec.clusterKey(), "Cluster Key", target.source())
+                        .toString());
+        final String settings = Digest.of(
+                clusterKey,
+                String.valueOf(spec.schedule()),
+                spec.rules().deletes().retention().toString());
+        final Deployment deployment = new Deployment(target, tables, task.stream(subject, tables.source()), settings);
+        task.deploy(deployment, spec.schedule(), clusterKey);
+        if (warehouse.run().phase() == Phase.RUN && spec.schedule() == null) {
+            deployment.mergePending();
         }
-        final Deployment current =
-                found.isCurrent() ? found : inTurn(target, latest -> loads.addAll(latest.carryOut()));
+        return deployment;
+    }
+
+    /** NiFi's schedule takes the place of a task, so each Run merges. */
+    private Deployment withCapture(final Target target) {
+        final Warehouse warehouse = target.warehouse();
+        final LoadTables tables = describe(target);
+        final ChangeCapture capture = capture(target, tables);
+        final Deployment found = new Deployment(target, tables, capture, "");
+        capture.requireNothingMissed(spec.recover());
+        if (found.startsStreamAhead()) {
+            warehouse.executor().onWritten(() -> underLock(target, Deployment::startStream));
+        }
+        final Deployment current = found.isCurrent() ? found : underLock(target, Deployment::carryOut);
         if (warehouse.run().phase() == Phase.RUN) {
-            loads.addAll(target.merge("pending", current.tables(), current.stream()));
+            current.mergePending();
         }
         return current;
     }
 
-    /** Takes the table's turn, and changes the deployment unless another run has done so while this one waited. */
-    private Deployment inTurn(final Target target, final Consumer<Deployment> change) {
+    /** Locks the table, and changes the deployment unless another run has done so while this one waited. */
+    private Deployment underLock(final Target target, final Consumer<Deployment> change) {
         return target.warehouse().inTransaction(() -> {
             final LoadLog log = new LoadLog(target.warehouse(), target.table());
             log.create();
             return log.locked(() -> {
-                final Deployment latest = inspect(target);
+                final LoadTables tables = describe(target);
+                final Deployment latest = new Deployment(target, tables, capture(target, tables), "");
                 if (!latest.isCurrent()) {
                     latest.requireSameKey();
                     change.accept(latest);
@@ -95,11 +114,17 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
         });
     }
 
-    private Deployment inspect(final Target target) {
-        if (!spec.snowflakeOptions().isEmpty()) {
+    private ChangeCapture capture(final Target target, final LoadTables tables) {
+        final Warehouse warehouse = target.warehouse();
+        return Captures.of(warehouse.dialect()).open(warehouse, target.subject(tables), spec.useTriggers());
+    }
+
+    /** Refuses what only a warehouse with streams and tasks can do. */
+    private LoadTables describe(final Target target) {
+        if (!spec.taskOptions().isEmpty()) {
             throw new Failure(
                     ErrorCode.UNSUPPORTED,
-                    "Only Snowflake has %s.".formatted(String.join(" and ", spec.snowflakeOptions())),
+                    "Only Snowflake has %s.".formatted(String.join(" and ", spec.taskOptions())),
                     "Restore the default. Here each run merges, so schedule StartJob instead.");
         }
         final LoadTables tables = target.describe();
@@ -109,6 +134,6 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
                     "Source names the view %s, and only Snowflake has streams on views.".formatted(target.source()),
                     "Name a table, or load the view's rows into one with PersistentStage.");
         }
-        return new Deployment(target, tables, new CapturedStream(target, tables, spec.duckDbTriggers()), "");
+        return tables;
     }
 }

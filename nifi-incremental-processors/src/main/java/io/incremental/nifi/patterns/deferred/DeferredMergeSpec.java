@@ -1,6 +1,7 @@
 package io.incremental.nifi.patterns.deferred;
 
 import io.incremental.nifi.load.LoadRules;
+import io.incremental.nifi.schedule.TaskSchedule;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.ObjectName;
 import java.util.List;
@@ -10,10 +11,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the user asked for.
  *
- * @param duckDbTriggers whether triggers are used even where they restrict the source's writers
+ * @param useTriggers whether triggers are used even where they restrict the source's writers
  * @param recover whether a stale or broken stream is made anew, instead of failing the run
  * @param schedule null in Development Mode
- * @param snowflakeOptions the properties in use that only Snowflake has
+ * @param taskOptions the properties in use that need a warehouse with tasks
  */
 public record DeferredMergeSpec(
         ObjectName table,
@@ -21,14 +22,14 @@ public record DeferredMergeSpec(
         @Nullable ObjectName view,
         LoadRules rules,
         boolean appendOnly,
-        Optional<Boolean> duckDbTriggers,
+        Optional<Boolean> useTriggers,
         boolean showInitialRows,
         Redeployment redeployment,
         boolean recover,
         List<Identifier> clusterKey,
         @Nullable String clusterExpressions,
         @Nullable TaskSchedule schedule,
-        List<String> snowflakeOptions,
+        List<String> taskOptions,
         boolean dropWithRows) {
 
     /** What a changed Deploy does with a stream that exists. */

@@ -1,20 +1,23 @@
 package io.incremental.nifi.patterns.deferred;
 
 import io.incremental.nifi.bookkeeping.RunViews;
+import io.incremental.nifi.capture.ChangeStream;
+import io.incremental.nifi.capture.ChangeStream.Backlog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.dialect.Trait;
+import io.incremental.nifi.catalog.ViewDdl;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.load.LoadHooks;
 import io.incremental.nifi.load.LoadPlan;
 import io.incremental.nifi.load.LoadTables;
-import io.incremental.nifi.patterns.deferred.ChangeStream.Backlog;
 import io.incremental.nifi.patterns.deferred.DeferredMergeSpec.Redeployment;
 import io.incremental.nifi.plan.Executor;
+import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.Phase;
+import io.incremental.nifi.schedule.ScheduledTask;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Digest;
 import java.util.ArrayList;
@@ -24,8 +27,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The stream, the table and the hybrid view as they were found, and the stages that make them fit the settings. */
-final class Deployment {
-    static final String RECREATE_STREAM = "Re-Create Stream at existing offset";
+final class Deployment implements ScheduledTask.Deployable {
     private static final String CREATE_TABLE = "Create Target Table";
 
     private final Target target;
@@ -36,9 +38,10 @@ final class Deployment {
     private final Description view;
     private final boolean broken;
     private final String extras;
+    private final List<Load> loads = new ArrayList<>();
     private LoadTables tables;
 
-    /** Fails on a broken stream that may not be recovered. The extras are the other settings that count as a change. */
+    /** Fails on a broken stream that may not be recovered. The extras are a digest of the task's settings. */
     Deployment(final Target target, final LoadTables tables, final ChangeStream stream, final String extras) {
         this.target = target;
         this.warehouse = target.warehouse();
@@ -64,20 +67,18 @@ final class Deployment {
                 text -> warehouse.journal().warn(text + " Recovery makes it anew, and reads the source again."));
     }
 
-    LoadTables tables() {
-        return tables;
-    }
-
-    ChangeStream stream() {
+    @Override
+    public ChangeStream stream() {
         return stream;
     }
 
-    /** Whether the stream will give other kinds of rows than it does now. */
-    boolean changesStream() {
+    @Override
+    public boolean changesStream() {
         return !status.fits();
     }
 
-    boolean isCurrent() {
+    @Override
+    public boolean isCurrent() {
         final String digest = digest();
         return !broken
                 && status.fits()
@@ -85,8 +86,9 @@ final class Deployment {
                 && view.stamp().filter(stamp -> stamp.digest().equals(digest)).isPresent();
     }
 
-    String digest() {
-        return new KeyGuard(target, tables).mark()
+    @Override
+    public String digest() {
+        return new KeyGuard(target, tables).prefix()
                 + Digest.of(
                         HybridView.query(target, tables, stream),
                         tables.source().columns().join(",", Column::type),
@@ -103,8 +105,8 @@ final class Deployment {
         return target.plan(tables, target.pending(tables, stream.pending()));
     }
 
-    /** Call it before anything is changed. */
-    void requireSameKey() {
+    @Override
+    public void requireSameKey() {
         new KeyGuard(target, tables).check(view);
     }
 
@@ -113,13 +115,15 @@ final class Deployment {
         return stream.blocksWriters()
                 && !status.fits()
                 && behavior() == Redeployment.IF_NOT_EXISTS
-                && (tables.table().exists() || !view.exists())
-                && !warehouse.run().dryRun();
+                && (tables.table().exists() || !view.exists());
     }
 
-    /** Makes the stream, and leaves the rows that it owes to the next deployment. */
+    /** Creates the stream, and leaves its backlog to the next deployment. */
     void startStream() {
-        stream.owe(fitStream());
+        if (!startsStreamAhead()) {
+            return;
+        }
+        stream.recordBacklog(fitStream());
         // The new stream has emptied the view that read the old one.
         if (view.exists()) {
             defineTable();
@@ -127,11 +131,24 @@ final class Deployment {
         }
     }
 
-    /** Brings the stream, the table and the view in line, and returns the loads that this took. */
-    List<Load> carryOut() {
-        final List<Load> loads = fill(fitStream(), status.exists() && behavior() != Redeployment.REPLACE);
+    @Override
+    public void carryOut() {
+        fill(fitStream(), status.exists() && behavior() != Redeployment.REPLACE);
         defineView();
-        return loads;
+    }
+
+    @Override
+    public ScheduledTask.Script script(final Stage take) {
+        return new MergeScript(target, tables, stream).with(take);
+    }
+
+    void mergePending() {
+        loads.addAll(target.merge("pending", tables, stream));
+    }
+
+    /** The loads that have been made so far. */
+    List<Load> loads() {
+        return List.copyOf(loads);
     }
 
     /** A Run never discards changes, whatever a Deploy would do. */
@@ -142,7 +159,7 @@ final class Deployment {
     private Backlog fitStream() {
         final Redeployment behavior = behavior();
         final boolean fresh = !status.exists() || behavior == Redeployment.REPLACE;
-        final boolean catchesUp = lostKeysUnfollowed();
+        final boolean catchesUp = hasMissedDeletes();
         final Backlog backlog = catchesUp ? Backlog.RECOVERY : backlog(fresh);
         if (backlog == Backlog.RECOVERY) {
             requireRowsToRecover();
@@ -154,9 +171,11 @@ final class Deployment {
                             .formatted(target.source()));
         }
         if (fresh || broken || !status.fits() || behavior == Redeployment.AT_EXISTING_OFFSET) {
+            ViewDdl.of(warehouse.dialect())
+                    .release(warehouse, Target.streamFor(warehouse, target.table()), target.view());
             stream.create(!fresh, backlog);
         } else if (backlog != Backlog.NONE) {
-            stream.owe(backlog);
+            stream.recordBacklog(backlog);
         }
         if (fresh && status.exists() && (backlog == Backlog.NONE || target.lacksOrder(tables))) {
             warehouse
@@ -174,9 +193,8 @@ final class Deployment {
 
     private void defineView() {
         tables = target.describe();
-        final Description existing = view.exists() && warehouse.dialect().has(Trait.BOUND_VIEWS)
-                ? target.catalog().describe(target.view())
-                : view;
+        // Replacing the stream or widening a column may have redefined the view.
+        final Description existing = view.exists() ? target.catalog().lookUp(target.view()) : view;
         warehouse
                 .executor()
                 .renaming(
@@ -185,8 +203,8 @@ final class Deployment {
                                 .replace(existing, HybridView.query(target, tables, stream), digest(), null));
     }
 
-    /** Whether the table has keys that left the source before this standard stream. Fails if most would go. */
-    private boolean lostKeysUnfollowed() {
+    /** Whether keys of the table left the source before its standard stream began. Fails if most of them did. */
+    private boolean hasMissedDeletes() {
         if (spec.appendOnly()
                 || broken
                 || status.fits()
@@ -213,16 +231,14 @@ final class Deployment {
     }
 
     private Backlog backlog(final boolean fresh) {
-        final Backlog owed = broken ? Backlog.RECOVERY : status.backlog();
-        if (fresh && spec.showInitialRows() && owed != Backlog.RECOVERY) {
-            return stream instanceof SnowflakeStream && !target.lacksOrder(tables)
-                    ? Backlog.INITIAL_ROWS
-                    : Backlog.SOURCE;
+        final Backlog left = broken ? Backlog.RECOVERY : status.backlog();
+        if (fresh && spec.showInitialRows() && left != Backlog.RECOVERY) {
+            return stream.deliversInitialRows() && !target.lacksOrder(tables) ? Backlog.INITIAL_ROWS : Backlog.SOURCE;
         }
         // Rows that were merged after the source gained a column, and before this moment, lack its values.
         final boolean lacksColumns =
                 !plan().batch().columns().without(tables.table().columns()).isEmpty();
-        return !status.exists() || lacksColumns || owed != Backlog.NONE ? owed.and(Backlog.SOURCE) : Backlog.NONE;
+        return !status.exists() || lacksColumns || left != Backlog.NONE ? left.and(Backlog.SOURCE) : Backlog.NONE;
     }
 
     private void requireRowsToRecover() {
@@ -240,13 +256,12 @@ final class Deployment {
         }
     }
 
-    private List<Load> fill(final Backlog backlog, final boolean keptPending) {
+    private void fill(final Backlog backlog, final boolean keptPending) {
         final Executor executor = warehouse.executor();
         if (backlog == Backlog.NONE) {
             defineTable();
-            return List.of();
+            return;
         }
-        final List<Load> loads = new ArrayList<>();
         // The pending rows go first. They may lack new columns, and of two equal versions the later load wins.
         if (keptPending && tables.table().exists()) {
             loads.addAll(target.merge("kept", tables, stream));
@@ -261,8 +276,7 @@ final class Deployment {
                         "Classify Rows",
                         initial ? "Target Table Initial Load" : "Re-Read Source"),
                 () -> backlog == Backlog.INITIAL_ROWS ? target.merge("initial", tables, stream) : readSource(backlog)));
-        stream.owe(Backlog.NONE);
-        return loads;
+        stream.recordBacklog(Backlog.NONE);
     }
 
     /** With hooks of its own, the load has a stage in the report even if the source is empty. */

@@ -1,10 +1,11 @@
 package io.incremental.nifi.patterns.deferred;
 
+import io.incremental.nifi.capture.ChangeStream;
 import io.incremental.nifi.load.Action;
-import io.incremental.nifi.load.AntiJoin;
 import io.incremental.nifi.load.LoadPlan;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.Merge;
+import io.incremental.nifi.plan.AntiJoin;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;

@@ -15,7 +15,7 @@ record KeyGuard(Target target, LoadTables tables) {
     private static final String END = "/";
 
     /** What the digest in the hybrid view's stamp begins with. */
-    String mark() {
+    String prefix() {
         return Digest.of(target.key(tables).list().stream()
                         .map(Column::name)
                         .sorted()
@@ -35,7 +35,7 @@ record KeyGuard(Target target, LoadTables tables) {
         final boolean otherKey = view.stamp()
                 .map(ViewStamp::digest)
                 .filter(digest -> digest.contains(END))
-                .map(digest -> !digest.startsWith(mark()) && all.hasRows(target.table()))
+                .map(digest -> !digest.startsWith(prefix()) && all.hasRows(target.table()))
                 .orElseGet(() -> key.without(tables.table().columns()).isEmpty()
                         ? all.anyRow("Look For Repeated Keys", repeated, "TRUE")
                         : all.hasRows(target.table()));

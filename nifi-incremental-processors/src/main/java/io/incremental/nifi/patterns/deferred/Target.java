@@ -1,14 +1,16 @@
 package io.incremental.nifi.patterns.deferred;
 
+import io.incremental.nifi.capture.ChangeStream;
+import io.incremental.nifi.capture.Subject;
 import io.incremental.nifi.catalog.Catalog;
-import io.incremental.nifi.load.AntiJoin;
 import io.incremental.nifi.load.LoadHooks;
 import io.incremental.nifi.load.LoadPlan;
 import io.incremental.nifi.load.LoadRequest;
 import io.incremental.nifi.load.LoadTables;
-import io.incremental.nifi.load.SemiJoin;
 import io.incremental.nifi.load.SourceRows;
 import io.incremental.nifi.load.TableLoad;
+import io.incremental.nifi.plan.AntiJoin;
+import io.incremental.nifi.plan.SemiJoin;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Load;
@@ -33,6 +35,11 @@ record Target(
 
     Columns key(final LoadTables tables) {
         return tables.source().sourceColumns("Source").require(spec.rules().key(), "Business Key", source);
+    }
+
+    Subject subject(final LoadTables tables) {
+        final Columns columns = tables.source().sourceColumns("Source");
+        return new Subject(source, table, streamFor(warehouse, table), columns, key(tables), spec.appendOnly());
     }
 
     /** The rows that a merge would take now. */
@@ -60,7 +67,7 @@ record Target(
                 rows + " AS whole", Optional.of(removing ? removed(tables, table.toString(), rows) : noRows()));
     }
 
-    /** Whether a log that is read again could not tell its old rows from those that replaced them in the table. */
+    /** Whether reading the log again could overwrite the table's rows with older ones, for lack of versions. */
     boolean lacksOrder(final LoadTables tables) {
         return spec.appendOnly()
                 && spec.rules().versions().isEmpty()
@@ -101,9 +108,21 @@ record Target(
         return new TableLoad(warehouse, request(name, hooks), tables, catalog, rows);
     }
 
+    /** Merges the pending rows, and consumes them in the same transaction. */
     List<Load> merge(final String name, final LoadTables tables, final ChangeStream stream) {
-        return stream.consume(
-                hooks -> load(name, tables, taken(tables, stream), hooks).run());
+        final LoadHooks hooks = new LoadHooks() {
+            @Override
+            public void before() {
+                stream.take();
+            }
+
+            @Override
+            public void after(final List<Load> loads) {
+                stream.release();
+            }
+        };
+        return stream.consuming(
+                () -> load(name, tables, taken(tables, stream), hooks).run());
     }
 
     private LoadRequest request(final String name, final LoadHooks hooks) {

@@ -1,18 +1,19 @@
 package io.incremental.nifi.patterns.deferred;
 
 import io.incremental.nifi.bookkeeping.Bookkeeping;
-import io.incremental.nifi.capture.ChangeCapture;
+import io.incremental.nifi.capture.Captures;
+import io.incremental.nifi.capture.ChangeStream;
+import io.incremental.nifi.capture.ChangeTable;
+import io.incremental.nifi.capture.Subject;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.catalog.ViewDdl;
-import io.incremental.nifi.error.ErrorCode;
-import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Load;
+import io.incremental.nifi.schedule.ScheduledTask;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,28 +26,25 @@ record Undeployment(Warehouse warehouse, Catalog catalog, DeferredMergeSpec spec
         hybrid.requireNot(Description.State.TABLE, "Hybrid View Name");
         catalog.lookUp(table).requireNot(Description.State.VIEW, "Table Name");
         ViewDdl.of(warehouse.dialect()).requireDroppable(warehouse, view);
-        final Optional<StreamRecord> record = warehouse.syntax() == Syntax.SNOWFLAKE
-                ? Optional.of(new StreamRecord(warehouse, table))
-                : Optional.empty();
-        final boolean streamed = record.map(StreamRecord::wasFound)
-                .orElseGet(
-                        () -> catalog.lookUp(Target.streamFor(warehouse, table)).exists());
+        final Optional<ScheduledTask> task = warehouse
+                .dialect()
+                .extension(ScheduledTask.Provider.class)
+                .map(tasks -> tasks.of(warehouse, table, changes()));
+        final boolean hasStream = task.map(ScheduledTask::hasStream)
+                .orElseGet(() -> catalog.lookUp(changes()).exists());
         final Optional<List<Load>> loads =
-                spec.dropWithRows() || !streamed ? Optional.of(List.of()) : mergePending(source, hybrid, record);
-        if (loads.isEmpty()) {
-            record.ifPresent(this::requireNothingPending);
-        }
+                spec.dropWithRows() || !hasStream ? Optional.of(List.of()) : mergePending(source, hybrid, task);
         warehouse.define(table, () -> {
-            record.ifPresentOrElse(
-                    found -> dropTaskAndStream(found, loads.isPresent()), () -> dropCapture(loads.isPresent()));
+            task.ifPresentOrElse(found -> found.drop(loads.isPresent()), () -> dropCapture(loads.isPresent()));
             new Tables(warehouse).undeploy(table, Bookkeeping.all(warehouse.syntax(), table), spec.dropWithRows());
             warehouse.write("Drop View", "view/drop", Map.of("view", view));
         });
         return loads.orElse(List.of());
     }
 
+    /** Empty if these settings cannot merge the pending rows. */
     private Optional<List<Load>> mergePending(
-            final @Nullable Relation source, final Description hybrid, final Optional<StreamRecord> record) {
+            final @Nullable Relation source, final Description hybrid, final Optional<ScheduledTask> task) {
         if (source == null) {
             return Optional.empty();
         }
@@ -55,8 +53,9 @@ record Undeployment(Warehouse warehouse, Catalog catalog, DeferredMergeSpec spec
         if (!tables.source().exists() || !tables.table().exists()) {
             return Optional.empty();
         }
-        final ChangeStream stream = record.<ChangeStream>map(found -> new SnowflakeStream(target, tables, found))
-                .orElseGet(() -> new CapturedStream(target, tables, Optional.of(!isCompared())));
+        final Subject subject = target.subject(tables);
+        final ChangeStream stream = task.map(found -> found.stream(subject, tables.source()))
+                .orElseGet(() -> Captures.of(warehouse.dialect()).open(warehouse, subject, Optional.of(!isCompared())));
         new KeyGuard(target, tables).check(hybrid);
         final ChangeStream.Status status = stream.status();
         return status.fits() && status.fault().isEmpty()
@@ -64,59 +63,30 @@ record Undeployment(Warehouse warehouse, Catalog catalog, DeferredMergeSpec spec
                 : Optional.empty();
     }
 
-    /** A kept stream would go stale, so one that can still be read must be merged first. */
-    private void requireNothingPending(final StreamRecord record) {
-        if (record.isUnreadable()) {
+    private void dropCapture(final boolean merged) {
+        final Captures captures = Captures.of(warehouse.dialect());
+        if (merged || !mayHoldChanges()) {
+            warehouse.define(changes(), () -> captures.drop(warehouse, changes()));
             return;
         }
-        final long pending = warehouse
-                .read("Count Pending Rows", "stream/count", Map.of("stream", record.name()))
-                .getFirst()
-                .number(0);
-        if (pending > 0) {
-            throw new Failure(
-                    ErrorCode.STREAM_BROKEN,
-                    "%s holds %d pending changes, which these settings cannot merge into %s."
-                            .formatted(record.name(), pending, table),
-                    "Undeploy with the Source and Stream Type that it was deployed with, or run the job first. To"
-                            + " discard them with the table, set Drop Table With Rows.");
-        }
+        warehouse.define(changes(), () -> captures.stop(warehouse, changes()));
+        final String text = "%s no longer fits its source and may hold pending changes, so Undeploy kept it. A Run with"
+                + " On Broken Stream set to Re-Read Source merges them.";
+        warehouse.journal().warn(text.formatted(changes()));
+    }
+
+    /** A view that no longer fits its source may not be readable. */
+    private boolean mayHoldChanges() {
+        return isCompared()
+                || new Tables(warehouse).anyRow("Look For Rows", changes().toString(), "NOT " + ChangeTable.IS_BACKLOG);
     }
 
     /** Whether the stream is a view that compares the source, whatever the settings say now. */
     private boolean isCompared() {
-        return catalog.lookUp(Target.streamFor(warehouse, table)).state() == Description.State.VIEW;
+        return catalog.lookUp(changes()).state() == Description.State.VIEW;
     }
 
-    /** A view that no longer fits its source may not be readable. */
-    private boolean mayHoldChanges(final Relation changes) {
-        return isCompared()
-                || new Tables(warehouse).anyRow("Look For Rows", changes.toString(), "NOT " + CapturedStream.owing());
-    }
-
-    private void dropCapture(final boolean merged) {
-        final Relation changes = Target.streamFor(warehouse, table);
-        if (merged || !mayHoldChanges(changes)) {
-            ChangeCapture.drop(warehouse, changes);
-            return;
-        }
-        ChangeCapture.stop(warehouse, changes);
-        warehouse
-                .journal()
-                .warn(("%s no longer fits its source and may hold pending changes, so Undeploy kept it. A Run with On"
-                                + " Broken Stream set to Re-Read Source merges them.")
-                        .formatted(changes));
-    }
-
-    private void dropTaskAndStream(final StreamRecord record, final boolean merged) {
-        if (!merged && record.isUnreadable()) {
-            warehouse
-                    .journal()
-                    .warn("The stream of %s is stale or invalid, so its pending changes could not be merged."
-                            .formatted(table));
-        }
-        final TaskGraph graph = new TaskGraph(warehouse, table, record);
-        graph.whileSuspended(List.of(), graph::drop);
-        warehouse.write("Drop Stream", "stream/drop", Map.of("stream", record.name()));
+    private Relation changes() {
+        return Target.streamFor(warehouse, table);
     }
 }

@@ -1,6 +1,7 @@
 package io.incremental.nifi.patterns.dynamic;
 
 import io.incremental.nifi.bookkeeping.LoadLog;
+import io.incremental.nifi.capture.Captures;
 import io.incremental.nifi.capture.ChangeCapture;
 import io.incremental.nifi.capture.Subject;
 import io.incremental.nifi.catalog.Catalog;
@@ -8,17 +9,15 @@ import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Indexes;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
-import io.incremental.nifi.load.SemiJoin;
+import io.incremental.nifi.plan.SemiJoin;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.RowCounts;
+import io.incremental.nifi.schedule.RefreshPolicy;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Follows which keys change in a refreshed table's source, so that a refresh can leave the others alone. */
 record ChangedKeys(Warehouse warehouse, Relation table, RefreshPolicy.Method method) {
@@ -52,8 +51,7 @@ record ChangedKeys(Warehouse warehouse, Relation table, RefreshPolicy.Method met
     Optional<String> installAhead(final Definition definition, final LoadLog log) {
         final ChangeCapture capture = capture(definition);
         if (!capture.blocksWriters()
-                || warehouse.run().dryRun()
-                || whyMissed(capture).isEmpty()) {
+                || warehouse.executor().onWritten(() -> whyMissed(capture).isEmpty(), () -> true)) {
             return Optional.empty();
         }
         return log.locked(() -> {
@@ -98,7 +96,7 @@ record ChangedKeys(Warehouse warehouse, Relation table, RefreshPolicy.Method met
         final ChangeCapture capture = capture(definition);
         final long changes = capture.take();
         RowCounts rows = RowCounts.ZERO;
-        if (changes > 0 || warehouse.run().dryRun()) {
+        if (warehouse.executor().onWritten(() -> changes > 0, () -> true)) {
             final Columns key = key(definition);
             final Relation source = definition.input().owner();
             // Only a source that is itself a dynamic table is ours to index.
@@ -115,7 +113,7 @@ record ChangedKeys(Warehouse warehouse, Relation table, RefreshPolicy.Method met
 
     void stop() {
         if (new Catalog(warehouse, Lineage.NONE).lookUp(name()).exists()) {
-            ChangeCapture.drop(warehouse, name());
+            warehouse.define(name(), () -> Captures.of(warehouse.dialect()).drop(warehouse, name()));
         }
     }
 
@@ -129,28 +127,21 @@ record ChangedKeys(Warehouse warehouse, Relation table, RefreshPolicy.Method met
     }
 
     private Optional<String> obstacleIn(final Description source) {
+        final Optional<Captures> captures = warehouse.dialect().extension(Captures.class);
+        if (captures.isEmpty()) {
+            return Optional.of("changes cannot be captured on this warehouse");
+        }
         final Optional<String> kind = source.state() == Description.State.VIEW
                 ? Optional.of("is a view")
-                : warehouse.syntax() == Syntax.POSTGRESQL
-                        ? warehouse
-                                .read(
-                                        "Check Source",
-                                        "refresh/obstacle",
-                                        Map.of(
-                                                "name",
-                                                warehouse.literal(source.name().toString())))
-                                .stream()
-                                .flatMap(row -> Stream.ofNullable(row.optional(0)))
-                                .findFirst()
-                        : Optional.empty();
+                : captures.get().obstacle(warehouse, source.name());
         return kind.map(text -> "its source %s %s, so its changes cannot be captured".formatted(source.name(), text));
     }
 
     private ChangeCapture capture(final Definition definition) {
         final Input input = definition.input();
         final Columns columns = input.source().orElseThrow().columns();
-        return ChangeCapture.of(
-                warehouse, new Subject(input.owner(), table, name(), columns, key(definition), false), false);
+        final Subject subject = new Subject(input.owner(), table, name(), columns, key(definition), false);
+        return Captures.of(warehouse.dialect()).open(warehouse, subject, Optional.of(false));
     }
 
     private static Columns key(final Definition definition) {

@@ -35,13 +35,13 @@ sealed interface DeclaredTable permits NativeTable, RefreshedTable {
         return warehouse.literal(Json.write(ViewStamp.ofDefinition(digest)));
     }
 
+    /** A dry run warns, so that the cost is known in advance. */
     static void warnOfRebuild(final Warehouse warehouse, final Relation table, final String cause) {
-        final String text = "The %s of %s changed, so the table %s rebuilt in full. It keeps its grants."
-                .formatted(cause, table, warehouse.run().dryRun() ? "will be" : "is");
-        if (warehouse.run().dryRun()) {
-            warehouse.journal().warn(text);
+        final String text = "The %s of %s changed, so the table %s rebuilt in full. It keeps its grants.";
+        if (warehouse.executor().onWritten(() -> true, () -> false)) {
+            warehouse.journal().inform(text.formatted(cause, table, "is"));
         } else {
-            warehouse.journal().inform(text);
+            warehouse.journal().warn(text.formatted(cause, table, "will be"));
         }
     }
 }

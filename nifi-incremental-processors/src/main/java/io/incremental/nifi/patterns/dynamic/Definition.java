@@ -33,14 +33,15 @@ final class Definition {
     private final Columns tracked;
     private final Optional<Operations> operations;
 
-    Definition(final Warehouse warehouse, final DynamicTableSpec spec, final Input input) {
+    /** @param typed whether to ask the warehouse which types the transforms give */
+    Definition(final Warehouse warehouse, final DynamicTableSpec spec, final Input input, final boolean typed) {
         this.warehouse = warehouse;
         this.input = input;
         final LoadRules rules = spec.rules();
         final Relation owner = input.owner();
         mode = spec.mode();
         deletes = rules.deletes();
-        data = keyed() ? input.columns() : new Columns(warehouse.syntax(), List.of());
+        data = keyed() ? input.columns(typed) : new Columns(warehouse.syntax(), List.of());
         key = data.require(rules.key(), "Business Key", owner);
         versions = new Versions(
                 warehouse.dialect().expressions(),

@@ -3,12 +3,11 @@ package io.incremental.nifi.patterns.dynamic;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Row;
+import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.RowCounts;
 import io.incremental.nifi.sql.Columns;
-import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,8 +20,10 @@ record Difference(Warehouse warehouse, Relation table, Columns columns, Definiti
     /** For an empty table. Rows in key order let a later refresh skip the blocks that hold none of its keys. */
     RowCounts fill() {
         final Columns key = columns.filter(definition.key()::has);
-        final long rows = insert("SELECT %s FROM (\n%s\n) AS declared%s"
-                .formatted(columns, definition.select(), key.isEmpty() ? "" : "\nORDER BY " + key));
+        final long rows = insert(
+                true,
+                "SELECT %s FROM (\n%s\n) AS declared%s"
+                        .formatted(columns, definition.select(), key.isEmpty() ? "" : "\nORDER BY " + key));
         return new RowCounts(rows, rows, 0, 0, 0);
     }
 
@@ -40,48 +41,32 @@ record Difference(Warehouse warehouse, Relation table, Columns columns, Definiti
         final String held = keys.map(changed -> ChangedKeys.rowsOf(warehouse, addressed, definition.key(), changed))
                 .orElse(addressed + " AS held");
         final Relation scratch = warehouse.dialect().scratch(table, "DIFFERENCE");
+        final String wholeRow = warehouse.render("refresh/whole-row", Map.of("columns", columns));
         final String difference = warehouse.render(
-                "refresh/difference",
-                Map.of("columns", columns, "held", held, "query", select, "wholeRow", wholeRow()));
+                "refresh/difference", Map.of("columns", columns, "held", held, "query", select, "wholeRow", wholeRow));
         warehouse.write("Compare Rows", "changes/create", Map.of("scratch", scratch, "query", difference));
-        final Row counts = warehouse
-                .readBack(
-                        "Count Changes",
-                        "refresh/count",
-                        Map.of(
-                                "scratch",
-                                scratch,
-                                "held",
-                                held,
-                                "identity",
-                                definition.identity().toString()))
-                .stream()
-                .findFirst()
-                .orElse(new Row(List.of("0", "0", "0", "0")));
+        final Map<String, ?> model = Map.of(
+                "scratch",
+                scratch,
+                "held",
+                held,
+                "identity",
+                definition.identity().toString());
+        final List<Row> counted = warehouse.readBack("Count Changes", "refresh/count", model);
+        final Row counts = counted.isEmpty() ? new Row(List.of("0", "0", "0", "0")) : counted.getFirst();
         final long come = counts.number(0);
         final long gone = counts.number(1);
         final long updated = definition.keyed() ? counts.number(2) : 0;
         final long unchanged = counts.number(3) - gone;
-        if (gone > 0 || warehouse.run().dryRun()) {
-            delete("%s IN (SELECT INCR_ROW FROM %s WHERE INCR_ROW IS NOT NULL)".formatted(address, scratch), gone);
-        }
-        if (come > 0 || warehouse.run().dryRun()) {
-            insert("SELECT %s FROM %s WHERE INCR_ROW IS NULL".formatted(columns, scratch));
-        }
+        delete("%s IN (SELECT INCR_ROW FROM %s WHERE INCR_ROW IS NOT NULL)".formatted(address, scratch), gone);
+        insert(come > 0, "SELECT %s FROM %s WHERE INCR_ROW IS NULL".formatted(columns, scratch));
         warehouse.write("Drop Change Table", "changes/drop", Map.of("scratch", scratch));
         return new RowCounts(come + unchanged, come - updated, updated, gone - updated, unchanged);
     }
 
-    /** Equal only for rows that are the same, whatever a type or a collation calls equal. */
-    private String wholeRow() {
-        return warehouse.syntax() == Syntax.POSTGRESQL
-                ? "CAST(ROW(%s) AS text) COLLATE \"C\"".formatted(columns)
-                : columns.join(
-                        ", ", column -> column.kind() == Kind.TEXT ? "encode(" + column + ")" : column.toString());
-    }
-
     private void delete(final String filter, final long expected) {
-        if (warehouse.write("Delete Rows", "table/delete", Map.of("table", table, "filter", filter)) != expected) {
+        final Stage stage = warehouse.stage("Delete Rows", "table/delete", Map.of("table", table, "filter", filter));
+        if (warehouse.executor().writeIf(expected > 0, stage) != expected) {
             throw new Failure(
                     ErrorCode.TRANSIENT,
                     "Another writer changed rows of %s during the refresh.".formatted(table),
@@ -89,8 +74,8 @@ record Difference(Warehouse warehouse, Relation table, Columns columns, Definiti
         }
     }
 
-    private long insert(final String select) {
-        return warehouse.write(
-                "Insert Rows", "table/insert-select", Map.of("table", table, "columns", columns, "query", select));
+    private long insert(final boolean needed, final String select) {
+        final Map<String, ?> model = Map.of("table", table, "columns", columns, "query", select);
+        return warehouse.executor().writeIf(needed, warehouse.stage("Insert Rows", "table/insert-select", model));
     }
 }

@@ -9,17 +9,20 @@ import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.Phase;
+import io.incremental.nifi.schedule.NativeRefresh;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 public record DynamicTablePlanner(DynamicTableSpec spec) implements Planner {
     @Override
     public Result carryOut(final Warehouse warehouse, final Lineage lineage) {
         final Relation table = warehouse.resolve(spec.table());
         final Lineage next = lineage.producing(table, Lineage.Feed.PLAIN);
-        final DeclaredTable declared = warehouse.syntax() == Syntax.SNOWFLAKE
-                ? new NativeTable(warehouse, table, spec.refresh())
+        final Optional<NativeRefresh.Provider> provider = warehouse.dialect().extension(NativeRefresh.Provider.class);
+        final DeclaredTable declared = provider.isPresent()
+                ? new NativeTable(warehouse, table, spec.refresh(), provider.get())
                 : new RefreshedTable(warehouse, lineage, table, spec.refresh());
         if (warehouse.run().phase() == Phase.UNDEPLOY) {
             declared.undeploy(spec.dropWithRows());
@@ -28,15 +31,11 @@ public record DynamicTablePlanner(DynamicTableSpec spec) implements Planner {
         try {
             final Input input = new Input(warehouse, lineage, spec, table);
             requireWholeInput(lineage, input, table);
-            final Definition definition = new Definition(warehouse, spec, input);
+            final Definition definition = new Definition(warehouse, spec, input, provider.isEmpty());
             final List<Load> loads = declared.keep(definition);
-            return new Result(
-                    warehouse.run(),
-                    warehouse.run().dryRun()
-                            ? next.with(new Lineage.Planned(
-                                    table, definition.columns().list()))
-                            : next,
-                    loads);
+            final Supplier<Lineage> planned = () ->
+                    next.with(new Lineage.Planned(table, definition.columns().list()));
+            return new Result(warehouse.run(), warehouse.executor().onWritten(() -> next, planned), loads);
         } catch (final UnknownShape e) {
             // Later processors may name this table, and must not take it for missing.
             warehouse.journal().warn(String.valueOf(e.getMessage()));

@@ -1,6 +1,7 @@
 package io.incremental.nifi.patterns.dynamic;
 
 import io.incremental.nifi.load.LoadRules;
+import io.incremental.nifi.schedule.RefreshPolicy;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.template.UserTemplate;

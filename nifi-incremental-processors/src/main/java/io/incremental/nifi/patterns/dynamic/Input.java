@@ -10,7 +10,6 @@ import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.template.UserStage;
 import io.incremental.nifi.template.UserTemplate;
 import io.incremental.nifi.template.Variables;
@@ -98,11 +97,10 @@ final class Input {
         return kept;
     }
 
-    /** The columns, with their types after the transforms where those decide how values are compared. */
-    Columns columns() {
-        final List<Column> typed =
-                transforms.isEmpty() || warehouse.syntax() != Syntax.POSTGRESQL ? List.of() : catalog.shape(select());
-        return typed.isEmpty() ? kept() : kept().with(typed);
+    /** The columns, if asked with their types after the transforms, which decide how values are compared. */
+    Columns columns(final boolean typed) {
+        final List<Column> shape = typed && !transforms.isEmpty() ? catalog.shape(select()) : List.of();
+        return shape.isEmpty() ? kept() : kept().with(shape);
     }
 
     /** Why a key's rows cannot be found from the source's changes to that key, if there is a reason. */

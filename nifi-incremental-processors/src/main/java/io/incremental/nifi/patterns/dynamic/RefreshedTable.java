@@ -2,18 +2,19 @@ package io.incremental.nifi.patterns.dynamic;
 
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.bookkeeping.RunViews;
-import io.incremental.nifi.bookkeeping.SequenceTable;
+import io.incremental.nifi.bookkeeping.TableWrite;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Indexes;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.dialect.Clock;
-import io.incremental.nifi.dialect.Trait;
+import io.incremental.nifi.plan.Executor;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.RowCounts;
+import io.incremental.nifi.schedule.RefreshPolicy;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Digest;
@@ -22,7 +23,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 
 /** An ordinary table that runs refresh. Its shape, rows, captured changes and log change in one transaction. */
 final class RefreshedTable implements DeclaredTable {
@@ -69,21 +69,22 @@ final class RefreshedTable implements DeclaredTable {
         final Optional<String> missed = obstacle.isEmpty() && (running || policy.fillOnCreate() || inForce.isPresent())
                 ? changedKeys.installAhead(definition, log)
                 : Optional.empty();
-        final String key = running ? warehouse.workKey(digest, table.toString()) : digest;
-        final Supplier<List<Load>> work = () -> {
+
+        final TableWrite.Steps steps = () -> {
             final Optional<String> redefined = define(select, columns, digest);
             final boolean due = running
                     ? redefined.isPresent() || !found.getLast().exists() || isStale()
                     : policy.fillOnCreate() || inForce.isPresent();
-            final List<Load> loads = due
-                    ? refresh(definition, columns, obstacle, redefined.or(() -> missed), key)
-                    : loads(RowCounts.ZERO);
-            if (running) {
-                SequenceTable.recordIfNumbered(warehouse, key, loads);
-            }
-            return loads;
+            final RowCounts rows =
+                    due ? refresh(definition, columns, obstacle, redefined.or(() -> missed)) : RowCounts.ZERO;
+            // A table with a lag needs the time of each refresh, even of one that changed nothing.
+            final boolean logged = due && (rows.changed() > 0 || policy.age().isPresent());
+            final List<Load> loads = List.of(new Load(table.toString(), "", null, null, rows));
+            return new TableWrite.Result(loads, logged, Optional.of(log.lockedAt()), List.of());
         };
-        return running ? log.once(key, work) : log.locked(work);
+        final TableWrite write =
+                new TableWrite(warehouse, log, running ? warehouse.workKey(digest, table.toString()) : digest);
+        return running ? write.once(steps) : write.always(steps);
     }
 
     @Override
@@ -97,7 +98,7 @@ final class RefreshedTable implements DeclaredTable {
 
     /** Gives the table the definition's columns. If anything had to be done, says why it needs all its rows anew. */
     private Optional<String> define(final String select, final Columns columns, final String digest) {
-        // Another run may have defined it while this one waited for its turn.
+        // Another run may have defined it while this one waited for the lock.
         final Description found = catalog.lookUp(table);
         if (DeclaredTable.digestOf(found).equals(Optional.of(digest))) {
             return Optional.empty();
@@ -135,18 +136,17 @@ final class RefreshedTable implements DeclaredTable {
         return false;
     }
 
-    private List<Load> refresh(
+    private RowCounts refresh(
             final Definition definition,
             final Columns columns,
             final Optional<String> obstacle,
-            final Optional<String> whyAnew,
-            final String key) {
-        final boolean empty = (warehouse.run().dryRun()
-                        && whyAnew.isPresent()
-                        && !catalog.lookUp(table).exists())
-                || !new Tables(warehouse).hasRows(table);
+            final Optional<String> whyAnew) {
+        final Executor executor = warehouse.executor();
+        final boolean onlyPlanned =
+                executor.onWritten(() -> false, () -> !catalog.lookUp(table).exists());
+        final boolean empty = onlyPlanned || !new Tables(warehouse).hasRows(table);
         final Optional<String> outdated = whyAnew.or(() -> empty ? Optional.of("it was empty") : Optional.empty());
-        if (warehouse.dialect().has(Trait.INDEXES)) {
+        if (warehouse.offers("index/favour")) {
             warehouse.write("Favour Indexes", "index/favour", Map.of());
         }
         final Difference difference = new Difference(warehouse, table, columns, definition);
@@ -161,27 +161,15 @@ final class RefreshedTable implements DeclaredTable {
         if (obstacle.isEmpty() && (whyFull.isPresent() || rows.changed() > 0)) {
             changedKeys.seal(definition);
         }
-        warehouse
-                .journal()
-                .inform("%s %s refreshed %s."
-                        .formatted(
-                                table,
-                                warehouse.run().dryRun() ? "will be" : "was",
-                                whyFull.map(reason -> "in full, because " + reason)
-                                        .orElse("incrementally, for the keys that changed")));
+        final String tense = executor.onWritten(() -> "was", () -> "will be");
+        final String how =
+                whyFull.map(reason -> "in full, because " + reason).orElse("incrementally, for the keys that changed");
+        warehouse.journal().inform("%s %s refreshed %s.".formatted(table, tense, how));
         new RunViews(warehouse, catalog).requireUnchanged(lineage.views());
         if (definition.keyed()) {
             final Columns indexed = columns.filter(definition.key()::has);
             Indexes.of(warehouse, table).maintain(List.of(new Indexes.Need(indexed, true)), rows.changed());
         }
-        final List<Load> loads = loads(rows);
-        if (rows.changed() > 0 || policy.age().isPresent()) {
-            log.record(key, loads, log.lockedAt(), columns.with(List.of()));
-        }
-        return loads;
-    }
-
-    private List<Load> loads(final RowCounts rows) {
-        return List.of(new Load(table.toString(), "", null, null, rows));
+        return rows;
     }
 }

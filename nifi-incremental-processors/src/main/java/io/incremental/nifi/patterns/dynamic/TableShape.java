@@ -3,7 +3,6 @@ package io.incremental.nifi.patterns.dynamic;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.catalog.ViewDdl;
-import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
@@ -22,7 +21,7 @@ record TableShape(Warehouse warehouse, Catalog catalog, Relation table) {
         if (held.equals(wanted)) {
             return;
         }
-        if (!warehouse.dialect().has(Trait.BOUND_VIEWS)) {
+        if (!warehouse.offers("refresh/retype-column")) {
             warehouse.write("Drop Table", "table/drop", Map.of("table", table));
             create(select, wanted);
             return;

@@ -5,9 +5,9 @@ import io.incremental.nifi.bookkeeping.ChosenTypes;
 import io.incremental.nifi.bookkeeping.FileLog;
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.bulk.ColumnNames;
-import io.incremental.nifi.capture.CapturedTable;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
+import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.files.Content;
@@ -158,10 +158,10 @@ final class FileLoad {
                 Bookkeeping.DELETES.of(warehouse.syntax(), table.name()),
                 Bookkeeping.VERSIONS.of(warehouse.syntax(), table.name())));
         for (final Column column : codes.list()) {
-            new CapturedTable(warehouse, table.name()).widen(column);
+            new Tables(warehouse).widen(table.name(), column);
             sideTables.stream()
                     .filter(side -> side.columns().has(column))
-                    .forEach(side -> new CapturedTable(warehouse, side.name()).widen(column));
+                    .forEach(side -> new Tables(warehouse).widen(side.name(), column));
             warehouse
                     .journal()
                     .warn("Changed the column %s of %s to text, because the file has codes such as 007 in it."

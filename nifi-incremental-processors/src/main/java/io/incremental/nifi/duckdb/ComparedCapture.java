@@ -1,5 +1,9 @@
-package io.incremental.nifi.capture;
+package io.incremental.nifi.duckdb;
 
+import io.incremental.nifi.capture.ChangeCapture;
+import io.incremental.nifi.capture.ChangeTable;
+import io.incremental.nifi.capture.Subject;
+import io.incremental.nifi.capture.Triggers;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
@@ -42,7 +46,7 @@ record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCa
         if (!view.exists()) {
             return State.ABSENT;
         }
-        if (!found.stream().allMatch(Description::exists) || !digestOf(view).startsWith(sourceMark())) {
+        if (!found.stream().allMatch(Description::exists) || !digestOf(view).startsWith(sourceDigest())) {
             return State.BROKEN;
         }
         return digestOf(view).equals(digest(subject.columns())) ? State.INTACT : State.RESHAPED;
@@ -68,12 +72,13 @@ record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCa
             }
             seen().create();
             if (subject.appendOnly()) {
-                purged().record(purged().read(), 0);
+                purged().recordStart();
             }
             final String query = "SELECT * FROM %s\nUNION ALL\nSELECT * FROM (\n%s\n) AS compared"
-                    .formatted(kept().name(), changes(subject.columns()));
-            final String stamp = warehouse.literal(Json.write(ViewStamp.ofDefinition(digest(subject.columns()))));
+                    .formatted(kept().name(), seen().changes(subject.columns()));
+
             warehouse.write("Create Stream View", "view/create", Map.of("view", subject.changes(), "query", query));
+            final String stamp = warehouse.literal(Json.write(ViewStamp.ofDefinition(digest(subject.columns()))));
             warehouse.write("Stamp Stream", "view/comment", Map.of("view", subject.changes(), "comment", stamp));
         });
     }
@@ -81,7 +86,7 @@ record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCa
     /** Ends the comparison, and leaves its pending rows in a table that triggers will fill. */
     void handOver(final ChangeTable table, final boolean keepPending) {
         install(keepPending);
-        keep(changes(subject.columns()));
+        keep(seen().changes(subject.columns()));
         warehouse.write("Drop Stream", "view/drop", Map.of("view", subject.changes()));
         warehouse.write("Drop Side Table", "table/drop", Map.of("table", seen().name()));
         table.replace(kept().describe(), keepPending);
@@ -98,19 +103,16 @@ record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCa
     }
 
     @Override
-    public Relation taken() {
-        return kept().taken();
-    }
-
-    @Override
     public long take() {
         final Relation blocks = warehouse.dialect().scratch(taken(), "BLOCKS");
         warehouse.write(
                 "Find Changed Blocks",
                 "changes/create",
                 Map.of("scratch", blocks, "query", seen().changedBlocks(subject.columns())));
-        final boolean changed =
-                warehouse.run().dryRun() || new Tables(warehouse).anyRow("Look For Changes", blocks.toString(), "TRUE");
+        final boolean changed = warehouse
+                .executor()
+                .onWritten(
+                        () -> new Tables(warehouse).anyRow("Look For Changes", blocks.toString(), "TRUE"), () -> true);
         final String compared = changed
                 ? "\nUNION ALL\nSELECT * FROM (\n%s\n) AS compared"
                         .formatted(seen().changes(subject.columns(), "FROM " + blocks))
@@ -121,10 +123,8 @@ record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCa
                 Map.of("scratch", taken(), "query", "SELECT * FROM " + kept().name() + compared));
         warehouse.write("Settle Changes", "capture/settle", Map.of("changes", kept().name()));
         if (subject.appendOnly()) {
-            // Rows may have come, and even gone, since the run looked for missed ones.
-            final PurgedRows.Statistics statistics = purged().read();
-            final long unexplained = purged().count(statistics, true);
-            purged().record(statistics, unexplained);
+
+            purged().recordTake();
         }
         if (changed) {
             seen().update(blocks);
@@ -136,28 +136,20 @@ record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCa
     }
 
     @Override
-    public void release() {
-        kept().release();
-    }
-
-    @Override
-    public long countMissed() {
-        if (!subject.appendOnly() || lookUp().getFirst().state() != Description.State.VIEW) {
-            return 0;
+    public void requireNothingMissed(final boolean accepted) {
+        if (subject.appendOnly() && lookUp().getFirst().state() == Description.State.VIEW) {
+            final State state = state();
+            if (state != State.BROKEN) {
+                purged().requireNone(state == State.INTACT, accepted);
+            }
         }
-        final State state = state();
-        return state == State.BROKEN ? 0 : purged().countCommitted(state == State.INTACT);
-    }
-
-    @Override
-    public void forgetMissed(final long rows) {
-        purged().forget(rows);
     }
 
     @Override
     public boolean tableWasEdited() {
         final String same = "%s = %s".formatted(seen().fact(SeenRows.Fact.TABLE), checksum());
-        return !warehouse.run().dryRun() && !new Tables(warehouse).anyRow("Look For Edits", "(SELECT 1)", same);
+        final Tables tables = new Tables(warehouse);
+        return warehouse.executor().onWritten(() -> !tables.anyRow("Look For Edits", "(SELECT 1)", same), () -> false);
     }
 
     @Override
@@ -179,7 +171,7 @@ record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCa
     /** The old hashes still tell new rows from old ones, as long as the source has their columns unchanged. */
     private void keepUnseen(final String oldDigest, final Columns oldColumns) {
         if (subject.columns().list().containsAll(oldColumns.list()) && oldDigest.equals(digest(oldColumns))) {
-            keep(changes(oldColumns));
+            keep(seen().changes(oldColumns));
         } else {
             keep(seen().appended());
         }
@@ -193,17 +185,13 @@ record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCa
         return new PurgedRows(warehouse, subject);
     }
 
-    private String changes(final Columns hashed) {
-        return seen().changes(hashed, seen().changedBlocks(hashed));
-    }
-
     /** It includes a sample hash, because another version of DuckDB may hash differently. */
     private String digest(final Columns hashed) {
         final String sample = warehouse
                 .read("Sample Hash", "compare/sample", Map.of())
                 .getFirst()
                 .text(0);
-        return sourceMark()
+        return sourceDigest()
                 + Digest.of(
                         sample,
                         hashed.toString(),
@@ -211,7 +199,7 @@ record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCa
                         subject.appendOnly() ? "" : subject.captured().toString());
     }
 
-    private String sourceMark() {
+    private String sourceDigest() {
         return Digest.of(subject.source().toString().toLowerCase(Locale.ROOT)) + "/";
     }
 

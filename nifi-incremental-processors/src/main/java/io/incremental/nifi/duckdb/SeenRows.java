@@ -1,5 +1,6 @@
-package io.incremental.nifi.capture;
+package io.incremental.nifi.duckdb;
 
+import io.incremental.nifi.capture.Subject;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
@@ -22,8 +23,12 @@ record SeenRows(Warehouse warehouse, Subject subject) {
         SIZE,
         /** The sum of the source's estimates of distinct values. */
         TALLY,
-        /** The checksum of the consumer's table. */
-        TABLE
+        /** The checksum of the table into which the changes are merged. */
+        TABLE;
+
+        String filter() {
+            return "INCR_FACT = '%s'".formatted(this);
+        }
     }
 
     private static final int BLOCK_ROWS = 2048;
@@ -62,6 +67,11 @@ record SeenRows(Warehouse warehouse, Subject subject) {
         return warehouse.render("compare/blocks", Map.of("present", present(hashed), "seen", name()));
     }
 
+    /** The query that gives all changes, going by these columns. */
+    String changes(final Columns hashed) {
+        return changes(hashed, changedBlocks(hashed));
+    }
+
     /** The query that gives the changes in the blocks of another query. */
     String changes(final Columns hashed, final String blocks) {
         return warehouse.render(
@@ -92,30 +102,21 @@ record SeenRows(Warehouse warehouse, Subject subject) {
 
     /** The fact's value, as SQL. */
     String fact(final Fact fact) {
-        return "(SELECT MAX(INCR_HASH) FROM %s WHERE INCR_FACT = '%s')".formatted(name(), fact);
+        return "(SELECT MAX(INCR_HASH) FROM %s WHERE %s)".formatted(name(), fact.filter());
     }
 
-    void record(final Fact fact, final String value) {
-        warehouse.write(
-                "Forget Fact", "table/delete", Map.of("table", name(), "filter", "INCR_FACT = '%s'".formatted(fact)));
-        warehouse.write(
-                "Record Fact",
-                "table/insert-select",
-                Map.of(
-                        "table",
-                        name(),
-                        "columns",
-                        "INCR_FACT, INCR_HASH",
-                        "query",
-                        "SELECT '%s', %s".formatted(fact, value)));
+    void record(final Fact fact, final Object value) {
+        warehouse.write("Forget Fact", "table/delete", Map.of("table", name(), "filter", fact.filter()));
+        insert("Record Fact", "INCR_FACT, INCR_HASH", "SELECT '%s', %s".formatted(fact, value));
     }
 
     private void insert(final String filter) {
         final String query = "SELECT %s FROM %s WHERE %s".formatted(columns(), present(subject.columns()), filter);
-        warehouse.write(
-                "Record Seen Rows",
-                "table/insert-select",
-                Map.of("table", name(), "columns", columns(), "query", query));
+        insert("Record Seen Rows", columns().toString(), query);
+    }
+
+    private void insert(final String stage, final String columns, final String query) {
+        warehouse.write(stage, "table/insert-select", Map.of("table", name(), "columns", columns, "query", query));
     }
 
     private Columns columns() {

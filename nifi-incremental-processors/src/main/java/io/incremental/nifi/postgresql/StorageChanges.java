@@ -1,5 +1,7 @@
-package io.incremental.nifi.capture;
+package io.incremental.nifi.postgresql;
 
+import io.incremental.nifi.capture.Subject;
+import io.incremental.nifi.capture.Triggers;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Relation;
@@ -14,7 +16,7 @@ import java.util.stream.Collectors;
  * TRUNCATE from an old snapshot cannot see. Each of those gives a table a new file or a new copy of the row trigger.
  * The change table's comment lists both, as {@code trigger:file}, as of the last take.
  */
-record Storage(Warehouse warehouse, Subject subject, Triggers triggers) {
+record StorageChanges(Warehouse warehouse, Subject subject, Triggers triggers) {
     /** The condition, as SQL, that the list is out of date. */
     String changed() {
         return "(%s IS DISTINCT FROM (SELECT string_agg(part, ' ' ORDER BY part COLLATE \"C\") FROM (\n%s\n) AS parts))"
@@ -34,7 +36,7 @@ record Storage(Warehouse warehouse, Subject subject, Triggers triggers) {
         }
         if (before.isEmpty()) {
             // Triggers from before there was a list have an older function too.
-            triggers.defineFunction(subject);
+            new PostgresqlCapture(warehouse, subject).defineFunction(triggers);
         }
         record(parts);
         if (!subject.appendOnly()) {
@@ -42,7 +44,7 @@ record Storage(Warehouse warehouse, Subject subject, Triggers triggers) {
                     + add(taken, "INSERT", subject.source().toString());
         }
         final Set<String> known =
-                Arrays.stream(before.split(" ")).map(Storage::trigger).collect(Collectors.toSet());
+                Arrays.stream(before.split(" ")).map(StorageChanges::trigger).collect(Collectors.toSet());
         // With no list, or one from before a dump and restore, every partition would look new.
         if (parts.stream().noneMatch(part -> known.contains(trigger(part.text(0))))) {
             return 0;
@@ -66,14 +68,8 @@ record Storage(Warehouse warehouse, Subject subject, Triggers triggers) {
     }
 
     private long add(final Relation taken, final String change, final String table) {
-        return warehouse.write(
-                "Add Missed Changes",
-                "changes/fill",
-                Map.of(
-                        "scratch",
-                        taken,
-                        "query",
-                        "SELECT '%s', %s FROM %s".formatted(change, subject.captured(), table)));
+        final String query = "SELECT '%s', %s FROM %s".formatted(change, subject.captured(), table);
+        return warehouse.write("Add Missed Changes", "changes/fill", Map.of("scratch", taken, "query", query));
     }
 
     private String parts() {

@@ -1,4 +1,4 @@
-package io.incremental.nifi.patterns.deferred;
+package io.incremental.nifi.schedule;
 
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
 
-/** Snowflake's cron: five fields and a time zone. */
+/** A task's cron schedule: five fields and a time zone. */
 public final class Cron {
     private static final List<Field> FIELDS = List.of(
             new Field("minute", 0, 59, ""),

@@ -1,4 +1,4 @@
-package io.incremental.nifi.patterns.dynamic;
+package io.incremental.nifi.schedule;
 
 import io.incremental.nifi.sql.Identifier;
 import java.time.Duration;
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * When and how a dynamic table is brought up to date.
  *
  * @param lag null if every run refreshes the table
- * @param warehouse the Snowflake warehouse that refreshes it; null for the connection's own
+ * @param warehouse the virtual warehouse that refreshes a native table; null for the connection's own
  * @param fillOnCreate whether a new table gets its rows at once
  */
 public record RefreshPolicy(
@@ -19,7 +19,7 @@ public record RefreshPolicy(
         boolean fillOnCreate,
         @Nullable Identifier warehouse,
         List<Identifier> clusterKey) {
-    /** The names are Snowflake's. */
+
     public enum Method {
         AUTO,
         INCREMENTAL,
@@ -27,7 +27,7 @@ public record RefreshPolicy(
     }
 
     /** The age at which the table is stale, if it has one of its own. */
-    Optional<Duration> age() {
+    public Optional<Duration> age() {
         return Optional.ofNullable(lag).flatMap(TargetLag::length);
     }
 }

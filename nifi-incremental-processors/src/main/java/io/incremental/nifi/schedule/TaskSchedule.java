@@ -1,4 +1,4 @@
-package io.incremental.nifi.patterns.deferred;
+package io.incremental.nifi.schedule;
 
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Where and when Snowflake runs the merge. */
+/** Where and when a task runs the merge. */
 public record TaskSchedule(Compute compute, Timing timing, boolean onlyWithData) {
     private static final int MOST_MINUTES = 11_520;
     private static final int MOST_PREDECESSORS = 100;

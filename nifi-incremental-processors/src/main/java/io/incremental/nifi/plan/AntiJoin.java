@@ -1,6 +1,5 @@
-package io.incremental.nifi.load;
+package io.incremental.nifi.plan;
 
-import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Columns;
 import java.util.Map;
 

@@ -1,4 +1,4 @@
-package io.incremental.nifi.patterns.deferred;
+package io.incremental.nifi.snowflake;
 
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
@@ -7,6 +7,7 @@ import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.StageFailure;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Json;
+import io.incremental.nifi.schedule.TaskSchedule;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.sql.Relation;
@@ -26,28 +27,26 @@ final class TaskGraph {
     private final Warehouse warehouse;
     private final Relation schema;
     private final String own;
-    private final StreamRecord record;
+    private final StreamState stream;
     private final Map<String, Task> tasks = new HashMap<>();
     private boolean outdated;
 
     private record Task(boolean started, List<String> predecessors) {}
 
-    TaskGraph(final Warehouse warehouse, final Relation table, final StreamRecord record) {
+    TaskGraph(final Warehouse warehouse, final Relation table, final StreamState stream) {
         this.warehouse = warehouse;
-        this.record = record;
+        this.stream = stream;
         this.schema = new Relation(table.qualifier());
         this.own = table.companion(warehouse.syntax(), "TASK").name();
-        for (final Map<String, String> row : warehouse
-                .executor()
-                .ask(warehouse.stage("Look Up Tasks", "task/show", Map.of("schema", schema)))
-                .asParameters()) {
-            final List<String> predecessors = Json.read(row.getOrDefault("predecessors", ""), String[].class).stream()
+        final Stage show = warehouse.stage("Look Up Tasks", "task/show", Map.of("schema", schema));
+        for (final Shown row : Shown.all(warehouse, show)) {
+            final List<String> predecessors = Json.read(row.get("predecessors"), String[].class).stream()
                     .flatMap(Arrays::stream)
                     .map(name -> ObjectName.parse(name).parts().getLast().text())
                     .toList();
-            final String task = row.getOrDefault("name", "");
-            final boolean owed = record.foundProgress().suspended().contains(task);
-            tasks.put(task, new Task(owed || "started".equalsIgnoreCase(row.get("state")), predecessors));
+            final String task = row.get("name");
+            final boolean interrupted = stream.found().suspended().contains(task);
+            tasks.put(task, new Task(interrupted || "started".equalsIgnoreCase(row.get("state")), predecessors));
         }
     }
 
@@ -69,13 +68,13 @@ final class TaskGraph {
                 .equals(wanted.stream().map(Relation::name).collect(Collectors.toSet()));
     }
 
-    /** The task's body will misread the stream, so no failure or interruption may resume it. */
+    /** Says that the task's statements no longer fit the stream, so that it is not resumed after a failure. */
     void outdate() {
         outdated = true;
     }
 
     void resumeAfterInterruption() {
-        if (!record.foundProgress().suspended().isEmpty()) {
+        if (!stream.found().suspended().isEmpty()) {
             whileSuspended(List.of(), () -> {
                 if (started()) {
                     resume();
@@ -92,13 +91,13 @@ final class TaskGraph {
                 .toList();
     }
 
-    /** The predecessors, once they are known to exist and to lead to the root. */
+    /** The predecessors. Fails unless they exist and lead to the root. */
     List<Relation> require(final TaskSchedule.After after) {
         final List<String> folded = after.predecessors().stream()
                 .map(name -> name.fold(warehouse.syntax()))
                 .toList();
         // An upstream processor of a dry run has only planned its task.
-        if (warehouse.run().dryRun() && !tasks.keySet().containsAll(folded)) {
+        if (warehouse.executor().onWritten(() -> false, () -> !tasks.keySet().containsAll(folded))) {
             warehouse
                     .journal()
                     .warn("Not all of %s exist yet. They must before %s is deployed.".formatted(folded, task()));
@@ -123,21 +122,21 @@ final class TaskGraph {
     }
 
     /**
-     * Runs the change with the task suspended, and the roots of its old and new graphs. The roots end as they were
-     * found. So does the task after a failure; after a success, the change has decided.
+     * Runs the change while the task and the roots of its old and new graphs are suspended. The roots end as they were
+     * found. So does the task after a failure; after a success, it is the change's job to resume it.
      */
     void whileSuspended(final List<Relation> predecessors, final Runnable change) {
         final List<String> members = Stream.concat(
                         Stream.of(own), predecessors.stream().map(Relation::name))
                 .toList();
-        final List<String> roots = Stream.concat(roots(members).stream(), record.foundProgress().suspended().stream())
+        final List<String> roots = Stream.concat(roots(members).stream(), stream.found().suspended().stream())
                 .filter(root -> !root.equals(own) && started(root))
                 .distinct()
                 .toList();
         final List<String> suspended = Stream.concat(
                         Stream.of(own).filter(task -> started(task) && !outdated), roots.stream())
                 .toList();
-        record.noteSuspended(suspended);
+        stream.recordSuspended(suspended);
         try {
             roots.forEach(root -> warehouse.executor().write(alter("Suspend Root Task", root, "SUSPEND")));
             if (started()) {
@@ -177,7 +176,7 @@ final class TaskGraph {
                 throw e;
             }
         }
-        record.noteSuspended(List.of());
+        stream.recordSuspended(List.of());
     }
 
     private Stage alter(final String stage, final String task, final String action) {

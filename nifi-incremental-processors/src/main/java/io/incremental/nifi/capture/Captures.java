@@ -1,0 +1,45 @@
+package io.incremental.nifi.capture;
+
+import io.incremental.nifi.catalog.Catalog;
+import io.incremental.nifi.catalog.Description;
+import io.incremental.nifi.catalog.ViewDdl;
+import io.incremental.nifi.dialect.Dialect;
+import io.incremental.nifi.dialect.Extension;
+import io.incremental.nifi.error.ErrorCode;
+import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.run.Lineage;
+import io.incremental.nifi.sql.Relation;
+import java.util.Map;
+import java.util.Optional;
+
+/** How a warehouse with no streams of its own captures a table's changes. */
+public interface Captures extends Extension {
+    static Captures of(final Dialect dialect) {
+        return dialect.extension(Captures.class)
+                .orElseThrow(() -> new Failure(
+                        ErrorCode.UNSUPPORTED,
+                        "A table's changes cannot be captured on %s.".formatted(dialect.product()),
+                        "Use IncrementalLoad and PersistentStage."));
+    }
+
+    /** @param useTriggers the user's choice, on a warehouse where triggers restrict the source's writers */
+    ChangeCapture open(Warehouse warehouse, Subject subject, Optional<Boolean> useTriggers);
+
+    /** Why a capture would not see every change to the table, as the rest of a sentence about it. */
+    default Optional<String> obstacle(final Warehouse warehouse, final Relation source) {
+        return Optional.empty();
+    }
+
+    /** Takes the capture off its source, and leaves the pending changes. Call it in {@link Warehouse#define}. */
+    void stop(Warehouse warehouse, Relation changes);
+
+    /** Drops whatever exists of a capture. Call it in {@link Warehouse#define}. */
+    default void drop(final Warehouse warehouse, final Relation changes) {
+        if (new Catalog(warehouse, Lineage.NONE).lookUp(changes).state() != Description.State.VIEW) {
+            stop(warehouse, changes);
+            ViewDdl.of(warehouse.dialect()).requireDroppable(warehouse, changes);
+            warehouse.write("Drop Stream", "table/drop", Map.of("table", changes));
+        }
+    }
+}
