@@ -1,5 +1,6 @@
 package io.incremental.nifi.load;
 
+import io.incremental.nifi.plan.AntiJoin;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.Window;
