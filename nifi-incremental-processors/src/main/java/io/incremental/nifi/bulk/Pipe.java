@@ -19,7 +19,7 @@ final class Pipe implements AutoCloseable {
     private volatile boolean abandoned;
     private volatile @Nullable Throwable fault;
 
-    /** Carries the writer's fault past the reader, which must not take it for its own. */
+    /** Wraps the writer's exception, so that the reader does not report it as a failure of the source. */
     static final class Broken extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
@@ -52,7 +52,7 @@ final class Pipe implements AutoCloseable {
         requireWriter();
     }
 
-    /** Waits for the writer, because the connection is not free before. */
+    /** Waits for the writer, which uses the connection until it ends. */
     @Override
     public void close() {
         abandoned = true;

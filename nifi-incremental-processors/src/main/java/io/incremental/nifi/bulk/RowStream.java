@@ -1,9 +1,9 @@
 package io.incremental.nifi.bulk;
 
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.apache.commons.io.output.UnsynchronizedByteArrayOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,8 +17,9 @@ public final class RowStream {
     private final @Nullable Long lastField;
     private final byte[] lineEnd;
     private final Consumer<byte[]> next;
-    private byte[] bytes = new byte[2 * CHUNK_BYTES];
-    private int length;
+    private final UnsynchronizedByteArrayOutputStream bytes = UnsynchronizedByteArrayOutputStream.builder()
+            .setBufferSize(2 * CHUNK_BYTES)
+            .get();
     private boolean rowStarted;
 
     RowStream(final boolean binary, final @Nullable Long lastField, final Consumer<byte[]> next) {
@@ -44,13 +45,13 @@ public final class RowStream {
 
     public void field(final @Nullable String value) {
         if (rowStarted) {
-            append((byte) ',');
+            bytes.write(',');
         }
         rowStarted = true;
         if (value != null) {
-            append((byte) '"');
+            bytes.write('"');
             append(value.replace("\"", "\"\"").getBytes(StandardCharsets.UTF_8));
-            append((byte) '"');
+            bytes.write('"');
         }
     }
 
@@ -61,32 +62,19 @@ public final class RowStream {
     }
 
     void flush() {
-        if (length > 0) {
-            next.accept(Arrays.copyOf(bytes, length));
-            length = 0;
+        if (bytes.size() > 0) {
+            next.accept(bytes.toByteArray());
+            bytes.reset();
         }
     }
 
     private void passOnIfFull() {
-        if (length >= CHUNK_BYTES) {
+        if (bytes.size() >= CHUNK_BYTES) {
             flush();
         }
     }
 
-    private void append(final byte value) {
-        reserve(1);
-        bytes[length++] = value;
-    }
-
     private void append(final byte[] more) {
-        reserve(more.length);
-        System.arraycopy(more, 0, bytes, length, more.length);
-        length += more.length;
-    }
-
-    private void reserve(final int more) {
-        if (length + more > bytes.length) {
-            bytes = Arrays.copyOf(bytes, length + more + CHUNK_BYTES);
-        }
+        bytes.write(more, 0, more.length);
     }
 }

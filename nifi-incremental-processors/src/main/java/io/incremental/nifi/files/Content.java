@@ -26,7 +26,7 @@ public record Content(Supplier<InputStream> source, Charset charset) {
 
     public record Checksum(String sha256, long bytes) {}
 
-    /** Of the unpacked bytes, because gzip stores the time of packing. Digests are kept, so the method is permanent. */
+    /** Of the unpacked bytes, because gzip stores the time of packing. Digests are stored, so never change this. */
     public Checksum checksum() {
         return checksum(Long.MAX_VALUE);
     }

@@ -56,7 +56,7 @@ final class NumberLoss {
         }
     }
 
-    /** What was lost. A number that is merely absent may be in a part of the file that the reader is set to skip. */
+    /** Describes a number that arrived changed. One that is merely absent may be in a part that the reader skips. */
     Optional<String> find() {
         return missing.entrySet().stream()
                 .filter(entry -> entry.getValue() > 0 && changed.getOrDefault(parse(entry.getKey()), false))

@@ -22,7 +22,7 @@ public final class ReaderAudit {
     private static final Pattern NUMBER = Pattern.compile("(?<![\\w./+-]|\\d:)[+-]?(?:\\d{1,400}(?:\\.\\d{0,400})?"
             + "|\\.\\d{1,400})(?:[eE][+-]?\\d{1,3})?(?![\\w./:-])");
 
-    /** One that protects a quote or a separator, or writes NULL as \N, is meant as an escape. */
+    /** A backslash that is data. One before a quote or a separator, or in \N for NULL, is meant as an escape. */
     private static final Pattern BACKSLASH = Pattern.compile("\\\\(?![\"',;|\\t]|N\\b|(?m:$))");
 
     /** The file may hold the replacement character itself: decoded, as undecoded UTF-8, or escaped. */

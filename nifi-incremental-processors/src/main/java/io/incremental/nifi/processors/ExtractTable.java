@@ -22,7 +22,7 @@ import org.apache.nifi.dbcp.DBCPService;
 @Tags({"incremental", "extract", "jdbc", "audit", "watermark", "bulk", "replicate", "snowflake", "postgresql", "duckdb"
 })
 @CapabilityDescription("Copies the new and changed rows of a table from a JDBC database into the warehouse, in"
-        + " bulk. It starts from the mark, the highest Watermark Column value that is loaded, so a"
+        + " bulk. It starts from the watermark, the highest Watermark Column value that is loaded, so a"
         + " failed run loses nothing and an emptied table is reloaded. The rows commit together with"
         + " an audit row.")
 @UseCase(description = "Keep copies of many tables through one flow", configuration = """
@@ -60,7 +60,7 @@ public final class ExtractTable extends SqlProcessor {
 
     static final PropertyDescriptor LOOKBACK = Properties.parsed(
                     "Lookback",
-                    "How far before the mark every run reads again: a time such as 5 min, or an"
+                    "How far before the watermark every run reads again: a time such as 5 min, or an"
                             + " amount such as 1000 for a number column. Late rows arrive without it.",
                     Lookback::parse)
             .build();
@@ -68,7 +68,7 @@ public final class ExtractTable extends SqlProcessor {
     static final PropertyDescriptor ZONE = Properties.parsed(
                     "Watermark Time Zone",
                     "The zone of a date or zone-less watermark, such as Europe/Paris. Rows that lie in the future load,"
-                            + " but do not move the mark.",
+                            + " but do not move the watermark.",
                     Properties::zone)
             .required(true)
             .defaultValue("UTC")

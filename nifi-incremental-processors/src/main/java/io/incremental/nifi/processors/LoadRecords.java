@@ -16,6 +16,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -113,7 +114,7 @@ public final class LoadRecords extends SqlProcessor {
         return planner(settings);
     }
 
-    /** NiFi names a flow file that never was a file by a uuid. The parts of a split file all have its name. */
+    /** Empty if it never was a file, which NiFi names by a uuid. The parts of a split file differ by their index. */
     private static Optional<String> fileName(final Map<String, String> attributes) {
         final String name = attributes.getOrDefault(CoreAttributes.FILENAME.key(), "");
         final String folder = attributes

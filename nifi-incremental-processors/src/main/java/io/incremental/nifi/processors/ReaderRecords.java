@@ -118,7 +118,7 @@ final class ReaderRecords implements Records {
         }
     }
 
-    /** A schema that somebody wrote has a name or a text. The numbers of any other are typed by their values. */
+    /** A schema without a name or text was inferred, so its number fields are typed from their values instead. */
     private ReaderAudit audit(final RecordSchema schema) {
         final boolean inferred =
                 schema.getSchemaName().isEmpty() && schema.getSchemaText().isEmpty();
@@ -183,7 +183,7 @@ final class ReaderRecords implements Records {
         return values;
     }
 
-    /** The audit shows that a float from a text prints as the number that was written. */
+    /** A float from a text file counts as exact, because the audit fails the file if it was rounded. */
     private @Nullable Object cell(final @Nullable Object value) {
         if (value instanceof Map || value instanceof List) {
             return new Nested(Json.write(value));

@@ -92,7 +92,7 @@ public final class SourceDatabase implements AutoCloseable {
         });
     }
 
-    /** Tells this database from others that have tables of the same names. */
+    /** The URL and catalog, which tell this database from others with tables of the same names. */
     public String address() {
         try {
             final String url = Addresses.of(session.connection());

@@ -1,9 +1,10 @@
 package io.incremental.nifi.patterns.extract;
 
+import io.incremental.nifi.bookkeeping.Layout;
 import io.incremental.nifi.bookkeeping.Retention;
+import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
-import io.incremental.nifi.catalog.Indexes;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.dialect.Clock;
 import io.incremental.nifi.error.ErrorCode;
@@ -16,18 +17,14 @@ import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.RowCounts;
 import io.incremental.nifi.run.RunError;
 import io.incremental.nifi.run.Ticket;
-import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Identifier;
-import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.sql.Relation;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -41,12 +38,6 @@ final class AuditTable {
     private static final DateTimeFormatter UTC = DateTimeFormatter.ofPattern(
                     "uuuu-MM-dd HH:mm:ss.SSSSSSxxx", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
-
-    /** All but BATCH_ID, which each warehouse numbers in its own way. */
-    private static final String COLUMNS = """
-            SOURCE_DATABASE SOURCE_TABLE TARGET_TABLE STATUS WATERMARK_COLUMN LOW_MARK HIGH_MARK
-            ROWS_READ ROWS_INSERTED ROWS_UPDATED ROWS_DELETED ROWS_SKIPPED STARTED_AT ENDED_AT
-            ERROR_MESSAGE RUN_ID LOAD_SEQUENCE FORMAT_VERSION""";
 
     private final Warehouse warehouse;
     private final Relation name;
@@ -103,9 +94,9 @@ final class AuditTable {
             warehouse.write(
                     "Create Audit Table",
                     "audit/create",
-                    Map.of("audit", name, "columns", columns(COLUMNS).list()));
+                    Map.of("audit", name, "columns", layout().columns().list()));
 
-            Indexes.of(warehouse, name).maintain(List.of(new Indexes.Need(columns("TARGET_TABLE BATCH_ID"), false)), 0);
+            new TableSql(warehouse, name).index("TARGET_TABLE, BATCH_ID");
         });
     }
 
@@ -161,7 +152,7 @@ final class AuditTable {
             }
             requireOurs(found);
             final String filter = isOfTable() + (withRows ? "" : " AND STATUS = 'INITIALIZED'");
-            warehouse.write("Remove Audit Rows", "table/delete", Map.of("table", name, "filter", filter));
+            new TableSql(warehouse, name).delete("Remove Audit Rows", filter);
             if (!new Tables(warehouse).hasRows(name)) {
                 warehouse.write("Drop Audit Table", "table/drop", Map.of("table", name));
             }
@@ -169,7 +160,7 @@ final class AuditTable {
     }
 
     private void requireOurs(final Description found) {
-        final Columns missing = columns(COLUMNS + " BATCH_ID").without(found.columns());
+        final Columns missing = layout().number("BATCH_ID").columns().without(found.columns());
         if (!missing.isEmpty()) {
             throw new Failure(
                     ErrorCode.INVALID_SETTING,
@@ -207,7 +198,7 @@ final class AuditTable {
                         first,
                         "ENDED_AT < " + clock.ago(Retention.LENGTH.plus(Retention.SLACK)))) {
             final String filter = "%s AND ENDED_AT < %s".formatted(old, clock.ago(Retention.LENGTH));
-            warehouse.write("Prune Audit Table", "table/delete", Map.of("table", name, "filter", filter));
+            new TableSql(warehouse, name).delete("Prune Audit Table", filter);
         }
     }
 
@@ -248,16 +239,14 @@ final class AuditTable {
         return warehouse.render("audit/of-table", Map.of("names", names, "target", target()));
     }
 
-    private Columns columns(final String names) {
-        return new Columns(
-                warehouse.syntax(),
-                Arrays.stream(names.split("\\s+")).map(this::column).toList());
-    }
-
-    private Column column(final String word) {
-        final String type = word.matches("ROWS_.*|BATCH_ID|LOAD_SEQUENCE|FORMAT_VERSION")
-                ? "BIGINT"
-                : word.endsWith("_AT") ? "TIMESTAMP WITH TIME ZONE" : "VARCHAR";
-        return new Column(warehouse.syntax().fold(word), type, Kind.ORDERED);
+    /** Without BATCH_ID, which each warehouse numbers in its own way. */
+    private Layout layout() {
+        return new Layout(warehouse.syntax())
+                .text("SOURCE_DATABASE", "SOURCE_TABLE", "TARGET_TABLE", "STATUS")
+                .text("WATERMARK_COLUMN", "LOW_MARK", "HIGH_MARK")
+                .number("ROWS_READ", "ROWS_INSERTED", "ROWS_UPDATED", "ROWS_DELETED", "ROWS_SKIPPED")
+                .time("STARTED_AT", "ENDED_AT")
+                .text("ERROR_MESSAGE", "RUN_ID")
+                .number("LOAD_SEQUENCE", "FORMAT_VERSION");
     }
 }

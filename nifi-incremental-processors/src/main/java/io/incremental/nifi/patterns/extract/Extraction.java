@@ -1,5 +1,6 @@
 package io.incremental.nifi.patterns.extract;
 
+import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.ErrorCode;
@@ -24,7 +25,6 @@ import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.SystemColumn;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** One run's extract of one table. It chooses the columns and the key, and hands the source's rows to a load. */
@@ -128,7 +128,7 @@ final class Extraction implements LoadHooks {
     @Override
     public void before() {
         if (spec.keysOnly()) {
-            warehouse.write("Remove Old Keys", "table/delete", Map.of("table", table, "filter", "TRUE"));
+            new TableSql(warehouse, table).delete("Remove Old Keys", "TRUE");
         } else if (window.filter(SourceWindow::resumes).isPresent() && !new Tables(warehouse).hasRows(table)) {
             throw new Busy("a new look at " + table + ", which was emptied after its watermark was read");
         }

@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * The columns that an extract reads, and what they become in the warehouse. As a supply, it has all of the source's rows.
+ * The columns that an extract reads, and what they become in the warehouse. As a supply, it has every source row.
  *
  * @param columns the warehouse's column for each chosen one, in the same order
  */

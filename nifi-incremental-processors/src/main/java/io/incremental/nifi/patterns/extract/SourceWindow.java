@@ -46,7 +46,7 @@ final class SourceWindow implements Supply {
     private boolean bounded;
     private Optional<String> upperBound = Optional.empty();
 
-    /** Reads the table's watermark, and looks for late rows. The source's id tells it from the table's other sources. */
+    /** Reads the table's watermark, and looks for late rows. The id tells the source from the table's others. */
     SourceWindow(
             final ExtractSpec spec,
             final LoadTables tables,

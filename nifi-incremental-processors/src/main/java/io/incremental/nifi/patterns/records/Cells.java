@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param padded whether zeros before a number are known to be padding, and no part of a code such as 007
  */
-record Cells(ValueType column, BulkPath path, Records.Format format, Survey.Mark mark, boolean padded) {
+record Cells(ValueType column, BulkPath path, Records.Format format, Survey.DecimalSign sign, boolean padded) {
 
     @Nullable
     String text(final Object value) {
@@ -59,10 +59,10 @@ record Cells(ValueType column, BulkPath path, Records.Format format, Survey.Mark
         if (!padded && Values.hasLeadingZero(Values.plain(text))) {
             throw new Unfit("would lose its leading zeros");
         }
-        if (mark == Survey.Mark.DOUBTFUL && text.indexOf('.') >= 0) {
+        if (sign == Survey.DecimalSign.DOUBTFUL && text.indexOf('.') >= 0) {
             throw new Unfit("may have a point between its thousands, as files with semicolons often do");
         }
-        return mark == Survey.Mark.COMMA ? text.replace(',', '.') : text;
+        return sign == Survey.DecimalSign.COMMA ? text.replace(',', '.') : text;
     }
 
     private String numeral(final Records.Numeral number) {
@@ -72,7 +72,7 @@ record Cells(ValueType column, BulkPath path, Records.Format format, Survey.Mark
         return number.text();
     }
 
-    /** A float of 1234567.89 has lost the cents before it gets here. */
+    /** A float cannot hold 1234567.89, so a reader that gives one has already lost the cents. */
     private String floating(final Number number, final double step) {
         final boolean limited =
                 column.family().isExactNumber() && (column.family() != Family.DECIMAL || column.size() > 0);
@@ -82,7 +82,7 @@ record Cells(ValueType column, BulkPath path, Records.Format format, Survey.Mark
         return number.toString();
     }
 
-    /** PostgreSQL would cut spaces off a text that is too long, and UTF-8 would write half a character as '?'. */
+    /** A warehouse may cut spaces off a text that is too long, and UTF-8 would write half a character as '?'. */
     private void requireStorable(final String text) {
         path.requireText(text);
         int length = 0;

@@ -45,7 +45,7 @@ final class FileLoad {
     private final FileLog files;
     private final ChosenTypes types;
 
-    /** Rolls back a load whose file another flow file has brought meanwhile. */
+    /** Rolls back a load when another flow file has loaded the same file meanwhile. */
     private static final class AlreadyLoaded extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
@@ -82,7 +82,7 @@ final class FileLoad {
         final boolean logged = found.getFirst().exists();
         final Optional<FileLog.File> known = file.filter(any -> logged && table.exists());
         final Optional<FileLog.Entry> same = known.flatMap(files::find);
-        // The flow file that loaded it goes on, so that the table's log reports its load again.
+        // A replay of the flow file that loaded it goes on, and gets its row counts from the table's log.
         if (same.isPresent() && !same.get().loadKey().equals(spec.batchId())) {
             return skipped(next, same.get().rows());
         }
@@ -120,7 +120,7 @@ final class FileLoad {
         }
     }
 
-    /** With a key, rows that come again are merged. */
+    /** Whether to leave out the records that the file had at its last load. With a key, they are merged instead. */
     private boolean mayGrow() {
         return file.isPresent() && spec.rules().key().isEmpty();
     }
@@ -135,8 +135,7 @@ final class FileLoad {
                 null,
                 List.of(),
                 hooks);
-        // Another file may have changed the table while this one was surveyed, which matters only to a change of its
-        // own.
+        // Another load may have changed the table meanwhile. That matters only if this one changes columns too.
         final LoadTables now = hooks.changed.isEmpty()
                 ? tables
                 : LoadTables.describe(warehouse, catalog, request.source(), table.name());
@@ -152,7 +151,7 @@ final class FileLoad {
         return Result.of(warehouse, after);
     }
 
-    /** A whole number has one text, so the rows that the table holds keep their values and their keys. */
+    /** A whole number prints in only one way, so the rows that the table holds keep their values and keys. */
     private void makeText(final Columns codes) {
         final List<Description> sideTables = catalog.describe(List.of(
                 Bookkeeping.DELETES.of(warehouse.syntax(), table.name()),
@@ -190,7 +189,7 @@ final class FileLoad {
         return column.kind() == Kind.NUMBER || column.kind() == Kind.DATE;
     }
 
-    /** In the table's turn, where no other load can come between. */
+    /** These run under the table's lock, so no other load can change what they check. */
     private final class Hooks implements LoadHooks {
         private final Columns changed;
         private final boolean logged;
@@ -251,7 +250,7 @@ final class FileLoad {
             }
         }
 
-        /** Two first files may each choose a type. The second would be cast to that of the first. */
+        /** Two loads may choose different types for a new column. The later one's values must not be cast. */
         private void requireTypesAsPlanned(final Columns now) {
             for (final Column column : changed.list()) {
                 final Column present = now.named(column.name()).orElse(column);

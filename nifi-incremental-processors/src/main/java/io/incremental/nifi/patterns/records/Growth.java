@@ -34,7 +34,7 @@ record Growth(Content content, Records records, RowDigest surveyed, Relation log
         return 0;
     }
 
-    /** Two copies of a growing file may overtake each other. Only some beginnings of the longer one are on record. */
+    /** An older copy of a growing file may arrive after a newer one. The digests of its first records reveal it. */
     private void requireOtherStart(final FileLog.Entry earlier) {
         if (surveyed.rows() > 0 && earlier.rowsDigest().startsWith(surveyed.milestones())) {
             throw new Failure(

@@ -29,8 +29,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The column and type for each of a file's fields. A type that the user declared is a rule, which a value has to obey.
- * One that an earlier file chose is only what that file needed, and grows.
+ * The column and type for each of a file's fields. A value has to fit a type that the user declared.
+ * A type that an earlier file chose is widened if this file needs more.
  */
 final class Mapping {
     private static final Pattern SEPARATOR = Pattern.compile("[,;|\\t]");
@@ -109,7 +109,7 @@ final class Mapping {
             requireOrderAsText(column, field.profile());
         }
         final boolean padded = format == Records.Format.READER && !chosen.has(column);
-        return new Target(column, new Cells(valueType(column), path, format, field.mark(), padded));
+        return new Target(column, new Cells(valueType(column), path, format, field.sign(), padded));
     }
 
     private ValueType newType(final Survey.Field field, final String name) {
@@ -123,7 +123,7 @@ final class Mapping {
                 && isAmong(rules.key(), name);
     }
 
-    /** The held column itself if no change helps, so that the failure names the value. */
+    /** The column, widened for the field. If no change helps, it stays, and the first value that does not fit fails. */
     private Column grown(final Column held, final Survey.Field field) {
         final ValueType type = valueType(held);
         if (type.family() == Family.BIGINT
@@ -139,7 +139,7 @@ final class Mapping {
                 .orElse(held);
     }
 
-    /** The load's number would replace the file's values, except in a key or version. */
+    /** Refuses names that the load uses itself. It leaves LOAD_SEQUENCE alone only in a key or version. */
     private void requireOwnName(final Column column) {
         if (column.name().toUpperCase(Locale.ROOT).startsWith(WORKING_PREFIX)) {
             throw new Failure(
@@ -178,7 +178,7 @@ final class Mapping {
         }
     }
 
-    /** A title line or another separator gives fields that would otherwise become columns. */
+    /** Keeps a title line, or a header with an unknown separator, from being taken for new columns. */
     private void requireHeader() {
         final Columns columns = columns();
         final boolean unsplit = columns.list().size() == 1

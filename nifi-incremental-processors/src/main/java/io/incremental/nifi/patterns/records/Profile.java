@@ -18,7 +18,7 @@ final class Profile {
     private static final Pattern NUMBER =
             Pattern.compile("[+-]?(?:\\d{1,400}(?:[.,]\\d{1,400})?|\\.\\d{1,400})(?:[eE][+-]?\\d{1,3})?");
 
-    /** 1.234 and 1,234 are a thousand to some. */
+    /** 1.234 and 1,234 may have a separator of thousands, depending on the country. */
     private static final Pattern GROUPED = Pattern.compile("[+-]?[1-9]\\d{0,2}[.,]\\d{3}");
 
     /** 12E3 is more often a part's name than a number. */
@@ -93,7 +93,7 @@ final class Profile {
         return fits ? types.withRoomFor(digits, writtenScale) : ValueType.text(0);
     }
 
-    /** A type of the same sort for the values that the held one is too narrow for, if there are such. */
+    /** A wider type of the same sort, if the held one is too narrow for some value. */
     Optional<ValueType> beyond(final ValueType held, final Types types) {
         if (held.family() == Family.DATE && families.contains(Family.TIMESTAMP)) {
             return Optional.of(ValueType.of(Family.TIMESTAMP));
@@ -111,7 +111,7 @@ final class Profile {
     private void text(final String text) {
         final String value = Values.plain(text);
         if (value.isEmpty()) {
-            // JSON has null for no value, so its empty string is one.
+            // JSON writes a missing value as null, so an empty string is text.
             if (format == Records.Format.JSON) {
                 families.add(Family.TEXT);
             }

@@ -18,7 +18,7 @@ final class RecordRows implements Supply, RowSource {
     private final long held;
     private long seen;
 
-    /** The first records, as many as the table holds, are left out. */
+    /** The first {@code held} records are left out, because the table has them from an earlier load of the file. */
     RecordRows(final Records records, final Mapping mapping, final long held) {
         this.held = held;
         this.records = records;

@@ -29,9 +29,9 @@ public record RecordsPlanner(RecordsSpec spec, Optional<Input> input) implements
         if (warehouse.run().phase() == Phase.UNDEPLOY) {
             final Stream<Relation> own =
                     Stream.of(new FileLog(warehouse, table).name(), new ChosenTypes(warehouse, table).name());
-            final List<Relation> companions = Stream.concat(Bookkeeping.all(warehouse.syntax(), table).stream(), own)
+            final List<Relation> bookkeeping = Stream.concat(Bookkeeping.all(warehouse.syntax(), table).stream(), own)
                     .toList();
-            new Tables(warehouse).undeploy(table, companions, spec.dropWithRows());
+            new Tables(warehouse).undeploy(table, bookkeeping, spec.dropWithRows());
             return Result.of(warehouse, next);
         }
         BulkPath.of(warehouse.dialect());

@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
-/** A digest of records' values, which the file's layout does not change. Digests are kept, so the method is permanent. */
+/** A digest of records' values, which the file's layout does not change. Digests are stored, so never change it. */
 final class RowDigest implements Consumer<@Nullable Object[]> {
     private static final int MILESTONE_BYTES = 8;
 

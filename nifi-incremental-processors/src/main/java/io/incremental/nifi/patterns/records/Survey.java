@@ -15,23 +15,23 @@ final class Survey {
     private Survey() {}
 
     /** What the point or comma in a field's numbers means. */
-    enum Mark {
+    enum DecimalSign {
         POINT,
         COMMA,
         /** Nothing shows whether 1.234 is about one or about a thousand. */
         DOUBTFUL
     }
 
-    record Field(String name, @Nullable ValueType declared, Profile profile, Mark mark) {
+    record Field(String name, @Nullable ValueType declared, Profile profile, DecimalSign sign) {
         ValueType newType(final Types types) {
-            return declared != null ? declared : mark == Mark.DOUBTFUL ? ValueType.text(0) : profile.type(types);
+            return declared != null ? declared : sign == DecimalSign.DOUBTFUL ? ValueType.text(0) : profile.type(types);
         }
     }
 
-    static List<Field> of(final Records records, final Consumer<@Nullable Object[]> onlooker) {
+    static List<Field> of(final Records records, final Consumer<@Nullable Object[]> listener) {
         final List<Profile> profiles = new ArrayList<>();
         records.forEach((values, number) -> {
-            onlooker.accept(values);
+            listener.accept(values);
             extend(profiles, values.length, records);
             for (int index = 0; index < values.length; index++) {
                 final Object value = values[index];
@@ -50,19 +50,19 @@ final class Survey {
                         fields.get(index).type(),
                         profiles.get(index),
                         points || records.format() != Records.Format.SEMICOLONS
-                                ? Mark.POINT
-                                : mark(profiles.get(index))))
+                                ? DecimalSign.POINT
+                                : sign(profiles.get(index))))
                 .toList();
     }
 
-    private static Mark mark(final Profile profile) {
+    private static DecimalSign sign(final Profile profile) {
         if (profile.shows(Sign.DECIMAL_POINT)) {
-            return Mark.POINT;
+            return DecimalSign.POINT;
         }
         if (profile.shows(Sign.POINT_OR_GROUP)) {
-            return Mark.DOUBTFUL;
+            return DecimalSign.DOUBTFUL;
         }
-        return profile.shows(Sign.DECIMAL_COMMA) ? Mark.COMMA : Mark.POINT;
+        return profile.shows(Sign.DECIMAL_COMMA) ? DecimalSign.COMMA : DecimalSign.POINT;
     }
 
     private static void extend(final List<Profile> profiles, final int size, final Records records) {
