@@ -126,7 +126,9 @@ public record Tombstones(
                         "table", existing.name(),
                         "changes", changes,
                         "columns", key.plus(versions),
-                        "key", key,
+                        "ranking",
+                                Ranking.highest(
+                                        key.toString(), versions.list().stream().map(Column::toString)),
                         "absence", absence,
                         "now", warehouse.dialect().clock().now(),
                         "actions", Action.list(REMEMBERED)));

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.incremental.nifi.processors.ReconcileDeletes;
 import io.incremental.nifi.processors.RunView;
+import io.incremental.nifi.snowflake.Snowflake;
 import io.incremental.nifi.sql.Syntax;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -56,6 +57,21 @@ abstract class ReconcileContract extends SourceContract {
         load();
         assertThat(db.rows("SELECT val FROM tgt WHERE NOT is_deleted ORDER BY 1"))
                 .containsExactly("a", "b", "c", "d");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"2023-12-31", "2024-01-05"})
+    void aKeyThatTheTableHoldsTwiceIsRememberedByItsNewestVersion(String day) {
+        assumeTrue(db.syntax() != Snowflake.SYNTAX, "its MERGE takes one row for a key");
+        load();
+        String twin = "(2, 'twin', '%s 00:00:00')".formatted(day);
+        insert("src", twin);
+        db.execute("INSERT INTO tgt (id, val, ts) VALUES " + twin);
+        db.execute("CREATE TABLE gone (id BIGINT)");
+        insert("gone", "(2)");
+        run(reconcile("Source", "gone", "Source Holds", "Deleted Keys"));
+        load();
+        assertThat(target()).containsExactly("1|a", "null|c");
     }
 
     @Test
