@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The log of the loads that changed one table. It also holds the table's lock. */
 public final class LoadLog {
@@ -66,34 +67,24 @@ public final class LoadLog {
         return locked(Optional.empty(), work);
     }
 
-    /** The statements that take a turn, for a transaction that the warehouse runs by itself. */
-    public List<Stage> turn() {
-        return List.of(
+    /** The statements that take the lock, for a transaction that the warehouse runs by itself. */
+    Stream<Stage> locking() {
+        return Stream.of(
                 lock.restoring(),
                 lock.stage("LOAD_TS = " + warehouse.dialect().clock().now()));
     }
 
-    /** The statement that logs such a transaction. The lists are the actions of each count, as in {@code changes}. */
-    public Stage recordTask(final Relation changes, final List<String> counted) {
+    /** The statement that logs such a transaction. See {@link TableWrite#script}. */
+    Stage recordTask(final Relation changes, final List<String> counted) {
         return warehouse.stage(
                 "Record Load",
                 "task/record",
                 Map.of(
-                        "log",
-                        name,
-                        "changes",
-                        changes,
-                        "counted",
-                        counted,
-                        "now",
-                        warehouse.dialect().clock().now(),
-                        "version",
-                        Layout.VERSION));
-    }
-
-    /** Takes a turn and does the work, unless this run has committed it under the key. */
-    public List<Load> once(final String key, final Supplier<List<Load>> work) {
-        return locked(() -> replayed(key).orElseGet(work));
+                        "log", name,
+                        "changes", changes,
+                        "counted", counted,
+                        "now", warehouse.dialect().clock().now(),
+                        "version", Layout.VERSION));
     }
 
     /** The same for a write that may leave its setup on record. */
@@ -130,11 +121,6 @@ public final class LoadLog {
         return "(SELECT MAX(LOAD_TS) FROM %s WHERE RUN_ID IS NULL)".formatted(name);
     }
 
-    /** Logs a load that has seen every source row up to the instant {@code complete}, which is SQL. */
-    public void record(final String key, final List<Load> loads, final String complete, final Columns versions) {
-        record(key, new TableWrite.Result(loads, true, Optional.of(complete), versions.list()));
-    }
-
     void record(final String key, final TableWrite.Result result) {
         final List<Load> loads = result.loads();
         final List<Column> versions = result.versions();
@@ -143,29 +129,23 @@ public final class LoadLog {
                 "Record Load",
                 "log/insert",
                 Map.of(
-                        "log",
-                        name,
-                        "run",
-                        warehouse.literal(warehouse.run().id()),
-                        "sequence",
-                        ticket == null ? "CAST(NULL AS BIGINT)" : ticket.number(),
+                        "log", name,
+                        "run", warehouse.literal(warehouse.run().id()),
+                        "sequence", ticket == null ? "CAST(NULL AS BIGINT)" : ticket.number(),
                         "loads",
-                        loads.stream()
-                                .map(load -> LoadEntry.of(warehouse, key, load.suffix(), load))
-                                .toList(),
-                        "now",
-                        warehouse.dialect().clock().now(),
-                        "complete",
-                        result.completeUntil().orElse("CAST(NULL AS TIMESTAMP WITH TIME ZONE)"),
+                                loads.stream()
+                                        .map(load -> LoadEntry.of(warehouse, key, load.suffix(), load))
+                                        .toList(),
+                        "now", warehouse.dialect().clock().now(),
+                        "complete", result.completeUntil().orElse("CAST(NULL AS TIMESTAMP WITH TIME ZONE)"),
                         "versions",
-                        warehouse.literal(
-                                versions.isEmpty()
-                                        ? null
-                                        : Json.write(versions.stream()
-                                                .map(Column::name)
-                                                .toList())),
-                        "version",
-                        Layout.VERSION));
+                                warehouse.literal(
+                                        versions.isEmpty()
+                                                ? null
+                                                : Json.write(versions.stream()
+                                                        .map(Column::name)
+                                                        .toList())),
+                        "version", Layout.VERSION));
         prune(loads, !versions.isEmpty());
     }
 

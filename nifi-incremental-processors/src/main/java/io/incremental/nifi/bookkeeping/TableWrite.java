@@ -56,11 +56,7 @@ public record TableWrite(Warehouse warehouse, LoadLog log, String key) {
      * @param completeUntil the instant, as SQL, up to which it has seen every source row; empty if that is unknown
      * @param versions the columns by which it ordered the versions of a key
      */
-    public record Result(List<Load> loads, boolean logged, Optional<String> completeUntil, List<Column> versions) {
-        public static Result unlogged(final List<Load> loads) {
-            return new Result(loads, false, Optional.empty(), List.of());
-        }
-    }
+    public record Result(List<Load> loads, boolean logged, Optional<String> completeUntil, List<Column> versions) {}
 
     /** Writes, unless this run has already committed a write under the key. */
     public List<Load> once(final Steps steps) {
@@ -81,8 +77,8 @@ public record TableWrite(Warehouse warehouse, LoadLog log, String key) {
      */
     public static List<Stage> script(
             final LoadLog log, final List<Stage> write, final Relation changes, final List<String> counted) {
-        return Stream.of(log.turn(), write, List.of(log.recordTask(changes, counted)))
-                .flatMap(List::stream)
+        return Stream.of(log.locking(), write.stream(), Stream.of(log.recordTask(changes, counted)))
+                .flatMap(Function.identity())
                 .toList();
     }
 

@@ -15,13 +15,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Compares a source's past with what one feed of a table has read of it. */
-public final class PastCheck {
-    private final Warehouse warehouse;
-    private final RangeSource source;
-    private final Feed feed;
-    private final RangeLedger ledger;
-    private final WatermarkOrder order;
-
+public record PastCheck(Warehouse warehouse, RangeSource source, Feed feed) {
     /**
      * What loads a table.
      *
@@ -50,14 +44,6 @@ public final class PastCheck {
     /** Where each branch's window starts for this feed, and what it holds from before. */
     public record Result(Map<String, String> starts, Past past) {}
 
-    public PastCheck(final Warehouse warehouse, final RangeSource source, final Feed feed) {
-        this.warehouse = warehouse;
-        this.source = source;
-        this.feed = feed;
-        this.ledger = new RangeLedger(warehouse, feed.table());
-        this.order = new WatermarkOrder(feed.watermark().kind());
-    }
-
     /** The watermarks are the table's, in the source's form. A branch that has none is read whole. */
     public Result run(final List<String> suffixes, final Map<String, String> watermarks) {
         return run(suffixes, watermarks, stored());
@@ -74,11 +60,12 @@ public final class PastCheck {
     }
 
     private List<RangeLedger.Entry> stored() {
-        return feed.ledger().exists() ? ledger.read(feed.name()) : List.of();
+        return feed.ledger().exists() ? new RangeLedger(warehouse, feed.table()).read(feed.name()) : List.of();
     }
 
     private Result run(
             final List<String> suffixes, final Map<String, String> watermarks, final List<RangeLedger.Entry> stored) {
+        final RangeLedger ledger = new RangeLedger(warehouse, feed.table());
         final Adoption adoption = new Adoption(warehouse, source, feed, stored);
         final List<RangeLedger.Entry> entries = suffixes.stream()
                 .map(suffix -> adoption.entry(suffix, Optional.ofNullable(watermarks.get(suffix))))
@@ -128,6 +115,7 @@ public final class PastCheck {
     /** Another feed may have taken the table's watermark past the rows that this one has read. */
     private void startBy(
             final String from, final String suffix, final Map<String, String> starts, final List<String> unread) {
+        final WatermarkOrder order = new WatermarkOrder(feed.watermark().kind());
         final String start = starts.getOrDefault(suffix, from);
         if (order.isAtLeast(from, start)) {
             return;

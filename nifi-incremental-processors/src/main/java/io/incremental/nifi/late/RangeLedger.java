@@ -130,14 +130,10 @@ public final class RangeLedger {
     /** A page of ranges in order, from the one that holds the slot. */
     List<RecordedRange> readFrom(final Entry branch, final long slot) {
         final Map<String, ?> model = Map.of(
-                "ledger",
-                name,
-                "branch",
-                isBranch(branch.feed(), branch.suffix()),
-                "slot",
-                slot,
-                "limit",
-                RANGES_PER_PAGE);
+                "ledger", name,
+                "branch", isBranch(branch.feed(), branch.suffix()),
+                "slot", slot,
+                "limit", RANGES_PER_PAGE);
         return warehouse.read("Read Ranges", "range/read-from", model).stream()
                 .map(row -> parse(row.text(0), RecordedRange.class))
                 .toList();

@@ -97,20 +97,15 @@ public record TableWatermarks(
                 "Read Watermarks",
                 "watermark/read",
                 Map.of(
-                        "table",
-                        table,
-                        "watermark",
-                        watermark,
-                        "probes",
-                        probes,
-                        "byMax",
-                        dialect.expressions().prefersMax(watermark),
-                        "temporal",
-                        watermark.kind().isTemporal(),
+                        "table", table,
+                        "watermark", watermark,
+                        "probes", probes,
+                        "byMax", dialect.expressions().prefersMax(watermark),
+                        "temporal", watermark.kind().isTemporal(),
                         "start",
-                        dialect.expressions()
-                                .asLowerBound(watermark, lookback.subtractFrom(dialect, watermark, "INCR_WATERMARK")),
-                        "ceiling",
-                        dialect.expressions().asText(watermark, "INCR_CEILING")));
+                                dialect.expressions()
+                                        .asLowerBound(
+                                                watermark, lookback.subtractFrom(dialect, watermark, "INCR_WATERMARK")),
+                        "ceiling", dialect.expressions().asText(watermark, "INCR_CEILING")));
     }
 }

@@ -53,10 +53,8 @@ final class Intake {
         }
         final Column now = new Column("INCR_NOW", "", Kind.TIMESTAMP_TZ);
         final Map<String, ?> model = Map.of(
-                "text",
-                warehouse.dialect().expressions().asText(now, now.name()),
-                "now",
-                warehouse.dialect().clock().now());
+                "text", warehouse.dialect().expressions().asText(now, now.name()),
+                "now", warehouse.dialect().clock().now());
         warehouse.readBack("Read Clock", "intake/clock", model).forEach(row -> readAt = row.text(0));
         copy(supply.rows());
     }

@@ -6,7 +6,6 @@ import io.incremental.nifi.bookkeeping.BranchTable.Entry;
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.bookkeeping.RunViews;
 import io.incremental.nifi.bookkeeping.SequenceTable;
-import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
@@ -21,15 +20,11 @@ import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.sql.SystemColumn;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -141,7 +136,12 @@ final class Relabelling {
         final List<Description> found = before.getFirst().exists() ? labelledTables() : before;
         final Description held = found.getFirst();
         final Succession.Outcome outcome = new Succession(
-                        warehouse, branches, held, labelsIn(held), overlap(held), () -> isKeyed(found))
+                        warehouse,
+                        branches,
+                        held,
+                        LabelMoves.labelsIn(warehouse, held),
+                        overlap(held),
+                        () -> isKeyed(found))
                 .decide(branches.read(), wanted);
         if (held.exists()) {
             new RunViews(warehouse, catalog).requireUnchanged(lineage.views());
@@ -149,11 +149,10 @@ final class Relabelling {
             if (ticket != null) {
                 SequenceTable.of(warehouse, ticket).requireOpen("");
             }
+            final LabelMoves moves = new LabelMoves(warehouse, source.name(), table, outcome.moves());
             LoadTables.describe(warehouse, catalog, source.name(), table)
                     .departures(warehouse)
-                    .relabelling(
-                            label -> moved(label, outcome.moves()),
-                            () -> found.forEach(each -> move(each, outcome.moves())));
+                    .relabelling(moves::moved, () -> found.forEach(moves::move));
         }
         branches.write(outcome.entries());
         return outcome.entries();
@@ -172,69 +171,5 @@ final class Relabelling {
     private boolean isKeyed(final List<Description> found) {
         return found.get(1).exists()
                 || new Tables(warehouse).anyRow("Look For Updates", log.name().toString(), "ROWS_UPDATED > 0");
-    }
-
-    private Set<String> labelsIn(final Description found) {
-        return Branches.areIn(found.columns())
-                ? Branches.of(warehouse, found.name().toString()).collect(Collectors.toCollection(TreeSet::new))
-                : Set.of();
-    }
-
-    private void move(final Description found, final Map<String, String> moves) {
-        if (moves.entrySet().stream().allMatch(move -> move.getKey().equals(move.getValue()))) {
-            return;
-        }
-        final Map<String, String> changes = new TreeMap<>();
-        labelsIn(found).forEach(label -> changes.put(label, moved(label, moves)));
-        changes.entrySet().removeIf(change -> change.getKey().equals(change.getValue()));
-        if (changes.isEmpty()) {
-            return;
-        }
-        // The log writes an empty label where the rows have NULL, and its lock row has NULL.
-        final boolean isLog = found.name().equals(log.name());
-        final String label = isLog ? "SOURCE_SUFFIX" : "COALESCE(SOURCE_SUFFIX, '')";
-        final String cases = changes.entrySet().stream()
-                .map(change -> "WHEN %s THEN %s"
-                        .formatted(
-                                warehouse.literal(change.getKey()),
-                                warehouse.literal(change.getValue().isEmpty() && !isLog ? null : change.getValue())))
-                .collect(Collectors.joining(" "));
-        final String old = changes.keySet().stream().map(warehouse::literal).collect(Collectors.joining(", "));
-        new TableSql(warehouse, found.name())
-                .update(
-                        "Carry Branches Over",
-                        "SOURCE_SUFFIX = CASE %s %s END".formatted(label, cases),
-                        "%s IN (%s)".formatted(label, old));
-        if (found.name().equals(table)) {
-            changes.forEach((from, to) -> warehouse
-                    .journal()
-                    .inform("The rows of %s that had the label '%s' now have '%s'.".formatted(table, from, to)));
-        }
-    }
-
-    private String moved(final String label, final Map<String, String> moves) {
-        return moves.keySet().stream()
-                .filter(suffix -> Succession.covers(suffix, label))
-                .max(Comparator.comparingInt(String::length))
-                .map(suffix -> {
-                    final String target = moves.getOrDefault(suffix, suffix);
-                    if (target.equals(suffix)) {
-                        return label;
-                    }
-                    return label.equals(suffix)
-                            ? ownBranch(suffix, target)
-                            : Lineage.Label.nest(target, label.substring(suffix.length() + 1));
-                })
-                .orElse(label);
-    }
-
-    /** The label A may be short for A/A, the branch A of the source A. */
-    private String ownBranch(final String suffix, final String target) {
-        final String nested = Lineage.Label.nest(target, suffix);
-        final boolean shortened = !suffix.isEmpty()
-                && !target.isEmpty()
-                && new TableSql(warehouse, source.name())
-                        .anyRow("Compare Branches", Branches.is(warehouse.syntax(), nested));
-        return shortened ? nested : target;
     }
 }
