@@ -93,7 +93,7 @@ public interface ChangeCapture extends ChangeStream {
 
     @Override
     default String pending() {
-        // The rows that are no changes have a NULL key, and reading that key again does a standard stream no harm.
+        // Other kinds of row have a NULL key. To a standard stream that is only one more key to look at.
         return subject().appendOnly()
                 ? "(SELECT * FROM %s WHERE INCR_CHANGE = 'INSERT') AS pending"
                         .formatted(subject().changes())
@@ -110,7 +110,7 @@ public interface ChangeCapture extends ChangeStream {
         warehouse().write("Release Changes", "changes/drop", Map.of("scratch", taken()));
     }
 
-    /** Every later change is captured, so a key that is read too new is read again. */
+    /** The source as it is now will do: a key that has changed since is captured, and merged again. */
     @Override
     default String sourceAsTaken() {
         return subject().source().toString();

@@ -20,9 +20,9 @@ import java.util.Locale;
 import java.util.Map;
 
 /**
- * Finds a DuckDB table's changes by comparing it with the rows seen last, and so puts nothing on it. The changes are a
- * view of that comparison, and of a table that keeps the pending rows of an earlier capture. A row that comes and goes
- * between two takes is never seen, and an updated row counts as inserted even if the capture is append-only.
+ * Finds a table's changes by comparing it with the rows seen at the last merge, so the table needs no trigger. The
+ * changes are a view of that comparison, plus a table that keeps the pending rows of an earlier capture. A row that
+ * comes and goes between two merges is never seen, and an updated row counts as inserted even if append-only.
  */
 record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCapture {
     static Relation kept(final Warehouse warehouse, final Relation changes) {
@@ -74,9 +74,7 @@ record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCa
             if (subject.appendOnly()) {
                 purged().recordStart();
             }
-            final String query = "SELECT * FROM %s\nUNION ALL\nSELECT * FROM (\n%s\n) AS compared"
-                    .formatted(kept().name(), seen().changes(subject.columns()));
-
+            final String query = withKept(seen().changes(subject.columns()));
             warehouse.write("Create Stream View", "view/create", Map.of("view", subject.changes(), "query", query));
             final String stamp = warehouse.literal(Json.write(ViewStamp.ofDefinition(digest(subject.columns()))));
             warehouse.write("Stamp Stream", "view/comment", Map.of("view", subject.changes(), "comment", stamp));
@@ -105,25 +103,14 @@ record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCa
     @Override
     public long take() {
         final Relation blocks = warehouse.dialect().scratch(taken(), "BLOCKS");
-        warehouse.write(
-                "Find Changed Blocks",
-                "changes/create",
-                Map.of("scratch", blocks, "query", seen().changedBlocks(subject.columns())));
-        final boolean changed = warehouse
-                .executor()
-                .onWritten(
-                        () -> new Tables(warehouse).anyRow("Look For Changes", blocks.toString(), "TRUE"), () -> true);
-        final String compared = changed
-                ? "\nUNION ALL\nSELECT * FROM (\n%s\n) AS compared"
-                        .formatted(seen().changes(subject.columns(), "FROM " + blocks))
-                : "";
-        warehouse.write(
-                "Take Changes",
-                "changes/create",
-                Map.of("scratch", taken(), "query", "SELECT * FROM " + kept().name() + compared));
+        createScratch("Find Changed Blocks", blocks, seen().changedBlocks(subject.columns()));
+        final boolean changed = anyRow("Look For Changes", blocks.toString(), "TRUE");
+        final String query = changed
+                ? withKept(seen().changes(subject.columns(), "FROM " + blocks))
+                : "SELECT * FROM " + kept().name();
+        createScratch("Take Changes", taken(), query);
         warehouse.write("Settle Changes", "capture/settle", Map.of("changes", kept().name()));
         if (subject.appendOnly()) {
-
             purged().recordTake();
         }
         if (changed) {
@@ -148,8 +135,7 @@ record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCa
     @Override
     public boolean tableWasEdited() {
         final String same = "%s = %s".formatted(seen().fact(SeenRows.Fact.TABLE), checksum());
-        final Tables tables = new Tables(warehouse);
-        return warehouse.executor().onWritten(() -> !tables.anyRow("Look For Edits", "(SELECT 1)", same), () -> false);
+        return !anyRow("Look For Edits", "(SELECT 1)", same);
     }
 
     @Override
@@ -158,23 +144,30 @@ record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCa
     }
 
     private String checksum() {
-        return "(SELECT hash(COUNT(*), CAST(SUM(%s) AS VARCHAR)) FROM %s)"
-                .formatted(SeenRows.hash(tableColumns()), subject.table());
+        final Columns found = catalog().describe(subject.table()).columns();
+        // A dry run may only have planned the table.
+        final String hash = SeenRows.hash(found.isEmpty() ? subject.captured() : found);
+        return "(SELECT hash(COUNT(*), CAST(SUM(%s) AS VARCHAR)) FROM %s)".formatted(hash, subject.table());
     }
 
-    /** A dry run may only have planned the table. */
-    private Columns tableColumns() {
-        final Columns columns = catalog().describe(subject.table()).columns();
-        return columns.isEmpty() ? subject.captured() : columns;
+    /** A dry run supposes that there is one. */
+    private boolean anyRow(final String stage, final String from, final String filter) {
+        return warehouse.executor().onWritten(() -> new Tables(warehouse).anyRow(stage, from, filter), () -> true);
+    }
+
+    private String withKept(final String changes) {
+        return "SELECT * FROM %s\nUNION ALL\nSELECT * FROM (\n%s\n) AS compared".formatted(kept().name(), changes);
+    }
+
+    private void createScratch(final String stage, final Relation scratch, final String query) {
+        warehouse.write(stage, "changes/create", Map.of("scratch", scratch, "query", query));
     }
 
     /** The old hashes still tell new rows from old ones, as long as the source has their columns unchanged. */
     private void keepUnseen(final String oldDigest, final Columns oldColumns) {
-        if (subject.columns().list().containsAll(oldColumns.list()) && oldDigest.equals(digest(oldColumns))) {
-            keep(seen().changes(oldColumns));
-        } else {
-            keep(seen().appended());
-        }
+        final boolean hashable =
+                subject.columns().list().containsAll(oldColumns.list()) && oldDigest.equals(digest(oldColumns));
+        keep(hashable ? seen().changes(oldColumns) : seen().appended());
     }
 
     private void keep(final String query) {
@@ -207,7 +200,7 @@ record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCa
         return view.stamp().map(ViewStamp::digest).orElse("");
     }
 
-    /** The view, without its columns: it may read one that is gone. Then its two tables. */
+    /** The view and its two tables. The view's columns are left out, because it may read one that is gone. */
     private List<Description> lookUp() {
         return catalog().describe(List.of(), subject.changes(), kept().name(), seen().name());
     }

@@ -55,7 +55,7 @@ record PurgedRows(Warehouse warehouse, Subject subject) {
         record(read(), 0);
     }
 
-    /** The same for a take. Rows may have come and gone since the run checked, and the next run must find those. */
+    /** The same during a merge. Rows may have come and gone since the run checked, and the next run must find those. */
     void recordTake() {
         final Statistics statistics = read();
         record(statistics, count(statistics, true));
@@ -81,7 +81,7 @@ record PurgedRows(Warehouse warehouse, Subject subject) {
                 .orElse(new Statistics(0, 0));
     }
 
-    /** The number of rows that the statistics show and this transaction cannot see. */
+    /** The number of added rows that the statistics show and this transaction cannot see. */
     private long count(final Statistics statistics, final boolean sameColumns) {
         if (warehouse.dialect().expressions().rowAddress(subject.columns()).isEmpty()) {
             return 0;

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /**
- * A DuckDB table's rows as of the last take: a hash of each, its block of row ids, and its key if deletes count. Only
+ * A table's rows as of the last merge: a hash of each, its block of row ids, and its key if deletes count. Only
  * blocks whose sums differ are compared row by row. A row that has INCR_FACT holds a single number instead.
  */
 record SeenRows(Warehouse warehouse, Subject subject) {
@@ -84,7 +84,7 @@ record SeenRows(Warehouse warehouse, Subject subject) {
                         "appendOnly", subject.appendOnly()));
     }
 
-    /** The query that gives the rows past the last take's end. It misses those that a checkpoint has moved down. */
+    /** The query that gives the rows past the end at the last merge. It misses those that a checkpoint has moved down. */
     String appended() {
         return "SELECT 'INSERT', %s FROM %s WHERE %s >= %s"
                 .formatted(subject.captured(), subject.source(), rowId(), fact(Fact.END));

@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 /**
  * Finds what PostgreSQL's triggers miss: a partition that is attached, detached or truncated, and the rows that a
  * TRUNCATE from an old snapshot cannot see. Each of those gives a table a new file or a new copy of the row trigger.
- * The change table's comment lists both, as {@code trigger:file}, as of the last take.
+ * The change table's comment lists both, as {@code trigger:file}, as of the last merge.
  */
 record StorageChanges(Warehouse warehouse, Subject subject, Triggers triggers) {
     /** The condition, as SQL, that the list is out of date. */

@@ -33,7 +33,7 @@ import org.apache.nifi.components.Validator;
 @SeeAlso({PersistentStage.class, StartJob.class})
 public final class DeferredMergeTask extends SqlProcessor {
     private static final Choices<Boolean> APPEND_ONLY = Choices.of(
-                    "Append Only", true, "For a change log. Deletes do not count, so the source can be purged.")
+                    "Append Only", true, "For a change log. Deletes are ignored, so the source can be purged.")
             .or("Standard", false, "For a source that is updated in place. The table follows its updates and deletes.");
     private static final Choices<Redeployment> REDEPLOYMENTS = Choices.of(
                     "Create Stream If Not Exists",
@@ -42,10 +42,10 @@ public final class DeferredMergeTask extends SqlProcessor {
             .or(
                     "Create At Existing Stream",
                     Redeployment.AT_EXISTING_OFFSET,
-                    "Makes the stream anew, with its pending changes.")
-            .or("Create Or Replace", Redeployment.REPLACE, "Makes the stream anew, and discards its pending changes.");
+                    "Re-creates the stream, and keeps its pending changes.")
+            .or("Create Or Replace", Redeployment.REPLACE, "Re-creates the stream, and discards its pending changes.");
     private static final Choices<Boolean> RECOVER = Choices.of("Fail", false, "Fails the run, and changes nothing.")
-            .or("Re-Read Source", true, "Makes the stream anew, and merges all of the source's rows.");
+            .or("Re-Read Source", true, "Re-creates the stream, and merges all of the source's rows.");
 
     static final PropertyDescriptor HYBRID_VIEW = Properties.objectName(
                     "Hybrid View Name",
@@ -68,7 +68,7 @@ public final class DeferredMergeTask extends SqlProcessor {
             .name("Use Triggers On DuckDB")
             .description("Captures changes with triggers instead of by comparing the source. A log can then be purged"
                     + " before it is merged, and the hybrid view is faster, but DuckDB refuses MERGE, upserts and"
-                    + " column changes on the source. Unset, only an Append Only stream that has triggers keeps them.")
+                    + " column changes on the source. If unset, an Append Only stream keeps any triggers it has.")
             .allowableValues("true", "false")
             .build();
     static final PropertyDescriptor SHOW_INITIAL_ROWS = Properties.flag(

@@ -17,7 +17,7 @@ import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
 
-/** DynamicTable's properties, and the spec that they make. */
+/** DynamicTable's properties, and the spec built from them. */
 final class DynamicTableProperties {
     private static final Choices<DynamicTableSpec.Mode> MODES = Choices.of(
                     "Query", DynamicTableSpec.Mode.QUERY, "The rows of Query, or of Source.")
@@ -48,7 +48,7 @@ final class DynamicTableProperties {
                             + " processor's object.")
             .build();
 
-    static final PropertyDescriptor MODE = Properties.choice("Mode", "What the table makes of its input.", MODES)
+    static final PropertyDescriptor MODE = Properties.choice("Mode", "Which rows of its input the table holds.", MODES)
             .build();
 
     static final PropertyDescriptor COLUMNS = Properties.columns(

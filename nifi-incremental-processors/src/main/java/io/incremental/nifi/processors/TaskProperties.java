@@ -24,7 +24,7 @@ final class TaskProperties {
 
     static final PropertyDescriptor DEVELOPMENT_MODE = Properties.flag(
                     "Development Mode",
-                    "Whether each run merges, and there is no task. PostgreSQL and DuckDB always work that way.",
+                    "Whether each run merges, in place of a task. PostgreSQL and DuckDB always work that way.",
                     false)
             .build();
     static final PropertyDescriptor MODE = Properties.choice(
@@ -111,7 +111,7 @@ final class TaskProperties {
         return new TaskSchedule(compute, timing, settings.flag(ONLY_WITH_DATA));
     }
 
-    /** The properties that are shown whatever the others say, or by default. Changing one asks for a task. */
+    /** The task's properties that are shown by default. A user who changes one of them wants a task. */
     static List<PropertyDescriptor> askingForTask(final Settings settings) {
         return settings.flag(DEVELOPMENT_MODE)
                 ? List.of()

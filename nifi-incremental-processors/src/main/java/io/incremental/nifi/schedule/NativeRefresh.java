@@ -1,5 +1,6 @@
 package io.incremental.nifi.schedule;
 
+import io.incremental.nifi.catalog.ViewStamp;
 import io.incremental.nifi.dialect.Extension;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.RowCounts;
@@ -18,8 +19,8 @@ public interface NativeRefresh {
     /** Changes those of the table's settings that differ from the policy. The cluster key is SQL, or empty. */
     void alter(String clusterKey);
 
-    /** Creates or replaces the table, and returns its number of rows. The arguments are SQL. */
-    long create(String query, String clusterKey, String comment);
+    /** Creates or replaces the table, and returns its number of rows. The query and the cluster key are SQL. */
+    long create(String query, String clusterKey, ViewStamp stamp);
 
     RowCounts refresh();
 

@@ -1,9 +1,11 @@
 package io.incremental.nifi.snowflake;
 
+import io.incremental.nifi.catalog.ViewStamp;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Journal;
 import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.RowCounts;
 import io.incremental.nifi.schedule.NativeRefresh;
 import io.incremental.nifi.schedule.RefreshPolicy;
@@ -72,17 +74,26 @@ final class SnowflakeDynamicTable implements NativeRefresh {
     }
 
     @Override
-    public long create(final String query, final String clusterKey, final String comment) {
+    public long create(final String query, final String clusterKey, final ViewStamp stamp) {
         final Map<String, ?> model = Map.of(
-                "table", table,
-                "lag", lag(),
-                "cluster", clusterKey,
-                "replacing", exists,
-                "warehouse", Syntax.quote(chosenWarehouse().orElseGet(this::usualWarehouse)),
-                "mode", policy.method().name(),
-                "initialize", policy.fillOnCreate() ? "ON_CREATE" : "ON_SCHEDULE",
-                "comment", comment,
-                "query", query);
+                "table",
+                table,
+                "lag",
+                lag(),
+                "cluster",
+                clusterKey,
+                "replacing",
+                exists,
+                "warehouse",
+                Syntax.quote(chosenWarehouse().orElseGet(this::usualWarehouse)),
+                "mode",
+                policy.method().name(),
+                "initialize",
+                policy.fillOnCreate() ? "ON_CREATE" : "ON_SCHEDULE",
+                "comment",
+                warehouse.literal(Json.write(stamp)),
+                "query",
+                query);
         warehouse.write("Create Dynamic Table", "dynamic/create", model);
         final Shown created = warehouse.executor().onWritten(() -> show(warehouse, table), () -> Shown.NOTHING);
         if (created.exists()) {

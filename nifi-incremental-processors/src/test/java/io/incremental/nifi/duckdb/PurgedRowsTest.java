@@ -43,7 +43,8 @@ class PurgedRowsTest extends Contract {
             for (int action = random.nextInt(5); action > 0; action--) {
                 // A checkpoint frees and moves rows by groups of 122,880.
                 int rows = random.nextInt(8) == 0 ? 130_000 : 1 + random.nextInt(20);
-                String insert = "INSERT INTO %s SELECT n, n %% 7 FROM range(%d, %d) AS r (n)".formatted(source, written, written + rows);
+                String insert = "INSERT INTO %s SELECT n, n %% 7 FROM range(%d, %d) AS r (n)"
+                        .formatted(source, written, written + rows);
                 String purge = "DELETE FROM %s WHERE n < ".formatted(source);
                 String sql = switch (random.nextInt(8)) {
                     case 0 -> "BEGIN; " + insert + "; ROLLBACK";
@@ -58,8 +59,11 @@ class PurgedRowsTest extends Contract {
                 db.execute(sql);
             }
             history.add("-- merge");
-            assertThat(start().through(step).relationship()).as(String.join("\n", history)).isEqualTo("success");
-            assertThat(db.rows("SELECT COALESCE(MAX(n) + 1, 0) FROM tgt" + seed)).containsExactly("" + written);
+            assertThat(start().through(step).relationship())
+                    .as(String.join("\n", history))
+                    .isEqualTo("success");
+            assertThat(db.rows("SELECT COALESCE(MAX(n) + 1, 0) FROM tgt" + seed))
+                    .containsExactly("" + written);
         }
     }
 }

@@ -11,8 +11,9 @@ import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.load.LoadHooks;
 import io.incremental.nifi.load.LoadPlan;
 import io.incremental.nifi.load.LoadTables;
+import io.incremental.nifi.load.SourceRows;
 import io.incremental.nifi.patterns.deferred.DeferredMergeSpec.Redeployment;
-import io.incremental.nifi.plan.Executor;
+import io.incremental.nifi.plan.Journal;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Load;
@@ -24,14 +25,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The stream, the table and the hybrid view as they were found, and the stages that make them fit the settings. */
 final class Deployment implements ScheduledTask.Deployable {
-    private static final String CREATE_TABLE = "Create Target Table";
 
     private final Target target;
     private final Warehouse warehouse;
+    private final Journal journal;
     private final DeferredMergeSpec spec;
     private final ChangeStream stream;
     private final ChangeStream.Status status;
@@ -45,6 +47,7 @@ final class Deployment implements ScheduledTask.Deployable {
     Deployment(final Target target, final LoadTables tables, final ChangeStream stream, final String extras) {
         this.target = target;
         this.warehouse = target.warehouse();
+        this.journal = warehouse.journal();
         this.spec = target.spec();
         this.tables = tables;
         this.stream = stream;
@@ -55,7 +58,7 @@ final class Deployment implements ScheduledTask.Deployable {
         final boolean dropped =
                 !status.exists() && view.stamp().isPresent() && tables.table().exists();
         final Optional<String> fault = (dropped ? Optional.of("is missing") : status.fault())
-                .map(text -> "The stream %s %s.".formatted(Target.streamFor(warehouse, target.table()), text));
+                .map(text -> "The stream %s %s.".formatted(target.changes(), text));
         this.broken = fault.isPresent();
         if (broken && !spec.recover()) {
             throw new Failure(
@@ -63,8 +66,7 @@ final class Deployment implements ScheduledTask.Deployable {
                     "%s Changes may be missing from %s.".formatted(fault.orElseThrow(), target.table()),
                     "Set On Broken Stream to Re-Read Source, and run again.");
         }
-        fault.ifPresent(
-                text -> warehouse.journal().warn(text + " Recovery makes it anew, and reads the source again."));
+        fault.ifPresent(text -> journal.warn(text + " Recovery makes it anew, and reads the source again."));
     }
 
     @Override
@@ -159,29 +161,23 @@ final class Deployment implements ScheduledTask.Deployable {
     private Backlog fitStream() {
         final Redeployment behavior = behavior();
         final boolean fresh = !status.exists() || behavior == Redeployment.REPLACE;
-        final boolean catchesUp = hasMissedDeletes();
-        final Backlog backlog = catchesUp ? Backlog.RECOVERY : backlog(fresh);
+        final Backlog backlog = hasMissedDeletes() ? Backlog.RECOVERY : backlog(fresh);
         if (backlog == Backlog.RECOVERY) {
             requireRowsToRecover();
         }
         if (backlog == Backlog.RECOVERY && !broken && spec.appendOnly()) {
-            warehouse
-                    .journal()
-                    .warn("The stream missed changes, so %s is read again. Rows that have left it meanwhile are lost."
-                            .formatted(target.source()));
+            journal.warn("The stream missed changes, so %s is read again. Rows that have left it meanwhile are lost."
+                    .formatted(target.source()));
         }
         if (fresh || broken || !status.fits() || behavior == Redeployment.AT_EXISTING_OFFSET) {
-            ViewDdl.of(warehouse.dialect())
-                    .release(warehouse, Target.streamFor(warehouse, target.table()), target.view());
+            ViewDdl.of(warehouse.dialect()).release(warehouse, target.changes(), target.view());
             stream.create(!fresh, backlog);
         } else if (backlog != Backlog.NONE) {
             stream.recordBacklog(backlog);
         }
         if (fresh && status.exists() && (backlog == Backlog.NONE || target.lacksOrder(tables))) {
-            warehouse
-                    .journal()
-                    .warn("Redeployment Behavior is Create Or Replace, so the changes pending for %s were discarded."
-                            .formatted(target.table()));
+            journal.warn("Redeployment Behavior is Create Or Replace, so the changes pending for %s were discarded."
+                    .formatted(target.table()));
         }
         return backlog;
     }
@@ -195,21 +191,15 @@ final class Deployment implements ScheduledTask.Deployable {
         tables = target.describe();
         // Replacing the stream or widening a column may have redefined the view.
         final Description existing = view.exists() ? target.catalog().lookUp(target.view()) : view;
-        warehouse
-                .executor()
-                .renaming(
-                        Map.of("Create View", "Create Hybrid View"),
-                        () -> new RunViews(warehouse, target.catalog())
-                                .replace(existing, HybridView.query(target, tables, stream), digest(), null));
+        final String query = HybridView.query(target, tables, stream);
+        final RunViews views = new RunViews(warehouse, target.catalog());
+        final Map<String, String> names = Map.of("Create View", "Create Hybrid View");
+        warehouse.executor().renaming(names, () -> views.replace(existing, query, digest(), null));
     }
 
     /** Whether keys of the table left the source before its standard stream began. Fails if most of them did. */
     private boolean hasMissedDeletes() {
-        if (spec.appendOnly()
-                || broken
-                || status.fits()
-                || !tables.table().exists()
-                || !tables.source().exists()) {
+        if (broken || status.fits() || !canLoseKeys()) {
             return false;
         }
         final long gone = target.countRemovedKeys(tables);
@@ -226,7 +216,7 @@ final class Deployment implements ScheduledTask.Deployable {
                     "If they should go, set On Broken Stream to Re-Read Source. If the source is a log that is purged,"
                             + " set Stream Type to Append Only.");
         }
-        warehouse.journal().inform(text);
+        journal.inform(text);
         return true;
     }
 
@@ -243,11 +233,7 @@ final class Deployment implements ScheduledTask.Deployable {
 
     private void requireRowsToRecover() {
         final Tables all = new Tables(warehouse);
-        if (!spec.appendOnly()
-                && tables.table().exists()
-                && tables.source().exists()
-                && !all.hasRows(target.source())
-                && all.hasRows(target.table())) {
+        if (canLoseKeys() && !all.hasRows(target.source()) && all.hasRows(target.table())) {
             throw new Failure(
                     ErrorCode.BAD_DATA,
                     "%s is empty, so reading it again would delete every row of %s."
@@ -256,8 +242,13 @@ final class Deployment implements ScheduledTask.Deployable {
         }
     }
 
+    /** Whether reading the source again deletes the keys that it lacks. */
+    private boolean canLoseKeys() {
+        return !spec.appendOnly() && tables.table().exists() && tables.source().exists();
+    }
+
     private void fill(final Backlog backlog, final boolean keptPending) {
-        final Executor executor = warehouse.executor();
+
         if (backlog == Backlog.NONE) {
             defineTable();
             return;
@@ -267,31 +258,22 @@ final class Deployment implements ScheduledTask.Deployable {
             loads.addAll(target.merge("kept", tables, stream));
             tables = target.describe();
         }
-        final boolean hadTable = tables.table().exists();
-        final boolean initial = !status.exists() || !hadTable;
-        loads.addAll(executor.renaming(
-                Map.of(
-                        "Create Table",
-                        CREATE_TABLE,
-                        "Classify Rows",
-                        initial ? "Target Table Initial Load" : "Re-Read Source"),
-                () -> backlog == Backlog.INITIAL_ROWS ? target.merge("initial", tables, stream) : readSource(backlog)));
+        final String stage =
+                status.exists() && tables.table().exists() ? "Re-Read Source" : "Target Table Initial Load";
+        final Supplier<List<Load>> load =
+                () -> backlog == Backlog.INITIAL_ROWS ? target.merge("initial", tables, stream) : readSource(backlog);
+        final Map<String, String> names = Map.of("Create Table", "Create Target Table", "Classify Rows", stage);
+        loads.addAll(warehouse.executor().renaming(names, load));
         stream.recordBacklog(Backlog.NONE);
     }
 
     /** With hooks of its own, the load has a stage in the report even if the source is empty. */
     private List<Load> readSource(final Backlog backlog) {
         if (target.lacksOrder(tables)) {
-            warehouse
-                    .journal()
-                    .warn("Without Version Columns, reading %s again adds only the keys that %s lacks."
-                            .formatted(target.source(), target.table()));
+            journal.warn("Without Version Columns, reading %s again adds only the keys that %s lacks."
+                    .formatted(target.source(), target.table()));
         }
-        return target.load(
-                        "source",
-                        tables,
-                        target.everything(tables, stream, backlog == Backlog.RECOVERY),
-                        new LoadHooks() {})
-                .run();
+        final SourceRows rows = target.everything(tables, stream, backlog == Backlog.RECOVERY);
+        return target.load("source", tables, rows, new LoadHooks() {}).run();
     }
 }

@@ -13,7 +13,7 @@ import io.incremental.nifi.sql.SystemColumn;
 import java.util.Map;
 import java.util.Optional;
 
-/** The table as it will be: its rows of keys with no pending change, and what the merge makes of the others. */
+/** The table as it will be after the next merge: the rows with no pending change, and the merged form of the rest. */
 final class HybridView {
     private HybridView() {}
 
@@ -23,19 +23,17 @@ final class HybridView {
         if (stream.scansSource()) {
             return "WITH %s AS MATERIALIZED (SELECT * FROM %s)\n%s".formatted(pending, stream.pending(), usual);
         }
-        return stream.incomplete()
-                .map(incomplete -> {
-                    final LoadPlan everyKey = target.plan(tables, target.everything(tables, stream, true));
-                    final String whole = query(target, everyKey, target.table().toString());
-                    return target.warehouse()
-                            .render(
-                                    "deferred/either",
-                                    Map.of("usual", usual, "whole", whole, "incomplete", incomplete));
-                })
-                .orElse(usual);
+        final Optional<String> incomplete = stream.incomplete();
+        if (incomplete.isEmpty()) {
+            return usual;
+        }
+        final LoadPlan everyKey = target.plan(tables, target.everything(tables, stream, true));
+        final String whole = query(target, everyKey, target.table().toString());
+        final Map<String, ?> model = Map.of("usual", usual, "whole", whole, "incomplete", incomplete.get());
+        return target.warehouse().render("deferred/either", model);
     }
 
-    /** @param pending has the keys that the plan decides on, as SQL that can follow FROM */
+    /** @param pending the keys whose rows the plan may change, as SQL that can follow FROM */
     private static String query(final Target target, final LoadPlan plan, final String pending) {
         final Warehouse warehouse = target.warehouse();
         final Merge merge = plan.merge().orElseThrow();
@@ -57,7 +55,7 @@ final class HybridView {
                     ? "CASE WHEN NOT %s THEN %s END".formatted(written, held)
                     : held;
         });
-        // A standard stream's batch is costly to read, and has the stream's keys.
+        // A standard stream has the same keys as the batch, and is much cheaper to read.
         final String keys =
                 target.spec().appendOnly() ? "(%s)".formatted(plan.batch().select()) : pending;
         return warehouse.render(

@@ -23,7 +23,7 @@ record KeyGuard(Target target, LoadTables tables) {
                 + END;
     }
 
-    /** Without a view that says which key filled the table, its rows must at least be unique by this one. */
+    /** The view's stamp says which key filled the table. Without one, the rows must at least be unique by this key. */
     void check(final Description view) {
         if (!tables.table().exists()) {
             return;

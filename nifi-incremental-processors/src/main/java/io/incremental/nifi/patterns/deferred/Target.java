@@ -29,6 +29,10 @@ record Target(
         return table.companion(warehouse.syntax(), "STREAM");
     }
 
+    Relation changes() {
+        return streamFor(warehouse, table);
+    }
+
     LoadTables describe() {
         return LoadTables.describe(warehouse, catalog, source, table);
     }
@@ -39,7 +43,7 @@ record Target(
 
     Subject subject(final LoadTables tables) {
         final Columns columns = tables.source().sourceColumns("Source");
-        return new Subject(source, table, streamFor(warehouse, table), columns, key(tables), spec.appendOnly());
+        return new Subject(source, table, changes(), columns, key(tables), spec.appendOnly());
     }
 
     /** The rows that a merge would take now. */
@@ -52,7 +56,7 @@ record Target(
         return changed(tables, stream.taken().toString(), stream.sourceAsTaken());
     }
 
-    /** All of the source's rows. */
+    /** All of the source's rows. When removing, a standard stream also deletes the keys that the source lacks. */
     SourceRows everything(final LoadTables tables, final ChangeStream stream, final boolean removing) {
         if (lacksOrder(tables)) {
             final String unseen = AntiJoin.select(
@@ -63,8 +67,9 @@ record Target(
             return SourceRows.of(source);
         }
         final String rows = stream.sourceAtOffset();
+        final String none = "(SELECT * FROM %s WHERE FALSE) AS removed".formatted(table);
         return new SourceRows(
-                rows + " AS whole", Optional.of(removing ? removed(tables, table.toString(), rows) : noRows()));
+                rows + " AS whole", Optional.of(removing ? removed(tables, table.toString(), rows) : none));
     }
 
     /** Whether reading the log again could overwrite the table's rows with older ones, for lack of versions. */
@@ -98,12 +103,12 @@ record Target(
                 .number(0);
     }
 
-    /** A plan whose SQL can be kept in a view or a task. */
+    /** A plan whose SQL holds no run number, and so can be kept in a view or a task. */
     LoadPlan plan(final LoadTables tables, final SourceRows rows) {
         return new LoadPlan(warehouse.unnumbered(), request("", LoadHooks.NONE), tables, rows);
     }
 
-    /** The name tells this load from the run's others. */
+    /** The name makes the load's replay key differ from those of the run's other loads. */
     TableLoad load(final String name, final LoadTables tables, final SourceRows rows, final LoadHooks hooks) {
         return new TableLoad(warehouse, request(name, hooks), tables, catalog, rows);
     }
@@ -143,9 +148,5 @@ record Target(
     private String removed(final LoadTables tables, final String held, final String rows) {
         return "(\n%s\n) AS removed"
                 .formatted(AntiJoin.select(warehouse, held, tables.source().columns(), rows, key(tables)));
-    }
-
-    private String noRows() {
-        return "(SELECT * FROM %s WHERE FALSE) AS removed".formatted(table);
     }
 }

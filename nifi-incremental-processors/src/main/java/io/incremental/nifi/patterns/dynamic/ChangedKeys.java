@@ -45,8 +45,8 @@ record ChangedKeys(Warehouse warehouse, Relation table, RefreshPolicy.Method met
     }
 
     /**
-     * Installs triggers in a transaction of their own, so that the source's writers do not wait for the refresh. That
-     * leaves the table unwatched, so the next refresh is full, even if it is another run's. Says why.
+     * Installs triggers in a transaction of their own, so that the source's writers do not wait for the refresh, and
+     * says why they were needed. The table then counts as edited, so the next refresh is full, whichever run makes it.
      */
     Optional<String> installAhead(final Definition definition, final LoadLog log) {
         final ChangeCapture capture = capture(definition);
@@ -62,9 +62,9 @@ record ChangedKeys(Warehouse warehouse, Relation table, RefreshPolicy.Method met
     }
 
     /**
-     * Starts, mends or ends the capture, and says why this refresh must be full, if it must.
+     * Starts, repairs or ends the capture, and says why this refresh must be full, if it must.
      *
-     * @param outdated why the table's rows cannot be built on
+     * @param outdated why the table's present rows are of no use
      */
     Optional<String> prepare(
             final Definition definition, final Optional<String> obstacle, final Optional<String> outdated) {
@@ -87,7 +87,7 @@ record ChangedKeys(Warehouse warehouse, Relation table, RefreshPolicy.Method met
         return whyFull;
     }
 
-    /** Call it once a refresh that follows changes has written the table, or has been full. */
+    /** Records that the table's rows are the refresh's own, so that the next one can notice other writers. */
     void seal(final Definition definition) {
         capture(definition).seal();
     }

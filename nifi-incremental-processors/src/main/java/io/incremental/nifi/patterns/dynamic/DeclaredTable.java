@@ -5,7 +5,6 @@ import io.incremental.nifi.catalog.ViewStamp;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Warehouse;
-import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.sql.Relation;
 import java.util.List;
@@ -13,12 +12,12 @@ import java.util.Optional;
 
 /** A warehouse's way to keep a table equal to its definition. */
 sealed interface DeclaredTable permits NativeTable, RefreshedTable {
-    /** Does the least that puts the definition in force, and in the Run phase refreshes the table if that is due. */
+    /** Makes the table fit the definition, and in the Run phase refreshes it if that is due. */
     List<Load> keep(Definition definition);
 
     void undeploy(boolean evenWithRows);
 
-    /** The digest of the definition in force. A refresh discards rows, so any other object by the name is refused. */
+    /** The digest of the table's definition. A refresh deletes rows, so a table that we did not make is refused. */
     static Optional<String> digestOf(final Description table) {
         table.requireNot(Description.State.VIEW, "Table Name");
         if (table.exists() && table.stamp().isEmpty()) {
@@ -29,10 +28,6 @@ sealed interface DeclaredTable permits NativeTable, RefreshedTable {
                     "Choose another name, or drop that table yourself.");
         }
         return table.stamp().map(ViewStamp::digest);
-    }
-
-    static String stamp(final Warehouse warehouse, final String digest) {
-        return warehouse.literal(Json.write(ViewStamp.ofDefinition(digest)));
     }
 
     /** A dry run warns, so that the cost is known in advance. */

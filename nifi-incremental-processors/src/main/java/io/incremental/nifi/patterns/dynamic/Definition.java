@@ -70,7 +70,7 @@ final class Definition {
         return key;
     }
 
-    /** The columns that stay the same when a row counts as updated. None in Query mode. */
+    /** The columns by which a deleted and an inserted row count as one update. None in Query mode. */
     Columns identity() {
         return mode == DynamicTableSpec.Mode.HISTORY ? key.plus(SystemColumn.START_TIME.column(data.syntax())) : key;
     }

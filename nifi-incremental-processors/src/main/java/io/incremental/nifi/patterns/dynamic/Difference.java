@@ -1,9 +1,9 @@
 package io.incremental.nifi.patterns.dynamic;
 
+import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Row;
-import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.RowCounts;
 import io.incremental.nifi.sql.Columns;
@@ -20,10 +20,10 @@ record Difference(Warehouse warehouse, Relation table, Columns columns, Definiti
     /** For an empty table. Rows in key order let a later refresh skip the blocks that hold none of its keys. */
     RowCounts fill() {
         final Columns key = columns.filter(definition.key()::has);
-        final long rows = insert(
-                true,
-                "SELECT %s FROM (\n%s\n) AS declared%s"
-                        .formatted(columns, definition.select(), key.isEmpty() ? "" : "\nORDER BY " + key));
+        final String query = "SELECT %s FROM (\n%s\n) AS declared%s"
+                .formatted(columns, definition.select(), key.isEmpty() ? "" : "\nORDER BY " + key);
+        final long rows =
+                warehouse.executor().write(new TableSql(warehouse, table).inserting("Insert Rows", columns, query));
         return new RowCounts(rows, rows, 0, 0, 0);
     }
 
@@ -58,24 +58,17 @@ record Difference(Warehouse warehouse, Relation table, Columns columns, Definiti
         final long gone = counts.number(1);
         final long updated = definition.keyed() ? counts.number(2) : 0;
         final long unchanged = counts.number(3) - gone;
-        delete("%s IN (SELECT INCR_ROW FROM %s WHERE INCR_ROW IS NOT NULL)".formatted(address, scratch), gone);
-        insert(come > 0, "SELECT %s FROM %s WHERE INCR_ROW IS NULL".formatted(columns, scratch));
-        warehouse.write("Drop Change Table", "changes/drop", Map.of("scratch", scratch));
-        return new RowCounts(come + unchanged, come - updated, updated, gone - updated, unchanged);
-    }
-
-    private void delete(final String filter, final long expected) {
-        final Stage stage = warehouse.stage("Delete Rows", "table/delete", Map.of("table", table, "filter", filter));
-        if (warehouse.executor().writeIf(expected > 0, stage) != expected) {
+        final TableSql sql = new TableSql(warehouse, table);
+        final String going = "%s IN (SELECT INCR_ROW FROM %s WHERE INCR_ROW IS NOT NULL)".formatted(address, scratch);
+        if (warehouse.executor().writeIf(gone > 0, sql.deleting("Delete Rows", going)) != gone) {
             throw new Failure(
                     ErrorCode.TRANSIENT,
                     "Another writer changed rows of %s during the refresh.".formatted(table),
                     "Send the flow file again: that is safe.");
         }
-    }
-
-    private long insert(final boolean needed, final String select) {
-        final Map<String, ?> model = Map.of("table", table, "columns", columns, "query", select);
-        return warehouse.executor().writeIf(needed, warehouse.stage("Insert Rows", "table/insert-select", model));
+        final String coming = "SELECT %s FROM %s WHERE INCR_ROW IS NULL".formatted(columns, scratch);
+        warehouse.executor().writeIf(come > 0, sql.inserting("Insert Rows", columns, coming));
+        warehouse.write("Drop Change Table", "changes/drop", Map.of("scratch", scratch));
+        return new RowCounts(come + unchanged, come - updated, updated, gone - updated, unchanged);
     }
 }

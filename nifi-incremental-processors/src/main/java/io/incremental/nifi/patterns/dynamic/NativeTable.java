@@ -2,6 +2,7 @@ package io.incremental.nifi.patterns.dynamic;
 
 import io.incremental.nifi.bookkeeping.SequenceTable;
 import io.incremental.nifi.catalog.Catalog;
+import io.incremental.nifi.catalog.ViewStamp;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Load;
@@ -48,7 +49,7 @@ record NativeTable(Warehouse warehouse, Relation table, RefreshPolicy policy, Na
         if (creating) {
             inForce.ifPresent(
                     old -> DeclaredTable.warnOfRebuild(warehouse, table, sameQuery ? "refresh mode" : "definition"));
-            created = found.create(select, clusterKey, DeclaredTable.stamp(warehouse, digest));
+            created = found.create(select, clusterKey, ViewStamp.ofDefinition(digest));
         } else {
             found.alter(clusterKey);
         }

@@ -2,13 +2,16 @@ package io.incremental.nifi.patterns.dynamic;
 
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.bookkeeping.RunViews;
+import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.bookkeeping.TableWrite;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Indexes;
 import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.catalog.ViewDdl;
 import io.incremental.nifi.dialect.Clock;
 import io.incremental.nifi.plan.Executor;
+import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Load;
@@ -24,7 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** An ordinary table that runs refresh. Its shape, rows, captured changes and log change in one transaction. */
+/** An ordinary table that each run refreshes. Its columns, rows, captured changes and log change in one transaction. */
 final class RefreshedTable implements DeclaredTable {
     private final Warehouse warehouse;
     private final Lineage lineage;
@@ -69,7 +72,6 @@ final class RefreshedTable implements DeclaredTable {
         final Optional<String> missed = obstacle.isEmpty() && (running || policy.fillOnCreate() || inForce.isPresent())
                 ? changedKeys.installAhead(definition, log)
                 : Optional.empty();
-
         final TableWrite.Steps steps = () -> {
             final Optional<String> redefined = define(select, columns, digest);
             final boolean due = running
@@ -96,25 +98,54 @@ final class RefreshedTable implements DeclaredTable {
         });
     }
 
-    /** Gives the table the definition's columns. If anything had to be done, says why it needs all its rows anew. */
+    /** Gives the table the definition's columns. If it was not yet defined so, says why the refresh must be full. */
     private Optional<String> define(final String select, final Columns columns, final String digest) {
         // Another run may have defined it while this one waited for the lock.
         final Description found = catalog.lookUp(table);
         if (DeclaredTable.digestOf(found).equals(Optional.of(digest))) {
             return Optional.empty();
         }
-        final TableShape shape = new TableShape(warehouse, catalog, table);
+
         if (found.exists()) {
             DeclaredTable.warnOfRebuild(warehouse, table, "definition");
-            shape.fit(select, columns);
+            reshape(select, columns);
         } else {
-            shape.create(select, columns);
+            create(select, columns);
         }
-        warehouse.write(
-                "Stamp Table",
-                "refresh/comment",
-                Map.of("table", table, "comment", DeclaredTable.stamp(warehouse, digest)));
+        new TableSql(warehouse, table).stamp("Stamp Table", digest);
         return Optional.of(found.exists() ? "its definition changed" : "it is new");
+    }
+
+    private void create(final String select, final Columns columns) {
+        new Tables(warehouse).createLike("Create Table", table, columns, "*", "(\n" + select + "\n) AS declared");
+    }
+
+    /** Values may be lost, so a full refresh must follow in the same transaction. */
+    private void reshape(final String select, final Columns wanted) {
+        final Columns held = wanted.with(catalog.shape("SELECT * FROM " + table));
+        if (held.equals(wanted)) {
+            return;
+        }
+        if (!warehouse.offers("refresh/retype-column")) {
+            warehouse.write("Drop Table", "table/drop", Map.of("table", table));
+            create(select, wanted);
+            return;
+        }
+        // In place, so that the table keeps its grants, its indexes and the views that read it.
+        for (final Column column : held.without(wanted).list()) {
+            warehouse.write("Drop Column", "refresh/drop-column", Map.of("table", table, "column", column));
+        }
+        for (final Column column : wanted.list()) {
+            if (!held.has(column)) {
+                new Tables(warehouse).addColumn(table, column);
+            } else if (!held.list().contains(column)) {
+                final Stage retype = warehouse.stage(
+                        "Change Column Type", "refresh/retype-column", Map.of("table", table, "column", column));
+                ViewDdl.of(warehouse.dialect())
+                        .changeTable(
+                                warehouse, table, () -> warehouse.executor().write(retype));
+            }
+        }
     }
 
     private boolean isStale() {
@@ -123,11 +154,8 @@ final class RefreshedTable implements DeclaredTable {
             return true;
         }
         final Clock clock = warehouse.dialect().clock();
-        final String fresh = "%s > %s"
-                .formatted(
-                        clock.plusSeconds(
-                                "COMPLETE_TS", String.valueOf(age.get().toSeconds())),
-                        clock.now());
+        final String seconds = String.valueOf(age.get().toSeconds());
+        final String fresh = clock.plusSeconds("COMPLETE_TS", seconds) + " > " + clock.now();
         final Tables all = new Tables(warehouse);
         if (!all.anyRow("Check Lag", log.name().toString(), fresh) || !all.hasRows(table)) {
             return true;
@@ -140,12 +168,12 @@ final class RefreshedTable implements DeclaredTable {
             final Definition definition,
             final Columns columns,
             final Optional<String> obstacle,
-            final Optional<String> whyAnew) {
+            final Optional<String> whyRebuilt) {
         final Executor executor = warehouse.executor();
         final boolean onlyPlanned =
                 executor.onWritten(() -> false, () -> !catalog.lookUp(table).exists());
         final boolean empty = onlyPlanned || !new Tables(warehouse).hasRows(table);
-        final Optional<String> outdated = whyAnew.or(() -> empty ? Optional.of("it was empty") : Optional.empty());
+        final Optional<String> outdated = whyRebuilt.or(() -> empty ? Optional.of("it was empty") : Optional.empty());
         if (warehouse.offers("index/favour")) {
             warehouse.write("Favour Indexes", "index/favour", Map.of());
         }

@@ -46,7 +46,7 @@ record RowExpression(Warehouse warehouse, Columns columns) {
             timezone to_char to_date to_number to_timestamp try_strptime
             json_extract json_extract_string to_json to_jsonb""");
 
-    /** A word that may make a value change while its row does not, if there is one. */
+    /** The first word, if any, that may give a different value although the row has not changed. */
     Optional<String> doubtfulWord(final Collection<String> expressions) {
         final Set<String> functions = new TreeSet<>();
         for (final String expression : expressions) {

@@ -1,4 +1,4 @@
-/** A table that is declared by a query: the warehouse's own dynamic table, or one that runs refresh. */
+/** A table that is declared by a query: the warehouse's own dynamic table, or one that each run refreshes. */
 @NullMarked
 package io.incremental.nifi.patterns.dynamic;
 
