@@ -43,8 +43,6 @@ public interface Dialect {
     /** Whether primary and foreign keys are enforced, and not only recorded. */
     boolean enforcesKeys();
 
-    boolean has(Trait trait);
-
     List<Extension> extensions();
 
     default <T extends Extension> Optional<T> extension(final Class<T> type) {

@@ -7,7 +7,6 @@ import io.incremental.nifi.dialect.Expressions;
 import io.incremental.nifi.dialect.Extension;
 import io.incremental.nifi.dialect.Names;
 import io.incremental.nifi.dialect.Ranges;
-import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.dialect.Types;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
@@ -78,11 +77,6 @@ public final class DuckDb implements Dialect {
     @Override
     public boolean enforcesKeys() {
         return true;
-    }
-
-    @Override
-    public boolean has(final Trait trait) {
-        return trait == Trait.OPTIMISTIC_WRITES || trait == Trait.RESTRICTIVE_TRIGGERS;
     }
 
     @Override

@@ -9,7 +9,6 @@ import io.incremental.nifi.schedule.TargetLag;
 import io.incremental.nifi.services.Validation;
 import io.incremental.nifi.sql.Identifier;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -168,8 +167,7 @@ final class DynamicTableProperties {
 
     static List<ValidationResult> validate(final ValidationContext context) {
         final String mode = context.getProperty(MODE).getValue();
-        final Predicate<PropertyDescriptor> inUse = property -> Properties.isSet(context, property)
-                && !Objects.equals(context.getAllProperties().get(property.getName()), property.getDefaultValue());
+        final Predicate<PropertyDescriptor> inUse = property -> LoadProperties.inUse(context, property);
         final Stream<ValidationResult> forMode = "Query".equals(mode)
                 ? Stream.of(BUSINESS_KEY, VERSION_COLUMNS, LoadProperties.OPERATION_COLUMN)
                         .filter(inUse)

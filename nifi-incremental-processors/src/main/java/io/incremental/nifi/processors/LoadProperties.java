@@ -146,7 +146,7 @@ final class LoadProperties {
         return Stream.concat(needKey, needOperation).toList();
     }
 
-    private static boolean inUse(final ValidationContext context, final PropertyDescriptor property) {
+    static boolean inUse(final ValidationContext context, final PropertyDescriptor property) {
         return Properties.isSet(context, property)
                 && !Objects.equals(context.getAllProperties().get(property.getName()), property.getDefaultValue());
     }

@@ -7,7 +7,6 @@ import io.incremental.nifi.dialect.Expressions;
 import io.incremental.nifi.dialect.Extension;
 import io.incremental.nifi.dialect.Names;
 import io.incremental.nifi.dialect.Ranges;
-import io.incremental.nifi.dialect.Trait;
 import io.incremental.nifi.dialect.Types;
 import io.incremental.nifi.schedule.NativeRefresh;
 import io.incremental.nifi.schedule.ScheduledTask;
@@ -80,11 +79,6 @@ public final class Snowflake implements Dialect {
     @Override
     public boolean enforcesKeys() {
         return false;
-    }
-
-    @Override
-    public boolean has(final Trait trait) {
-        return trait == Trait.COSTLY_STATEMENTS;
     }
 
     @Override
