@@ -39,9 +39,9 @@ record PurgedRows(Warehouse warehouse, Subject subject) {
             throw new Failure(
                     ErrorCode.STREAM_BROKEN,
                     text,
-                    "Purge only rows that were merged, or set Use Triggers On DuckDB. If rows are updated in the source,"
-                            + " set Stream Type to Standard. To go on without these rows, set On Broken Stream to Re-Read"
-                            + " Source.");
+                    "Purge only rows that were merged, or set Use Triggers On DuckDB. If rows are updated in the"
+                            + " source, set Stream Type to Standard. To go on without these rows, set On Broken Stream"
+                            + " to Re-Read Source.");
         }
         warehouse.journal().warn(text);
         warehouse.inTransaction(() -> {

@@ -84,7 +84,7 @@ record SeenRows(Warehouse warehouse, Subject subject) {
                         "appendOnly", subject.appendOnly()));
     }
 
-    /** The query that gives the rows past the end at the last merge. It misses those that a checkpoint has moved down. */
+    /** The query that gives the rows appended since the last merge, but not those that a checkpoint has moved. */
     String appended() {
         return "SELECT 'INSERT', %s FROM %s WHERE %s >= %s"
                 .formatted(subject.captured(), subject.source(), rowId(), fact(Fact.END));
