@@ -29,7 +29,7 @@ public enum Bookkeeping {
     BRANCHES;
 
     public Relation of(final Syntax syntax, final Relation table) {
-        return table.companion(syntax, name());
+        return table.derived(syntax, name());
     }
 
     public static List<Relation> all(final Syntax syntax, final Relation table) {

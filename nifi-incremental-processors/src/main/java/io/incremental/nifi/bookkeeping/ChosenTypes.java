@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 public record ChosenTypes(Warehouse warehouse, Relation table) {
 
     public Relation name() {
-        return table.companion(warehouse.syntax(), "TYPES");
+        return table.derived(warehouse.syntax(), "TYPES");
     }
 
     public Columns among(final Columns columns) {

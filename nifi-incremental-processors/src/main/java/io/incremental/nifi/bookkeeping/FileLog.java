@@ -22,7 +22,7 @@ public record FileLog(Warehouse warehouse, Relation table) {
     public record Entry(File file, String loadKey, long rows, String rowsDigest) {}
 
     public Relation name() {
-        return table.companion(warehouse.syntax(), "FILES");
+        return table.derived(warehouse.syntax(), "FILES");
     }
 
     public void create() {

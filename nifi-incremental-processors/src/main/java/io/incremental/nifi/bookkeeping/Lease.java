@@ -3,7 +3,7 @@ package io.incremental.nifi.bookkeeping;
 import io.incremental.nifi.dialect.Clock;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Warehouse;
-import io.incremental.nifi.run.Whereabouts;
+import io.incremental.nifi.run.RunTracker;
 import io.incremental.nifi.sql.Relation;
 import java.time.Duration;
 import java.util.Map;
@@ -27,8 +27,7 @@ record Lease(Warehouse warehouse, Relation sequence) {
 
     /** A stale run has shown no sign of life in the table for longer than its Run Timeout. */
     boolean hasLapsed(final String runId, final boolean stale) {
-        final long unseen =
-                Whereabouts.lastSighted(runId).map(Duration::toSeconds).orElse(Long.MAX_VALUE);
+        final long unseen = RunTracker.lastFound(runId).map(Duration::toSeconds).orElse(Long.MAX_VALUE);
         if (stale || unseen < SHORTEST.toSeconds()) {
             return unseen >= TRANSIT.toSeconds() && stale;
         }

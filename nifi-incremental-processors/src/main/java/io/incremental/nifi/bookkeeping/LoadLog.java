@@ -7,7 +7,7 @@ import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.RowCounts;
-import io.incremental.nifi.run.Ticket;
+import io.incremental.nifi.run.RunNumber;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
@@ -124,7 +124,7 @@ public final class LoadLog {
     void record(final String key, final TableWrite.Result result) {
         final List<Load> loads = result.loads();
         final List<Column> versions = result.versions();
-        final Ticket ticket = warehouse.run().ticket();
+        final RunNumber ticket = warehouse.run().ticket();
         warehouse.write(
                 "Record Load",
                 "log/insert",

@@ -6,11 +6,11 @@ import io.incremental.nifi.dialect.Clock;
 import io.incremental.nifi.dialect.Fault;
 import io.incremental.nifi.plan.StageFailure;
 import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.run.FailurePoint;
 import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.RunError;
-import io.incremental.nifi.run.Setback;
-import io.incremental.nifi.run.Whereabouts;
+import io.incremental.nifi.run.RunTracker;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
 import java.util.List;
@@ -25,14 +25,14 @@ public final class RunEvents {
 
     public RunEvents(final Warehouse warehouse, final Relation sequence) {
         this.warehouse = warehouse;
-        this.name = sequence.companion(warehouse.syntax(), "EVENTS");
+        this.name = sequence.derived(warehouse.syntax(), "EVENTS");
     }
 
     public Relation name() {
         return name;
     }
 
-    public void recordSetbacks(final List<Setback> setbacks) {
+    public void recordSetbacks(final List<FailurePoint> setbacks) {
         insert(setbacks.stream()
                 .map(setback -> warehouse.literal(Json.write(setback)) + ", CAST(NULL AS BIGINT)")
                 .toList());
@@ -40,22 +40,22 @@ public final class RunEvents {
 
     /** A short run cannot have been out of sight for long, and so needs no entry. */
     public void recordSilence() {
-        insert(Whereabouts.longestSilence(warehouse.run().id(), Lease.SHORTEST.dividedBy(Lease.MARGIN)).stream()
+        insert(RunTracker.longestSilence(warehouse.run().id(), Lease.SHORTEST.dividedBy(Lease.MARGIN)).stream()
                 .map(silence -> warehouse.literal(null) + ", " + silence.toSeconds())
                 .toList());
     }
 
     /** Forgets the run's setbacks that it has got past, and returns the others. */
-    public List<Setback> overcome(final Set<String> passed) {
+    public List<FailurePoint> overcome(final Set<String> passed) {
         if (!exists()) {
             return List.of();
         }
         final String own = "RUN_ID = " + warehouse.literal(warehouse.run().id());
-        final List<Setback> all =
+        final List<FailurePoint> all =
                 warehouse.read("Read Failures", "event/setbacks", Map.of("table", name, "own", own)).stream()
-                        .flatMap(row -> Json.read(row.text(0), Setback.class).stream())
+                        .flatMap(row -> Json.read(row.text(0), FailurePoint.class).stream())
                         .toList();
-        final List<Setback> over =
+        final List<FailurePoint> over =
                 all.stream().filter(setback -> setback.isOvercome(passed, all)).toList();
         if (!over.isEmpty()) {
             final String list = over.stream()

@@ -10,7 +10,7 @@ import io.incremental.nifi.plan.Busy;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Run;
-import io.incremental.nifi.run.Ticket;
+import io.incremental.nifi.run.RunNumber;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
@@ -94,7 +94,7 @@ public record RunViews(Warehouse warehouse, Catalog catalog) {
                         "Give each its own View Name, such as STG_${incremental.param.item}, and start a new run.");
             }
             if (other.isPresent()) {
-                final Ticket own = warehouse.run().ticket();
+                final RunNumber own = warehouse.run().ticket();
                 if (own != null) {
                     // A run that has expired lost its views to the next one, as it should.
                     SequenceTable.of(warehouse, own).requireOpen("");
@@ -138,8 +138,8 @@ public record RunViews(Warehouse warehouse, Catalog catalog) {
     }
 
     private void requireFree(final Relation view, final @Nullable ViewStamp rival) {
-        final Ticket own = warehouse.run().ticket();
-        final Ticket other = rival == null ? null : rival.ticket();
+        final RunNumber own = warehouse.run().ticket();
+        final RunNumber other = rival == null ? null : rival.ticket();
         final List<String> open = new ArrayList<>();
         if (own != null) {
             open.addAll(SequenceTable.of(warehouse, own).requireOpen(rival == null ? "" : rival.runId()));

@@ -7,8 +7,8 @@ import io.incremental.nifi.plan.Concurrency;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.BranchSelection;
 import io.incremental.nifi.run.Load;
+import io.incremental.nifi.run.RunNumber;
 import io.incremental.nifi.run.RunStatus;
-import io.incremental.nifi.run.Ticket;
 import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.sql.Relation;
@@ -30,17 +30,17 @@ public final class SequenceTable {
     public SequenceTable(final Warehouse warehouse, final Relation name) {
         this.warehouse = warehouse;
         this.name = name;
-        this.counter = name.companion(warehouse.syntax(), "COUNTER");
+        this.counter = name.derived(warehouse.syntax(), "COUNTER");
         this.lock = new LockRow(warehouse, counter, "another run to finish with " + name);
     }
 
-    public static SequenceTable of(final Warehouse warehouse, final Ticket ticket) {
+    public static SequenceTable of(final Warehouse warehouse, final RunNumber ticket) {
         return new SequenceTable(warehouse, warehouse.resolve(ObjectName.parse(ticket.table())));
     }
 
     /** Records the loads in the run's sequence table, if the run has a number. */
     public static void recordIfNumbered(final Warehouse warehouse, final String key, final List<Load> loads) {
-        final Ticket ticket = warehouse.run().ticket();
+        final RunNumber ticket = warehouse.run().ticket();
         if (ticket != null) {
             of(warehouse, ticket).record(key, loads);
         }

@@ -1,8 +1,8 @@
 package io.incremental.nifi.bulk;
 
+import io.incremental.nifi.plan.Cancellation;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
-import io.incremental.nifi.plan.Watch;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Family;
@@ -37,7 +37,7 @@ public record BulkWriter(
 
     /** Starts the transfer on the warehouse's connection. */
     public interface Opener {
-        Sink open(Connection connection, Watch watch) throws SQLException, IOException;
+        Sink open(Connection connection, Cancellation cancellation) throws SQLException, IOException;
     }
 
     /** Gives the statement that takes in one file, no row of which is longer than so many bytes. */
@@ -78,11 +78,12 @@ public record BulkWriter(
                 rows,
                 false,
                 0L,
-                (connection, watch) -> new FileSink(fileBytes, gzip, (file, longestRow) -> {
-                    try (Statement statement = watch.statement(connection)) {
+                (connection, cancellation) -> new FileSink(fileBytes, gzip, (file, longestRow) -> {
+                    try (Statement statement = cancellation.statement(connection)) {
                         warehouse
                                 .executor()
-                                .execute(statement, new Stage(STAGE, sql.of(file.toString(), longestRow)), watch);
+                                .execute(
+                                        statement, new Stage(STAGE, sql.of(file.toString(), longestRow)), cancellation);
                     }
                 }));
     }
@@ -94,11 +95,11 @@ public record BulkWriter(
             final boolean binary,
             final @Nullable Long lastField,
             final Opener opener) {
-        return warehouse.executor().write(stage, (connection, watch) -> {
-            try (Pipe pipe = new Pipe(opener.open(connection, watch))) {
+        return warehouse.executor().write(stage, (connection, cancellation) -> {
+            try (Pipe pipe = new Pipe(opener.open(connection, cancellation))) {
                 final RowStream stream = new RowStream(binary, lastField, chunk -> {
                     try {
-                        watch.check();
+                        cancellation.check();
                     } catch (final SQLException e) {
                         throw new Pipe.Broken(e);
                     }

@@ -42,11 +42,11 @@ public final class Tables {
     }
 
     /** Drops a table and the tables that serve it. One that holds rows stays, unless the user said otherwise. */
-    public void undeploy(final Relation name, final List<Relation> companions, final boolean evenWithRows) {
+    public void undeploy(final Relation name, final List<Relation> bookkeeping, final boolean evenWithRows) {
         final Catalog catalog = new Catalog(warehouse, Lineage.NONE);
         warehouse.define(name, () -> {
             final List<Description> tables = catalog.lookUp(
-                    Stream.concat(Stream.of(name), companions.stream()).toList(), "Look Up");
+                    Stream.concat(Stream.of(name), bookkeeping.stream()).toList(), "Look Up");
             tables.getFirst().requireNot(Description.State.VIEW, "The table's name");
             if (tables.getFirst().exists() && !evenWithRows && hasRows(name)) {
                 warehouse

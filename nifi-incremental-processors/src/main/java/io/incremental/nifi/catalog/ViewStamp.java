@@ -3,7 +3,7 @@ package io.incremental.nifi.catalog;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Run;
-import io.incremental.nifi.run.Ticket;
+import io.incremental.nifi.run.RunNumber;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Relation;
 import java.util.Map;
@@ -23,7 +23,7 @@ public record ViewStamp(
         int formatVersion,
         String digest,
         String runId,
-        @Nullable Ticket ticket,
+        @Nullable RunNumber ticket,
         @Nullable Window window,
         @Nullable String definition) {
     public static final String MAKER = "nifi-incremental";

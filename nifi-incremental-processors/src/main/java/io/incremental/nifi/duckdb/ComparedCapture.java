@@ -26,7 +26,7 @@ import java.util.Map;
  */
 record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCapture {
     static Relation kept(final Warehouse warehouse, final Relation changes) {
-        return changes.companion(warehouse.syntax(), "KEPT");
+        return changes.derived(warehouse.syntax(), "KEPT");
     }
 
     static void drop(final Warehouse warehouse, final Relation changes) {

@@ -10,14 +10,18 @@ import io.incremental.nifi.dialect.Ranges;
 import io.incremental.nifi.dialect.Types;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.sql.Syntax.Casing;
+import io.incremental.nifi.sql.Syntax.Feature;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Set;
 
 /** DuckDB as a warehouse. */
 public final class DuckDb implements Dialect {
-    public static final Syntax SYNTAX = Syntax.DUCKDB;
+    public static final Syntax SYNTAX =
+            new Syntax("duckdb", Casing.IGNORED, Set.of(Feature.TAGGED_DOLLAR_QUOTES, Feature.NESTED_COMMENTS));
 
     @Override
     public boolean serves(final DatabaseMetaData metadata) throws SQLException {

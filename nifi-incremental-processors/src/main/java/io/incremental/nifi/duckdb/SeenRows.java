@@ -38,7 +38,7 @@ record SeenRows(Warehouse warehouse, Subject subject) {
                     + "|DECIMAL\\((?:\\d|1[0-8]),\\d+\\)|DATE|TIMESTAMP[\\w ]*");
 
     static Relation nameFor(final Warehouse warehouse, final Relation changes) {
-        return changes.companion(warehouse.syntax(), "SEEN");
+        return changes.derived(warehouse.syntax(), "SEEN");
     }
 
     static String hash(final Columns columns) {

@@ -2,6 +2,7 @@ package io.incremental.nifi.join;
 
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.run.FailurePoint;
 import io.incremental.nifi.run.Item;
 import io.incremental.nifi.run.ItemOutcome;
 import io.incremental.nifi.run.Note;
@@ -11,7 +12,6 @@ import io.incremental.nifi.run.Run;
 import io.incremental.nifi.run.RunAttributes;
 import io.incremental.nifi.run.RunError;
 import io.incremental.nifi.run.RunStatus;
-import io.incremental.nifi.run.Setback;
 import io.incremental.nifi.run.StageOutcome;
 import java.time.Instant;
 import java.util.Comparator;
@@ -106,19 +106,19 @@ public final class JoinedRun {
     }
 
     /** Where the run failed. A join with named members tracks their failures itself, so it is the only place. */
-    public List<Setback> setbacks(final RunError error) {
+    public List<FailurePoint> setbacks(final RunError error) {
         return state.ofFork()
                 ? failures.stream()
-                        .flatMap(failure -> Setback.of(failure.attributes()).stream())
+                        .flatMap(failure -> FailurePoint.of(failure.attributes()).stream())
                         .toList()
-                : List.of(new Setback(errorProcessorId(), error.processor(), state.key()));
+                : List.of(new FailurePoint(errorProcessorId(), error.processor(), state.key()));
     }
 
     /** What the arrivals have got past since they were sent again, and this join if it lets them go on. */
     public List<String> passed() {
         final boolean resent = state.resentAt() > 0 && state.passes(rule) && !state.ofFork();
         return Stream.concat(
-                        arrivals.stream().flatMap(arrival -> Setback.passed(arrival.attributes()).stream()),
+                        arrivals.stream().flatMap(arrival -> FailurePoint.passed(arrival.attributes()).stream()),
                         resent ? Stream.of(state.key()) : Stream.of())
                 .toList();
     }

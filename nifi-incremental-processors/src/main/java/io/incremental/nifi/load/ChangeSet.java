@@ -6,7 +6,7 @@ import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
-import io.incremental.nifi.run.Ticket;
+import io.incremental.nifi.run.RunNumber;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
@@ -86,7 +86,7 @@ public record ChangeSet(
 
     /** The run's LOAD_SEQUENCE, as SQL. */
     public String sequence() {
-        final Ticket ticket = warehouse.run().ticket();
+        final RunNumber ticket = warehouse.run().ticket();
         return ticket == null ? "NULL" : String.valueOf(ticket.number());
     }
 

@@ -8,7 +8,7 @@ import io.incremental.nifi.late.WarehouseRanges;
 import io.incremental.nifi.plan.Busy;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
-import io.incremental.nifi.run.Ticket;
+import io.incremental.nifi.run.RunNumber;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Kind;
 import java.util.List;
@@ -97,7 +97,7 @@ final class Intake {
 
     /** Returns the number of rows that went straight into the table. */
     long writeCertain() {
-        final Ticket ticket = warehouse.run().ticket();
+        final RunNumber ticket = warehouse.run().ticket();
         final Long sequence = ticket == null || !plan.numbered() ? null : ticket.number();
         return certain == null
                 ? 0

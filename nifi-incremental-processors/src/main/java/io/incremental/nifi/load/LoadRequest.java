@@ -31,7 +31,7 @@ public record LoadRequest(
     }
 
     Window.Strategy strategy() {
-        return window == null ? Window.Strategy.MARKS : window.strategy();
+        return window == null ? Window.Strategy.WATERMARKS : window.strategy();
     }
 
     /** The window, if it was made for this table. */

@@ -17,7 +17,7 @@ import java.util.function.Supplier;
 public interface Executor {
     /** A stage that is more than the execution of one statement. It returns a number of rows. */
     interface Work {
-        long run(Connection connection, Watch watch) throws SQLException;
+        long run(Connection connection, Cancellation cancellation) throws SQLException;
     }
 
     static Executor of(
@@ -86,7 +86,7 @@ public interface Executor {
     <T> T inTransaction(Supplier<T> work);
 
     /** Sends one statement of a {@link Work}, whose outcome gets the last one's query id. */
-    void execute(Statement statement, Stage part, Watch watch) throws SQLException;
+    void execute(Statement statement, Stage part, Cancellation cancellation) throws SQLException;
 
     /** The stage's SQL, with a comment that names its job and run. */
     String tagged(Stage stage);

@@ -32,7 +32,7 @@ abstract class ReadingExecutor implements Executor {
     final Journal journal;
     final Duration timeout;
     private final Run run;
-    private final Set<Watch> watches = ConcurrentHashMap.newKeySet();
+    private final Set<Cancellation> cancellations = ConcurrentHashMap.newKeySet();
     private volatile @Nullable Statement running;
     private volatile boolean cancelled;
     private Map<String, String> names = Map.of();
@@ -110,11 +110,12 @@ abstract class ReadingExecutor implements Executor {
     }
 
     @Override
-    public void execute(final Statement statement, final Stage part, final Watch watch) throws SQLException {
+    public void execute(final Statement statement, final Stage part, final Cancellation cancellation)
+            throws SQLException {
         try {
             statement.execute(tagged(part));
         } finally {
-            watch.setQueryId(dialect.driver().queryId(statement));
+            cancellation.setQueryId(dialect.driver().queryId(statement));
         }
     }
 
@@ -132,7 +133,7 @@ abstract class ReadingExecutor implements Executor {
     @Override
     public void cancel() throws SQLException {
         cancelled = true;
-        watches.forEach(Watch::stop);
+        cancellations.forEach(Cancellation::stop);
         final Statement statement = running;
         if (statement != null) {
             statement.cancel();
@@ -161,23 +162,23 @@ abstract class ReadingExecutor implements Executor {
 
     final long perform(final Stage stage, final Connection on, final Driver driver, final Work work) {
         final Instant start = Instant.now();
-        final Watch watch = new Watch(timeout);
-        watches.add(watch);
-        try (watch) {
+        final Cancellation cancellation = new Cancellation(timeout);
+        cancellations.add(cancellation);
+        try (cancellation) {
             if (cancelled) {
                 throw new Busy("its processor to be started again");
             }
-            final long rows = work.run(on, watch);
-            journal.add(stage, StageOutcome.Status.SUCCESS, rows, start, watch.queryId());
+            final long rows = work.run(on, cancellation);
+            journal.add(stage, StageOutcome.Status.SUCCESS, rows, start, cancellation.queryId());
             return rows;
         } catch (final SQLException e) {
-            journal.add(stage, StageOutcome.Status.FAILED, 0, start, watch.queryId());
+            journal.add(stage, StageOutcome.Status.FAILED, 0, start, cancellation.queryId());
             if (cancelled) {
                 throw new Busy("its processor to be started again");
             }
-            throw new StageFailure(stage.name(), watch.stopped() ? any -> Fault.TIMEOUT : driver, e);
+            throw new StageFailure(stage.name(), cancellation.stopped() ? any -> Fault.TIMEOUT : driver, e);
         } finally {
-            watches.remove(watch);
+            cancellations.remove(cancellation);
         }
     }
 

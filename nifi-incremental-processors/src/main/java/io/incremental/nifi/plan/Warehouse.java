@@ -6,7 +6,7 @@ import io.incremental.nifi.dialect.Names;
 import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Run;
 import io.incremental.nifi.run.RunError;
-import io.incremental.nifi.run.Ticket;
+import io.incremental.nifi.run.RunNumber;
 import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.sql.Relation;
@@ -235,7 +235,7 @@ public final class Warehouse {
 
     /** What a user's SQL template can refer to. */
     public Variables variables(final @Nullable Relation object, final @Nullable Relation source) {
-        final Ticket ticket = run.ticket();
+        final RunNumber ticket = run.ticket();
         final Map<String, String> objects = new HashMap<>();
         Optional.ofNullable(object).ifPresent(name -> objects.put("this", name.toString()));
         Optional.ofNullable(source).ifPresent(name -> objects.put("source", name.toString()));

@@ -11,14 +11,20 @@ import io.incremental.nifi.dialect.Ranges;
 import io.incremental.nifi.dialect.Types;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.sql.Syntax.Casing;
+import io.incremental.nifi.sql.Syntax.Feature;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Set;
 
 /** PostgreSQL as a warehouse. */
 public final class Postgresql implements Dialect {
-    public static final Syntax SYNTAX = Syntax.POSTGRESQL;
+    public static final Syntax SYNTAX = new Syntax(
+            "postgresql",
+            Casing.LOWER,
+            Set.of(Feature.E_STRINGS, Feature.TAGGED_DOLLAR_QUOTES, Feature.NESTED_COMMENTS, Feature.ATOMIC_BLOCKS));
 
     private static final int OLDEST_VERSION = 15;
 

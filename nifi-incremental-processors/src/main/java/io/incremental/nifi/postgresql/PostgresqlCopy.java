@@ -3,7 +3,7 @@ package io.incremental.nifi.postgresql;
 import io.incremental.nifi.bulk.Sink;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
-import io.incremental.nifi.plan.Watch;
+import io.incremental.nifi.plan.Cancellation;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.sql.Connection;
@@ -17,14 +17,15 @@ final class PostgresqlCopy implements Sink {
     private final Class<?> type;
     private final Method transfer;
 
-    private PostgresqlCopy(final Connection connection, final String sql, final boolean in, final Watch watch)
+    private PostgresqlCopy(
+            final Connection connection, final String sql, final boolean in, final Cancellation cancellation)
             throws SQLException {
         final ClassLoader loader = connection.getClass().getClassLoader();
         try {
             final Class<?> api = Class.forName("org.postgresql.PGConnection", false, loader);
             final Object driver = connection.unwrap(api);
             final Method cancel = api.getMethod("cancelQuery");
-            watch.onStop(() -> call(cancel, driver));
+            cancellation.onStop(() -> call(cancel, driver));
             final Object manager = Objects.requireNonNull(call(api.getMethod("getCopyAPI"), driver));
             final Method start = manager.getClass().getMethod(in ? "copyIn" : "copyOut", String.class);
             type = start.getReturnType();
@@ -37,12 +38,14 @@ final class PostgresqlCopy implements Sink {
         }
     }
 
-    static PostgresqlCopy in(final Connection connection, final String sql, final Watch watch) throws SQLException {
-        return new PostgresqlCopy(connection, sql, true, watch);
+    static PostgresqlCopy in(final Connection connection, final String sql, final Cancellation cancellation)
+            throws SQLException {
+        return new PostgresqlCopy(connection, sql, true, cancellation);
     }
 
-    static PostgresqlCopy out(final Connection connection, final String sql, final Watch watch) throws SQLException {
-        return new PostgresqlCopy(connection, sql, false, watch);
+    static PostgresqlCopy out(final Connection connection, final String sql, final Cancellation cancellation)
+            throws SQLException {
+        return new PostgresqlCopy(connection, sql, false, cancellation);
     }
 
     /** The next row, or null at the end. */

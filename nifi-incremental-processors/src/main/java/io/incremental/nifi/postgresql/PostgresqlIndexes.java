@@ -82,7 +82,7 @@ record PostgresqlIndexes(Warehouse warehouse, Relation table) implements Indexes
     }
 
     private void create(final String columns, final String filter, final Set<String> existing) {
-        final String name = table.companion(
+        final String name = table.derived(
                         warehouse.syntax(), "IX_" + Digest.of(columns).substring(0, 8))
                 .name();
         if (existing.add(name)) {

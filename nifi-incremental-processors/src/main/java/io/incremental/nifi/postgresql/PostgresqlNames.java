@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A name without a schema means the first on the search path that has it, or else the one where it would be made. */
 final class PostgresqlNames implements Names {
-    /** The companions that writers take turns on, which every spelling of a table must share. */
+    /** The bookkeeping tables that writers lock, which every spelling of a table must share. */
     private static final List<String> LOCKED_ROLES = List.of("LOADS", "COUNTER");
 
     private static final String SEARCH_PATH =
@@ -70,14 +70,14 @@ final class PostgresqlNames implements Names {
     }
 
     /**
-     * Under a name without a schema, companions are made in the path's first schema, wherever their table is. So the
-     * name with a schema must look there too, and neither may take the companions of a namesake.
+     * Under a name without a schema, bookkeeping tables are made in the path's first schema, wherever their table is. So the
+     * name with a schema must look there too, and neither may take those of a namesake.
      */
     private Relation amongSeveral(final List<String> parts, final List<String> schemas) throws SQLException {
         final Relation typed = new Relation(parts);
         final String name = typed.name();
         final List<String> locked = LOCKED_ROLES.stream()
-                .map(role -> typed.companion(Postgresql.SYNTAX, role).name())
+                .map(role -> typed.derived(Postgresql.SYNTAX, role).name())
                 .toList();
         final Set<List<String>> existing =
                 existing(Stream.concat(Stream.of(name), locked.stream()).toList());
@@ -89,7 +89,7 @@ final class PostgresqlNames implements Names {
         final List<String> identity = List.of(home, name);
         final List<String> served = schemas.stream()
                 .filter(schema -> schema.equals(home) || (home.equals(visible) && !holders.contains(schema)))
-                .filter(schema -> locked.stream().anyMatch(companion -> existing.contains(List.of(schema, companion))))
+                .filter(schema -> locked.stream().anyMatch(lock -> existing.contains(List.of(schema, lock))))
                 .toList();
         if (parts.size() == 1) {
             return holders.stream().allMatch(home::equals)

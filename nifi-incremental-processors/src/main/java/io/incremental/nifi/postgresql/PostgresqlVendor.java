@@ -13,13 +13,16 @@ import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.sql.TypeName;
 import io.incremental.nifi.sql.ValueType;
+import java.sql.Connection;
 import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL as a source. */
@@ -46,6 +49,18 @@ public final class PostgresqlVendor implements Vendor {
     }
 
     /** The driver's metadata hides domains, and does not show that child tables may repeat a key. */
+    @Override
+    public Set<String> partitions(final Connection connection, final String schema) throws SQLException {
+        try (PreparedStatement query = connection.prepareStatement("""
+                SELECT c.relname FROM pg_class AS c JOIN pg_namespace AS n ON n.oid = c.relnamespace
+                WHERE c.relispartition AND n.nspname = ?""")) {
+            query.setString(1, schema);
+            return Row.allOf(query.executeQuery()).stream()
+                    .map(row -> row.text(0))
+                    .collect(Collectors.toSet());
+        }
+    }
+
     @Override
     public Optional<SourceTable> describe(final SourceSession session, final String table, final String label) {
         final List<Row> rows = session.rows(

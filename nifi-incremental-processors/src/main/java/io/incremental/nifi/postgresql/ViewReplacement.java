@@ -24,14 +24,14 @@ record ViewReplacement(Warehouse warehouse, Catalog catalog) {
         if (keepsColumns(view.columns().list(), catalog.shape(query)) && tryWrite(create)) {
             return;
         }
-        final Relation successor = view.name().companion(warehouse.syntax(), "NEXT");
+        final Relation successor = view.name().derived(warehouse.syntax(), "NEXT");
         warehouse.executor().write(createStage(successor, query));
         final Map<String, String> names = Map.of(
                 "view", warehouse.literal(view.name().toString()),
                 "successor", warehouse.literal(successor.toString()),
                 "retired",
                         warehouse.literal(
-                                view.name().companion(warehouse.syntax(), "OLD").name()));
+                                view.name().derived(warehouse.syntax(), "OLD").name()));
         warehouse.write("Name Views", "view/name-swap", names);
         warehouse.write("Reshape View", "view/swap", Map.of());
         warehouse

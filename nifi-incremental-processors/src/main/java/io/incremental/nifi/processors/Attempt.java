@@ -10,6 +10,7 @@ import io.incremental.nifi.patterns.sequence.ReopenRun;
 import io.incremental.nifi.plan.Busy;
 import io.incremental.nifi.plan.Journal;
 import io.incremental.nifi.plan.StageFailure;
+import io.incremental.nifi.run.FailurePoint;
 import io.incremental.nifi.run.Item;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.LoadOutcome;
@@ -19,7 +20,6 @@ import io.incremental.nifi.run.Run;
 import io.incremental.nifi.run.RunAttributes;
 import io.incremental.nifi.run.RunError;
 import io.incremental.nifi.run.RunStatus;
-import io.incremental.nifi.run.Setback;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -94,7 +94,7 @@ final class Attempt {
         final boolean recovering = file.failedHere(report, journal.processor());
         final boolean resent = markIfResent(recovering);
         if (recovering && file.hasError()) {
-            file.pass(List.of(Setback.last(file.attributes()).place()));
+            file.pass(List.of(FailurePoint.last(file.attributes()).place()));
         }
         file.noteStart(data ? null : report);
         final Result result;
@@ -178,7 +178,7 @@ final class Attempt {
             file.clearError();
         }
         if (file.attributes().containsKey(RunAttributes.RESENT_AT) && item == null) {
-            final Setback here = new Setback(processor.getIdentifier(), journal.processor(), "");
+            final FailurePoint here = new FailurePoint(processor.getIdentifier(), journal.processor(), "");
             file.pass(List.of(here.place(), here.processorId()));
             // Without a subject, two processors of one type have the same name.
             file.pass(subject.isEmpty() ? List.of() : List.of(here.processor()));

@@ -9,12 +9,12 @@ import io.incremental.nifi.patterns.sequence.CloseRun;
 import io.incremental.nifi.plan.Busy;
 import io.incremental.nifi.plan.Journal;
 import io.incremental.nifi.plan.StageFailure;
+import io.incremental.nifi.run.FailurePoint;
 import io.incremental.nifi.run.Report;
 import io.incremental.nifi.run.ReportPage;
 import io.incremental.nifi.run.RunAttributes;
 import io.incremental.nifi.run.RunError;
 import io.incremental.nifi.run.RunStatus;
-import io.incremental.nifi.run.Setback;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -90,7 +90,7 @@ public final class FinishJob extends SqlProcessor {
     void onTrigger(final ProcessContext context, final ProcessSession session) {
         final Join.Options options = new Join.Options(Members.ITEMS, Rule.ALL_SUCCEEDED, getIdentifier(), getLogger());
         join.gather(context, session, options);
-        letGo(session);
+        release(session);
         free = forks.gather(context, session, options);
 
         super.onTrigger(context, session);
@@ -118,9 +118,9 @@ public final class FinishJob extends SqlProcessor {
         final boolean failed = failedUpstream(attributes);
         return new CloseRun(
                 failed,
-                failed ? Setback.of(attributes) : List.of(),
+                failed ? FailurePoint.of(attributes) : List.of(),
                 attributes.containsKey(RunAttributes.RESENT_AT) || attributes.containsKey(Attempt.REPLAY)
-                        ? Setback.passed(attributes)
+                        ? FailurePoint.passed(attributes)
                         : null,
                 attributes.get(RunAttributes.SEQUENCE_TABLE));
     }

@@ -5,7 +5,7 @@ import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.join.JoinState;
 import io.incremental.nifi.join.Members;
 import io.incremental.nifi.run.RunAttributes;
-import io.incremental.nifi.run.Whereabouts;
+import io.incremental.nifi.run.RunTracker;
 import io.incremental.nifi.sql.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -64,14 +64,14 @@ final class Forks {
         }
         arrivals.keySet().retainAll(runs.keySet());
         final Set<String> approaching = new HashSet<>();
-        final Whereabouts.Census census =
-                Whereabouts.census(() -> approaching.addAll(approaching(context, runs, options)));
+        final RunTracker.Snapshot snapshot =
+                RunTracker.snapshot(() -> approaching.addAll(approaching(context, runs, options)));
         final Duration timeout = new Settings(context, Map.of()).get(Join.WAIT_TIMEOUT, Durations::require);
         final long now = System.currentTimeMillis();
         final long mergeable = (now - mergedAt) * Join.PACKED_BYTES_PER_MILLISECOND;
 
         runs.forEach((runId, paths) -> {
-            final boolean awaited = approaching.contains(runId) || awaitsOthers(census, runId, paths);
+            final boolean awaited = approaching.contains(runId) || awaitsOthers(snapshot, runId, paths);
             final boolean overdue = awaited && now - lastArrival(paths) >= timeout.toMillis();
             final boolean waits = awaited && !overdue;
             // Merging early leaves room in the queues for the paths that are to come.
@@ -131,7 +131,7 @@ final class Forks {
         return paths.stream().anyMatch(path -> path.getAttribute(RunAttributes.ERROR) != null);
     }
 
-    private boolean awaitsOthers(final Whereabouts.Census census, final String runId, final List<FlowFile> paths) {
+    private boolean awaitsOthers(final RunTracker.Snapshot snapshot, final String runId, final List<FlowFile> paths) {
         if (paths.stream()
                 .anyMatch(path -> ErrorCode.TIMED_OUT.name().equals(path.getAttribute(RunAttributes.ERROR_CODE)))) {
             return false;
@@ -140,8 +140,8 @@ final class Forks {
         final Set<String> own = paths.stream()
                 .map(path -> path.getAttribute(CoreAttributes.UUID.key()))
                 .collect(Collectors.toSet());
-        return census.moving().contains(runId)
-                || census.waiting().getOrDefault(runId, List.of()).stream()
+        return snapshot.moving().contains(runId)
+                || snapshot.waiting().getOrDefault(runId, List.of()).stream()
                         .filter(other -> !placeOf(other).equals(owner)
                                 || !own.contains(other.attributes().get(CoreAttributes.UUID.key())))
                         .filter(other -> !other.attributes().containsKey(RunAttributes.FINISHED))
@@ -149,7 +149,7 @@ final class Forks {
     }
 
     /** Avoids deadlock: a flow file at a join may wait for the failed path, and two FinishJobs for each other. */
-    private boolean isAwaited(final Whereabouts.Sighting other, final boolean failed) {
+    private boolean isAwaited(final RunTracker.Queued other, final boolean failed) {
         final RunProcessor at = placeOf(other);
         if (at instanceof FinishJob) {
             final boolean item = other.attributes().containsKey(RunAttributes.ITEM);
@@ -159,8 +159,8 @@ final class Forks {
         return !failed || !(at instanceof AwaitUpstream);
     }
 
-    private static RunProcessor placeOf(final Whereabouts.Sighting sighting) {
-        return ((RunProcessor.Post) sighting.station()).processor();
+    private static RunProcessor placeOf(final RunTracker.Queued queued) {
+        return ((RunProcessor.OwnQueues) queued.queues()).processor();
     }
 
     private long lastArrival(final List<FlowFile> paths) {

@@ -2,13 +2,13 @@ package io.incremental.nifi.processors;
 
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.run.FailurePoint;
 import io.incremental.nifi.run.Report;
 import io.incremental.nifi.run.ReportPage;
 import io.incremental.nifi.run.Run;
 import io.incremental.nifi.run.RunAttributes;
 import io.incremental.nifi.run.RunError;
 import io.incremental.nifi.run.RunStatus;
-import io.incremental.nifi.run.Setback;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -161,7 +161,7 @@ final class RunFile {
     /** Notes places that the run has got past since it was sent again. */
     void pass(final List<String> places) {
         if (!places.isEmpty()) {
-            final Set<String> all = Setback.passed(attributes());
+            final Set<String> all = FailurePoint.passed(attributes());
             all.addAll(places);
             put(Map.of(RunAttributes.PASSED, String.join("\n", all)));
         }

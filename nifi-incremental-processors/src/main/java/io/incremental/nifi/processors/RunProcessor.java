@@ -1,7 +1,7 @@
 package io.incremental.nifi.processors;
 
 import io.incremental.nifi.run.RunAttributes;
-import io.incremental.nifi.run.Whereabouts;
+import io.incremental.nifi.run.RunTracker;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -24,7 +24,7 @@ import org.apache.nifi.processor.ProcessSessionFactory;
 import org.apache.nifi.processor.exception.TerminatedTaskException;
 import org.jspecify.annotations.Nullable;
 
-/** A processor at which runs wait and work. It keeps {@link Whereabouts} informed, also while its threads are busy. */
+/** A processor at which runs wait and work. It keeps {@link RunTracker} informed, also while its threads are busy. */
 public abstract class RunProcessor extends AbstractSessionFactoryProcessor {
     private static final Duration ROUND = Duration.ofSeconds(20);
 
@@ -34,20 +34,20 @@ public abstract class RunProcessor extends AbstractSessionFactoryProcessor {
     /** By uuid. Whichever processor takes the flow file next ends its penalty. */
     private static final Map<String, Penalty> PENALIZED = new ConcurrentHashMap<>();
 
-    private final Map<ProcessSession, List<Map<String, String>>> inHand =
+    private final Map<ProcessSession, List<Map<String, String>>> inProgress =
             Collections.synchronizedMap(new IdentityHashMap<>());
-    private @Nullable Post post;
+    private @Nullable OwnQueues queues;
 
     RunProcessor() {}
 
     private record Penalty(RunProcessor processor, Map<String, String> attributes, Instant end) {}
 
     /** This processor's queues, while it runs. */
-    final class Post implements Whereabouts.Station {
+    final class OwnQueues implements RunTracker.Queues {
         private final ProcessSessionFactory sessions;
         private final CountDownLatch stopped = new CountDownLatch(1);
 
-        private Post(final ProcessSessionFactory sessions) {
+        private OwnQueues(final ProcessSessionFactory sessions) {
             this.sessions = sessions;
         }
 
@@ -69,7 +69,7 @@ public abstract class RunProcessor extends AbstractSessionFactoryProcessor {
                                         .map(Penalty::attributes))
                         .toList();
             } catch (final TerminatedTaskException e) {
-                Whereabouts.remove(this);
+                RunTracker.remove(this);
                 stopped.countDown();
                 return List.of();
             }
@@ -83,7 +83,7 @@ public abstract class RunProcessor extends AbstractSessionFactoryProcessor {
 
     @Override
     public final void onTrigger(final ProcessContext context, final ProcessSessionFactory sessions) {
-        takePost(context, sessions);
+        startTracking(context, sessions);
         final ProcessSession session = sessions.createSession();
         boolean committed = false;
         try {
@@ -96,31 +96,32 @@ public abstract class RunProcessor extends AbstractSessionFactoryProcessor {
                     session.rollback(true);
                 }
             } finally {
-                letGo(session);
+                release(session);
             }
         }
     }
 
-    /** Whether {@link Whereabouts} sees this processor's queues, which NiFi shows it from its first trigger. */
-    synchronized boolean isAtPost() {
-        return post != null && post.stopped.getCount() > 0;
+    /** Whether {@link RunTracker} sees this processor's queues, which NiFi shows it from its first trigger. */
+    synchronized boolean isTracked() {
+        return queues != null && queues.stopped.getCount() > 0;
     }
 
     @OnStopped
-    public synchronized void leavePost() {
+    public synchronized void stopTracking() {
 
-        if (post != null) {
-            Whereabouts.remove(post);
-            post.stopped.countDown();
-            post = null;
+        if (queues != null) {
+            RunTracker.remove(queues);
+            queues.stopped.countDown();
+            queues = null;
         }
         PENALIZED.values().removeIf(penalty -> penalty.processor().equals(this));
     }
 
     /** Call it from the filter that accepts the flow file, so that it is never out of sight. */
     void hold(final ProcessSession session, final FlowFile flowFile) {
-        Whereabouts.take(RunAttributes.runId(flowFile.getAttributes()));
-        inHand.computeIfAbsent(session, any -> Collections.synchronizedList(new ArrayList<>()))
+        RunTracker.take(RunAttributes.runId(flowFile.getAttributes()));
+        inProgress
+                .computeIfAbsent(session, any -> Collections.synchronizedList(new ArrayList<>()))
                 .add(flowFile.getAttributes());
         arrived(flowFile);
     }
@@ -131,9 +132,9 @@ public abstract class RunProcessor extends AbstractSessionFactoryProcessor {
     }
 
     /** Call it once the session has committed or rolled back. */
-    void letGo(final ProcessSession session) {
-        Objects.requireNonNullElse(inHand.remove(session), List.<Map<String, String>>of())
-                .forEach(attributes -> Whereabouts.letGo(RunAttributes.runId(attributes)));
+    void release(final ProcessSession session) {
+        Objects.requireNonNullElse(inProgress.remove(session), List.<Map<String, String>>of())
+                .forEach(attributes -> RunTracker.release(RunAttributes.runId(attributes)));
     }
 
     /** The flow file is going to be tried again. */
@@ -143,26 +144,26 @@ public abstract class RunProcessor extends AbstractSessionFactoryProcessor {
                 new Penalty(this, flowFile.getAttributes(), Instant.now().plus(LONGEST_PENALTY)));
     }
 
-    private synchronized void takePost(final ProcessContext context, final ProcessSessionFactory sessions) {
-        if (post == null || post.stopped.getCount() == 0) {
-            final Post taken = new Post(sessions);
-            post = taken;
-            Whereabouts.add(taken);
+    private synchronized void startTracking(final ProcessContext context, final ProcessSessionFactory sessions) {
+        if (queues == null || queues.stopped.getCount() == 0) {
+            final OwnQueues taken = new OwnQueues(sessions);
+            queues = taken;
+            RunTracker.add(taken);
 
-            Thread.ofVirtual().name("Keep Runs Open").start(() -> makeRounds(context, taken));
+            Thread.ofVirtual().name("Keep Runs Open").start(() -> keepRunsOpen(context, taken));
         }
     }
 
-    private void makeRounds(final ProcessContext context, final Post own) {
+    private void keepRunsOpen(final ProcessContext context, final OwnQueues own) {
         try {
             while (!own.stopped.await(ROUND.toSeconds(), TimeUnit.SECONDS)) {
                 final List<Map<String, String>> files = new ArrayList<>(own.waiting());
-                synchronized (inHand) {
-                    inHand.values().forEach(files::addAll);
+                synchronized (inProgress) {
+                    inProgress.values().forEach(files::addAll);
                 }
                 files.removeIf(attributes -> !attributes.containsKey(RunAttributes.SEQUENCE)
                         || attributes.containsKey(RunAttributes.FINISHED));
-                files.forEach(attributes -> Whereabouts.sight(RunAttributes.runId(attributes)));
+                files.forEach(attributes -> RunTracker.noteFound(RunAttributes.runId(attributes)));
                 files.forEach(attributes -> keepOpen(context, attributes));
             }
         } catch (final InterruptedException e) {

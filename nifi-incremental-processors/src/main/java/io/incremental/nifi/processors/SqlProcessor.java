@@ -11,7 +11,7 @@ import io.incremental.nifi.run.Run;
 import io.incremental.nifi.run.RunAttributes;
 import io.incremental.nifi.run.RunError;
 import io.incremental.nifi.run.RunStatus;
-import io.incremental.nifi.run.Whereabouts;
+import io.incremental.nifi.run.RunTracker;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -172,7 +172,7 @@ public abstract class SqlProcessor extends RunProcessor implements VerifiablePro
             }
             // A rollback keeps the flow file's place in its queue, where a penalty would send it to the back.
             session.rollback();
-            letGo(session);
+            release(session);
         }
         if (!waiting.isEmpty()) {
             context.yield();
@@ -201,7 +201,7 @@ public abstract class SqlProcessor extends RunProcessor implements VerifiablePro
             if (run.ticket() != null
                     && !run.dryRun()
                     && !attributes.containsKey(RunAttributes.FINISHED)
-                    && Whereabouts.dueForTouch(run.id())) {
+                    && RunTracker.heartbeatDue(run.id())) {
                 connections.carryOut(
                         new Settings(context, attributes),
                         new KeepRunOpen(),
@@ -209,7 +209,7 @@ public abstract class SqlProcessor extends RunProcessor implements VerifiablePro
                         new Journal(getClass().getSimpleName()));
             }
         } catch (final RuntimeException e) {
-            getLogger().debug("A run could not be marked as active: {}", RunError.tidy(e.toString()));
+            getLogger().debug("A heartbeat of a run failed: {}", RunError.tidy(e.toString()));
         }
     }
 
@@ -235,10 +235,10 @@ public abstract class SqlProcessor extends RunProcessor implements VerifiablePro
         final String runId = RunAttributes.runId(flowFile.getAttributes());
         try {
             new Attempt(this, context, session, flowFile, getLogger()).carryOut();
-            Whereabouts.tried(runId, false);
+            RunTracker.tried(runId, false);
             return true;
         } catch (final Busy e) {
-            Whereabouts.tried(runId, true);
+            RunTracker.tried(runId, true);
             waitingRuns.announce(getLogger(), RunAttributes.run(flowFile.getAttributes()), e);
             waiting.add(flowFile, e);
             return false;

@@ -151,7 +151,7 @@ final class UpstreamQueues {
     }
 
     private static boolean reports(final Object component) {
-        return processor(component) instanceof RunProcessor processor && processor.isAtPost();
+        return processor(component) instanceof RunProcessor processor && processor.isTracked();
     }
 
     /** A funnel or a port has none. */

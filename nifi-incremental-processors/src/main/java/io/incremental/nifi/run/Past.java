@@ -6,9 +6,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a check of the rows behind the marks has found. The load that reads those rows stores it.
+ * What a check of the rows below the watermarks has found. The load that reads those rows stores it.
  *
- * @param feed the job, view and source that load the table; each feed has its own marks
+ * @param feed the job, view and source that load the table; each feed has its own watermarks
  * @param watermark the source's watermark column
  * @param columns the columns of the window's view
  * @param shared whether the table has other feeds
@@ -20,7 +20,7 @@ public record Past(
     /**
      * One branch's findings.
      *
-     * @param mark the table's mark; rows before it are late, or were erased
+     * @param mark the table's watermark; rows before it are late, or were erased
      * @param revision the stored state that was checked
      * @param identity the columns by which that state's rows are remembered; none before the first load
      * @param restart whether the whole branch is read, and its ranges are recorded anew

@@ -44,7 +44,7 @@ public record Report(
     }
 
     public static Report start(final Run run) {
-        final Ticket ticket = run.ticket();
+        final RunNumber ticket = run.ticket();
         return new Report(
                 FORMAT_VERSION,
                 run.job(),

@@ -11,7 +11,7 @@ public record Run(
         Phase phase,
         boolean dryRun,
         Parameters parameters,
-        @Nullable Ticket ticket) {
+        @Nullable RunNumber ticket) {
     private static final int MAX_NAME_LENGTH = 200;
 
     public Run {
@@ -22,7 +22,7 @@ public record Run(
         }
     }
 
-    public Run with(final Ticket issued) {
+    public Run with(final RunNumber issued) {
         return new Run(id, job, phase, dryRun, parameters, issued);
     }
 

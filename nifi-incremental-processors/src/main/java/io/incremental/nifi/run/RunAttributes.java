@@ -112,7 +112,7 @@ public final class RunAttributes {
         attributes.put(PHASE, run.phase().label());
         attributes.put(DRY_RUN, String.valueOf(run.dryRun()));
         run.parameters().asMap().forEach((name, value) -> attributes.put(PARAMETER + name, value));
-        final Ticket ticket = run.ticket();
+        final RunNumber ticket = run.ticket();
         if (ticket != null) {
             attributes.put(SEQUENCE, String.valueOf(ticket.number()));
             attributes.put(SEQUENCE_TABLE, ticket.table());
@@ -133,7 +133,7 @@ public final class RunAttributes {
                 .collect(Collectors.toMap(count -> ROWS + count.getKey(), count -> String.valueOf(count.getValue())));
     }
 
-    private static @Nullable Ticket ticket(final Map<String, String> attributes) {
+    private static @Nullable RunNumber ticket(final Map<String, String> attributes) {
         final String number = attributes.get(SEQUENCE);
         final String table = attributes.get(SEQUENCE_TABLE);
         if (number == null || table == null) {
@@ -142,7 +142,7 @@ public final class RunAttributes {
         if (!number.matches("\\d{1,18}")) {
             throw damaged(SEQUENCE);
         }
-        return new Ticket(Long.parseLong(number), table);
+        return new RunNumber(Long.parseLong(number), table);
     }
 
     private static Failure damaged(final String attribute) {

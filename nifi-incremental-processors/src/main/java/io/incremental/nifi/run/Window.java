@@ -12,10 +12,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param watermark the exact name of the watermark column in the persistent table; null for a key join
  * @param zone the time zone of zone-less watermarks
- * @param starts where the window starts for each branch that has a mark; the empty name stands for no branch
+ * @param starts where the window starts for each branch that has a watermark; the empty name stands for no branch
  * @param columns the exact names of the view's columns
  * @param reload the range to load again, besides the window
- * @param past what the window holds from behind the marks; null unless it starts at marks
+ * @param past the older rows that the window holds too; null unless it starts at watermarks
  */
 public record Window(
         Relation view,
@@ -36,7 +36,7 @@ public record Window(
     }
 
     /**
-     * How the view chose its rows, where marks alone do not say.
+     * How the view chose its rows, where watermarks alone do not say.
      *
      * @param sourceWatermark the watermark's name in the view, if that differs
      * @param range the range that the job's parameters gave
@@ -45,7 +45,7 @@ public record Window(
      */
     public record Strategy(
             @Nullable String sourceWatermark, @Nullable Range range, List<String> joinKey, boolean batches) {
-        public static final Strategy MARKS = new Strategy(null, null, List.of(), false);
+        public static final Strategy WATERMARKS = new Strategy(null, null, List.of(), false);
     }
 
     /**

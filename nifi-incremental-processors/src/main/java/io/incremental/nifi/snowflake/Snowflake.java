@@ -12,14 +12,20 @@ import io.incremental.nifi.schedule.NativeRefresh;
 import io.incremental.nifi.schedule.ScheduledTask;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.sql.Syntax.Casing;
+import io.incremental.nifi.sql.Syntax.Feature;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Set;
 
 /** Snowflake as a warehouse. */
 public final class Snowflake implements Dialect {
-    public static final Syntax SYNTAX = Syntax.SNOWFLAKE;
+    public static final Syntax SYNTAX = new Syntax(
+            "snowflake",
+            Casing.UPPER,
+            Set.of(Feature.BACKSLASH_ESCAPES, Feature.SLASH_COMMENTS, Feature.FILE_URLS, Feature.SCRIPT_BLOCKS));
 
     @Override
     public boolean serves(final DatabaseMetaData metadata) throws SQLException {
@@ -43,7 +49,7 @@ public final class Snowflake implements Dialect {
 
     @Override
     public Relation scratch(final Relation table, final String role) {
-        return table.companion(syntax(), role);
+        return table.derived(syntax(), role);
     }
 
     @Override

@@ -37,7 +37,7 @@ final class TaskGraph {
         this.warehouse = warehouse;
         this.stream = stream;
         this.schema = new Relation(table.qualifier());
-        this.own = table.companion(warehouse.syntax(), "TASK").name();
+        this.own = table.derived(warehouse.syntax(), "TASK").name();
         final Stage show = warehouse.stage("Look Up Tasks", "task/show", Map.of("schema", schema));
         for (final Shown row : Shown.all(warehouse, show)) {
             final List<String> predecessors = Json.read(row.get("predecessors"), String[].class).stream()

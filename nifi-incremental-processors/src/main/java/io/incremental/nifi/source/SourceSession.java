@@ -1,10 +1,10 @@
 package io.incremental.nifi.source;
 
+import io.incremental.nifi.plan.Cancellation;
 import io.incremental.nifi.plan.Executor;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
-import io.incremental.nifi.plan.Watch;
 import io.incremental.nifi.run.RunError;
 import io.incremental.nifi.template.TemplateFolder;
 import io.incremental.nifi.template.Templates;
@@ -38,7 +38,7 @@ public final class SourceSession implements AutoCloseable {
     }
 
     interface ResultReader {
-        long read(ResultSet results, Watch watch) throws SQLException;
+        long read(ResultSet results, Cancellation cancellation) throws SQLException;
     }
 
     SourceSession(final Warehouse warehouse, final Connection connection) throws SQLException {
@@ -78,7 +78,7 @@ public final class SourceSession implements AutoCloseable {
 
     List<Row> rows(final Stage stage) {
         final List<Row> rows = new ArrayList<>();
-        query(stage, (results, watch) -> {
+        query(stage, (results, cancellation) -> {
             rows.addAll(Row.allOf(results));
             return rows.size();
         });
@@ -87,26 +87,26 @@ public final class SourceSession implements AutoCloseable {
 
     /** Streams a query's rows, and returns their number. */
     public long forEach(final Stage stage, final RowReader reader) {
-        return query(stage, (results, watch) -> {
+        return query(stage, (results, cancellation) -> {
             long rows = 0;
             for (; results.next(); rows++) {
                 reader.read(results);
             }
             // A driver may end a cancelled result as if it were complete.
-            watch.check();
+            cancellation.check();
             return rows;
         });
     }
 
     long query(final Stage stage, final ResultReader reader) {
-        return perform(stage, (source, watch) -> {
-            final Statement statement = watch.statement(source);
+        return perform(stage, (source, cancellation) -> {
+            final Statement statement = cancellation.statement(source);
             statement.setFetchSize(vendor.fetchSize());
             final ResultSet results =
                     statement.executeQuery(warehouse.executor().tagged(stage));
             // NiFi wraps what a service returns in a proxy, which would slow down the reading of each value.
             final long rows = reader.read(
-                    results.isWrapperFor(ResultSet.class) ? results.unwrap(ResultSet.class) : results, watch);
+                    results.isWrapperFor(ResultSet.class) ? results.unwrap(ResultSet.class) : results, cancellation);
             // After a failure it is left to the connection, because closing it would first read the remaining rows.
             statement.close();
             return rows;
@@ -114,14 +114,14 @@ public final class SourceSession implements AutoCloseable {
     }
 
     public long perform(final Stage stage, final Executor.Work work) {
-        return warehouse.executor().readElsewhere(stage, connection, vendor::classify, (source, watch) -> {
+        return warehouse.executor().readElsewhere(stage, connection, vendor::classify, (source, cancellation) -> {
             unusable = true;
             if (!begun) {
                 begun = true;
                 source.setAutoCommit(false);
                 execute(vendor.setUp());
             }
-            final long rows = work.run(source, watch);
+            final long rows = work.run(source, cancellation);
             unusable = false;
             return rows;
         });

@@ -11,6 +11,7 @@ import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.sql.Times;
 import io.incremental.nifi.sql.ValueType;
 import java.math.BigDecimal;
+import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -22,6 +23,8 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +58,11 @@ public interface Vendor {
     /** False if the name before a table's is that of a JDBC catalog. */
     default boolean hasSchemas() {
         return true;
+    }
+
+    /** The tables of a schema whose rows are also read through a parent table. */
+    default Set<String> partitions(final Connection connection, final String schema) throws SQLException {
+        return Set.of();
     }
 
     /** Whether a primary key is sure to be unique. Many analytic databases only record it. */

@@ -14,14 +14,14 @@ import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
 /** The registry of source databases. Any that it lacks is read through JDBC 4.2 and standard SQL. */
-final class Vendors {
+public final class Vendors {
     private static final List<Vendor> ALL = ServiceLoader.load(Vendor.class, Vendor.class.getClassLoader()).stream()
             .map(ServiceLoader.Provider::get)
             .toList();
 
     private Vendors() {}
 
-    static Vendor of(final DatabaseMetaData metadata) throws SQLException {
+    public static Vendor of(final DatabaseMetaData metadata) throws SQLException {
         for (final Vendor vendor : ALL) {
             if (vendor.serves(metadata)) {
                 return vendor.adjustedTo(metadata);

@@ -13,11 +13,11 @@ import org.jspecify.annotations.Nullable;
  * relations are equal if they are one object, however they are spelled.
  *
  * @param identity what the catalog resolves the name to; the same for every spelling, and fit to be stored
- * @param companionQualifier how the schema of the objects that serve this one is spelled
+ * @param derivedQualifier how the schema of the {@link #derived} names is spelled
  */
-public record Relation(List<String> parts, List<String> identity, List<String> companionQualifier) {
+public record Relation(List<String> parts, List<String> identity, List<String> derivedQualifier) {
 
-    /** PostgreSQL's limit, kept everywhere so that a companion has one name on every warehouse. */
+    /** PostgreSQL's limit, kept everywhere so that a bookkeeping table has one name on every warehouse. */
     public static final int PORTABLE_NAME_BYTES = 63;
 
     private static final int DIGEST_LENGTH = 8;
@@ -25,7 +25,7 @@ public record Relation(List<String> parts, List<String> identity, List<String> c
     public Relation {
         parts = List.copyOf(parts);
         identity = List.copyOf(identity);
-        companionQualifier = List.copyOf(companionQualifier);
+        derivedQualifier = List.copyOf(derivedQualifier);
     }
 
     /** A name that the catalog gave, or that needs no resolving. */
@@ -45,8 +45,8 @@ public record Relation(List<String> parts, List<String> identity, List<String> c
         return parts.subList(0, parts.size() - 1);
     }
 
-    /** An object that serves this one, in the same schema. */
-    public Relation companion(final Syntax syntax, final String role) {
+    /** The name of an object that serves this one, such as ORDERS__LOADS, in the same schema. */
+    public Relation derived(final Syntax syntax, final String role) {
         final String ending = "__" + syntax.fold(role);
         String stem = name();
         if (bytes(stem + ending) > PORTABLE_NAME_BYTES) {
@@ -59,10 +59,10 @@ public record Relation(List<String> parts, List<String> identity, List<String> c
         return sibling(syntax, stem + ending);
     }
 
-    /** The object of that exact name, among this one's companions. */
+    /** The object of that exact name, in the schema of the {@link #derived} ones. */
     public Relation sibling(final Syntax syntax, final String other) {
         return new Relation(
-                Stream.concat(companionQualifier.stream(), Stream.of(other)).toList(),
+                Stream.concat(derivedQualifier.stream(), Stream.of(other)).toList(),
                 Stream.concat(identity.stream().limit(identity.size() - 1L), Stream.of(syntax.canonical(other)))
                         .toList());
     }

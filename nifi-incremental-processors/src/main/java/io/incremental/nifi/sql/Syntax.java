@@ -3,32 +3,12 @@ package io.incremental.nifi.sql;
 import java.util.Locale;
 import java.util.Set;
 
-/** How a warehouse reads names and text. */
-public enum Syntax {
-    POSTGRESQL(
-            "postgresql",
-            Casing.LOWER,
-            Set.of(Feature.E_STRINGS, Feature.TAGGED_DOLLAR_QUOTES, Feature.NESTED_COMMENTS, Feature.ATOMIC_BLOCKS)),
-    DUCKDB("duckdb", Casing.IGNORED, Set.of(Feature.TAGGED_DOLLAR_QUOTES, Feature.NESTED_COMMENTS)),
-    SNOWFLAKE(
-            "snowflake",
-            Casing.UPPER,
-            Set.of(Feature.BACKSLASH_ESCAPES, Feature.SLASH_COMMENTS, Feature.FILE_URLS, Feature.SCRIPT_BLOCKS));
-
-    private final String folder;
-    private final Casing casing;
-    private final Set<Feature> features;
-
-    Syntax(final String folder, final Casing casing, final Set<Feature> features) {
-        this.folder = folder;
-        this.casing = casing;
-        this.features = features;
-    }
-
-    public String folder() {
-        return folder;
-    }
-
+/**
+ * How a warehouse reads names and text.
+ *
+ * @param folder the folder of its templates
+ */
+public record Syntax(String folder, Casing casing, Set<Feature> features) {
     /** What becomes of an unquoted name. */
     public enum Casing {
         UPPER,

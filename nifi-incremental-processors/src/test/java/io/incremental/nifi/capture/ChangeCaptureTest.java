@@ -21,8 +21,8 @@ import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.Run;
 import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.template.TemplateFolder;
+import io.incremental.nifi.testing.Syntaxes;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -135,7 +135,7 @@ class ChangeCaptureTest {
             refill("raw", "(5000000000, 'wide', NULL)");
             assertThat(start().through(load).succeeded().counts()).isEqualTo("read=1 inserted=1");
             assertThat(db.rows("SELECT id FROM rv ORDER BY 1")).containsExactly("1", "2", "5000000000");
-            boolean postgresql = db.syntax() == Syntax.POSTGRESQL;
+            boolean postgresql = db.syntax() == Syntaxes.POSTGRESQL;
             assertThat(state()).isEqualTo(postgresql ? State.RESHAPED : State.INTACT);
             install("chg", false);
             assertThat(take("chg"))

@@ -8,7 +8,6 @@ import io.incremental.nifi.contract.Warehouses;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Locale;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 
@@ -18,7 +17,7 @@ class FormatOneTest {
         @Test
         void theQueuedRunFinishesAndTheNextBuildsOnIt() throws IOException {
             Path folder = Path.of("src/test/resources/compatibility/format-1")
-                    .resolve(db.syntax().name().toLowerCase(Locale.ROOT));
+                    .resolve(db.syntax().folder());
             StoredState state = new StoredState(db, folder);
             if (Bundle.REGENERATE && !Files.exists(folder)) {
                 state.store(leaveARunHalfDone());

@@ -3,7 +3,7 @@ package io.incremental.nifi.compatibility;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.incremental.nifi.contract.Database;
 import io.incremental.nifi.contract.Passage;
-import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.testing.Syntaxes;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -53,14 +53,14 @@ record StoredState(Database db, Path folder) {
         db.rows("SELECT table_name FROM information_schema.tables WHERE table_schema = CURRENT_SCHEMA()"
                         + " AND table_type = 'BASE TABLE' ORDER BY 1")
                 .forEach(table -> statements.addAll(dump(table)));
-        statements.addAll(db.rows(db.syntax() == Syntax.DUCKDB ? """
+        statements.addAll(db.rows(db.syntax() == Syntaxes.DUCKDB ? """
                 SELECT RTRIM(sql, ';') || E';\\nCOMMENT ON VIEW ' || view_name
                     || ' IS ''' || REPLACE(comment, '''', '''''') || ''''
                 FROM duckdb_views() WHERE NOT internal ORDER BY view_name <> 'rv', view_name""" : """
                 SELECT FORMAT(E'CREATE VIEW %1$I AS%2$s\\nCOMMENT ON VIEW %1$I IS %3$L', viewname, definition,
                     OBJ_DESCRIPTION(viewname::REGCLASS))
                 FROM pg_views WHERE schemaname = CURRENT_SCHEMA() ORDER BY viewname <> 'rv', viewname"""));
-        statements.addAll(db.rows(db.syntax() == Syntax.DUCKDB ? DUCKDB_EXTRAS : POSTGRESQL_EXTRAS));
+        statements.addAll(db.rows(db.syntax() == Syntaxes.DUCKDB ? DUCKDB_EXTRAS : POSTGRESQL_EXTRAS));
         write("schema.sql", String.join(BETWEEN_STATEMENTS, statements) + ";");
         write(
                 "attributes.json",
@@ -71,13 +71,13 @@ record StoredState(Database db, Path folder) {
     private List<String> dump(String table) {
         String from = " FROM information_schema.columns WHERE table_schema = CURRENT_SCHEMA() AND table_name = '"
                 + table + "' ORDER BY ordinal_position";
-        String type = db.syntax() == Syntax.DUCKDB
+        String type = db.syntax() == Syntaxes.DUCKDB
                 ? "data_type"
                 : "data_type || COALESCE('(' || character_maximum_length || ')', '')";
         List<String> statements = new ArrayList<>();
         statements.add("CREATE TABLE %s (%s)"
                 .formatted(table, String.join(", ", db.rows("SELECT column_name || ' ' || " + type + from))));
-        statements.addAll(db.rows((db.syntax() == Syntax.DUCKDB
+        statements.addAll(db.rows((db.syntax() == Syntaxes.DUCKDB
                         ? "SELECT 'ALTER TABLE %1$s ADD ' || constraint_text FROM duckdb_constraints()"
                                 + " WHERE table_name = '%1$s' AND constraint_type = 'PRIMARY KEY'"
                         : "SELECT indexdef FROM pg_indexes WHERE schemaname = CURRENT_SCHEMA() AND tablename = '%s'")

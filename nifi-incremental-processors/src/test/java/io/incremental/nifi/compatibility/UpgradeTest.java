@@ -9,12 +9,11 @@ import io.incremental.nifi.contract.TestWarehouse;
 import io.incremental.nifi.contract.Warehouses;
 import io.incremental.nifi.processors.ExtractTable;
 import io.incremental.nifi.processors.ReconcileDeletes;
-import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.testing.Syntaxes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 
@@ -70,14 +69,14 @@ class UpgradeTest {
         @Test
         void loadsGoOnWithNothingLostDoubledOrBroughtBack() throws IOException {
             Path folder = Path.of("src/test/resources/compatibility/format-1/defaults")
-                    .resolve(db.syntax().name().toLowerCase(Locale.ROOT));
+                    .resolve(db.syntax().folder());
             StoredState state = new StoredState(db, folder);
             if (Bundle.REGENERATE && !Files.exists(folder)) {
                 state.store(loadAndLeaveARunQueued());
                 return;
             }
             Passage queued = state.restore();
-            if (db.syntax() == Syntax.POSTGRESQL) {
+            if (db.syntax() == Syntaxes.POSTGRESQL) {
                 // The stored files have the key's index alone.
                 db.execute("ALTER TABLE src ADD PRIMARY KEY USING INDEX src_pkey");
             }

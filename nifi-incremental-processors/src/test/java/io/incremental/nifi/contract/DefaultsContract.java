@@ -3,7 +3,7 @@ package io.incremental.nifi.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.incremental.nifi.processors.RunView;
-import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.testing.Syntaxes;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -73,7 +73,7 @@ abstract class DefaultsContract extends Contract {
         assertThat(run(load).counts()).isEqualTo("read=4 inserted=1 skipped=3");
         refill("src", "(2, 'b', 1), (3, 'c', 1)");
         // Snowflake has no system column that tells this from a delete and an insert.
-        Step landing = db.syntax() == Syntax.SNOWFLAKE ? load.with("Source Is Refilled", "true") : load;
+        Step landing = db.syntax() == Syntaxes.SNOWFLAKE ? load.with("Source Is Refilled", "true") : load;
         assertThat(run(landing).counts()).isEqualTo("read=2 inserted=2");
         assertThat(target()).containsExactly("1|a", "1|a", "1|a", "2|b", "2|b", "3|c");
 

@@ -2,7 +2,7 @@ package io.incremental.nifi.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.testing.Syntaxes;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -119,7 +119,7 @@ public abstract class DeferredMergeContract extends DeferredMergeModelContract {
         createLog("(1, 'a', 10, 'I'), (2, 'b', 10, 'I')");
         Step step = streamed("Stream Type", "Standard", "On Broken Stream", "Re-Read Source");
         deploy(step).succeeded();
-        db.execute("DROP TABLE src" + (db.syntax() == Syntax.POSTGRESQL ? " CASCADE" : ""));
+        db.execute("DROP TABLE src" + (db.syntax() == Syntaxes.POSTGRESQL ? " CASCADE" : ""));
         createLog("(2, 'b', 10, 'I')");
         db.execute("DELETE FROM src");
         start().through(step).failed("BAD_DATA", "is empty");

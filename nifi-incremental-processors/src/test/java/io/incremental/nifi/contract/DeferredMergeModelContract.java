@@ -3,7 +3,7 @@ package io.incremental.nifi.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.incremental.nifi.processors.DeferredMergeTask;
-import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.testing.Syntaxes;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -23,13 +23,13 @@ public abstract class DeferredMergeModelContract extends Contract {
 
     /** Whether changes are found by comparison unless triggers are asked for. Then a log is purged after its merge. */
     protected boolean compares() {
-        return db.syntax() == Syntax.DUCKDB;
+        return db.syntax() == Syntaxes.DUCKDB;
     }
 
     /** Before and after each merge, with redeploys and lost connections between. {@code seeds} sets the count. */
     @TestFactory
     Stream<DynamicTest> theViewAndTheTableEqualTheModel() {
-        int seeds = Integer.getInteger("seeds", db.syntax() == Syntax.SNOWFLAKE ? 1 : 2);
+        int seeds = Integer.getInteger("seeds", db.syntax() == Syntaxes.SNOWFLAKE ? 1 : 2);
         return IntStream.range(0, seeds * 6)
                 .mapToObj(seed -> DynamicTest.dynamicTest("seed " + seed, () -> check(seed)));
     }

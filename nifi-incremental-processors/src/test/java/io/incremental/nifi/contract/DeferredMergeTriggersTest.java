@@ -85,7 +85,7 @@ class DeferredMergeTriggersTest {
         @Test
         void aViewIsRefusedAsASource() {
             db.execute("CREATE VIEW src AS SELECT 1 AS id, 1 AS ts");
-            deploy(deferred()).failed("UNSUPPORTED", "view", "Snowflake");
+            deploy(deferred()).failed("UNSUPPORTED", "view", "no streams on views");
         }
 
         @ParameterizedTest

@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.incremental.nifi.processors.DynamicTable;
 import io.incremental.nifi.processors.RunView;
-import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.testing.Syntaxes;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -71,7 +71,7 @@ public abstract class DynamicRefreshContract extends Contract {
 
     @Test
     void onlyATransformThatIsKnownToReadItsOwnRowIsIncremental() {
-        boolean postgresql = db.syntax() == Syntax.POSTGRESQL;
+        boolean postgresql = db.syntax() == Syntaxes.POSTGRESQL;
         db.execute(
                 postgresql
                         ? "CREATE FUNCTION total() RETURNS bigint LANGUAGE sql STABLE AS 'SELECT COUNT(*) FROM src'"
@@ -243,7 +243,7 @@ public abstract class DynamicRefreshContract extends Contract {
 
     @Test
     void grantsSurviveARebuildAndTypesWithoutEqualityAreCompared() {
-        assumeTrue(db.syntax() == Syntax.POSTGRESQL);
+        assumeTrue(db.syntax() == Syntaxes.POSTGRESQL);
         run(copy());
         db.execute("GRANT SELECT ON tgt TO PUBLIC");
         Step json = copy("Query", "SELECT id, to_json(val) AS val, ARRAY[ts] AS ts FROM src");

@@ -3,7 +3,7 @@ package io.incremental.nifi.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.incremental.nifi.processors.DynamicTable;
-import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.testing.Syntaxes;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -117,7 +117,7 @@ public abstract class DynamicTableContract extends Contract {
                     .as("round %d", round)
                     .containsExactlyInAnyOrderElementsOf(
                             history ? Change.history(held, soft, retain, true) : Change.current(held, soft, retain));
-            if (round > 1 && db.syntax() != Syntax.SNOWFLAKE) {
+            if (round > 1 && db.syntax() != Syntaxes.SNOWFLAKE) {
                 assertThat(refreshed.notes()).anyMatch(note -> note.contains("incrementally"));
             }
         }

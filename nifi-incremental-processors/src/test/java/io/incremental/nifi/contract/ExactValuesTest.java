@@ -3,6 +3,7 @@ package io.incremental.nifi.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.testing.Syntaxes;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -40,11 +41,11 @@ class ExactValuesTest extends SourceContract {
     static Stream<Arguments> pairs() {
         return Arrays.stream(Origin.values())
                 .flatMap(origin ->
-                        Stream.of(Syntax.POSTGRESQL, Syntax.DUCKDB).map(syntax -> Arguments.of(origin, syntax)));
+                        Stream.of(Syntaxes.POSTGRESQL, Syntaxes.DUCKDB).map(syntax -> Arguments.of(origin, syntax)));
     }
 
     private static List<Value> values(Origin origin) {
-        String text = Syntax.DUCKDB.literal("\uFEFF" + TEXT);
+        String text = Syntaxes.DUCKDB.literal("\uFEFF" + TEXT);
         List<Value> values = new ArrayList<>(List.of(
                 new Value("VARCHAR(60)", origin == Origin.MARIADB ? text.replace("\\", "\\\\") : text, text),
                 new Value("VARCHAR(5)", "''"),
@@ -160,7 +161,7 @@ class ExactValuesTest extends SourceContract {
 
         for (int index = 0; index < values.size(); index++) {
             Value value = values.get(index);
-            String expected = warehouse == Syntax.DUCKDB ? value.inDuckDb() : value.expected();
+            String expected = warehouse == Syntaxes.DUCKDB ? value.inDuckDb() : value.expected();
             String column = expected.startsWith("text ") ? "CAST(c" + index + " AS text)" : "c" + index;
             assertThat(db.rows("SELECT COUNT(CASE WHEN %s = %s THEN 1 END), COUNT(*) - COUNT(c%d) FROM tgt"
                             .formatted(column, expected.replaceFirst("^text ", ""), index)))
@@ -184,7 +185,7 @@ class ExactValuesTest extends SourceContract {
 
     @Test
     void nanosecondsAreDroppedOnlyOnRequest() throws SQLException {
-        into(Syntax.POSTGRESQL);
+        into(Syntaxes.POSTGRESQL);
         source(Origin.DUCKDB, "ts TIMESTAMP_NS", "('2024-01-01 10:00:00.123456999')");
         extract().send(start()).failed("BAD_DATA", "ts", "Truncate To Microseconds");
         pull("Truncate To Microseconds", "true");
@@ -194,7 +195,7 @@ class ExactValuesTest extends SourceContract {
 
     @Test
     void postgresqlKeepsItsOwnTypes() throws SQLException {
-        into(Syntax.POSTGRESQL);
+        into(Syntaxes.POSTGRESQL);
         source(
                 Origin.POSTGRESQL,
                 "tags TEXT[], span INT4RANGE, amount NUMERIC, code CHAR(3), ts INTEGER",
@@ -220,7 +221,7 @@ class ExactValuesTest extends SourceContract {
             """)
     void aValueThatTheWarehouseCannotHoldIsRefusedByColumnName(String type, String value, String reason)
             throws SQLException {
-        into(Syntax.POSTGRESQL);
+        into(Syntaxes.POSTGRESQL);
         source(Origin.MARIADB, "odd " + type + ", ts INTEGER", "(" + value + ", 1)");
         extract().send(start()).failed("BAD_DATA", "'odd'", reason);
         assertThat(db.objects()).doesNotContain("tgt");
@@ -241,7 +242,7 @@ class ExactValuesTest extends SourceContract {
     }
 
     private void into(Syntax warehouse) throws SQLException {
-        if (warehouse == Syntax.POSTGRESQL) {
+        if (warehouse == Syntaxes.POSTGRESQL) {
             db.close();
             db = new Database(Warehouses.postgresql());
         }

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.incremental.nifi.processors.ForEach;
 import io.incremental.nifi.processors.ReconcileDeletes;
-import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.testing.Syntaxes;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.Map;
@@ -79,7 +79,7 @@ public abstract class ExtractContract extends SourceContract {
     @Test
     void c30KeepsNoStateForRowsThatShareTheMark() {
         source(Origin.POSTGRESQL, "");
-        int rows = db.syntax() == Syntax.SNOWFLAKE ? 200 : 100_000;
+        int rows = db.syntax() == Syntaxes.SNOWFLAKE ? 200 : 100_000;
         source.execute("INSERT INTO src SELECT n, 'v', " + TEN + " FROM generate_series(1, " + rows + ") AS n");
         pull();
         assertThat(pull().counts()).isEqualTo("read=%d skipped=%d".formatted(rows, rows));

@@ -67,7 +67,7 @@ class FlowFileContentTest extends Contract {
         ProcessSession session = runner.getProcessSessionFactory().createSession();
         ProcessSessionFactory sessions = () -> answering(ProcessSession.class, session, answers);
         runner.getProcessor().onTrigger(answering(ProcessContext.class, runner.getProcessContext(), answers), sessions);
-        ((RunProcessor) runner.getProcessor()).leavePost();
+        ((RunProcessor) runner.getProcessor()).stopTracking();
 
         return Step.outcome(runner, run);
     }

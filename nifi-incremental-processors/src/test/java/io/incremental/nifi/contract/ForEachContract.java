@@ -3,6 +3,8 @@ package io.incremental.nifi.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.incremental.nifi.processors.AwaitUpstream;
+import io.incremental.nifi.processors.DeferredMergeTask;
+import io.incremental.nifi.processors.DynamicTable;
 import io.incremental.nifi.processors.ForEach;
 import io.incremental.nifi.processors.StartJob;
 import java.io.IOException;
@@ -215,6 +217,24 @@ abstract class ForEachContract extends Contract {
                 .singleElement()
                 .asString()
                 .contains("No table");
+    }
+
+    @Test
+    void theTablesOfChangeCaptureAreNoItems() {
+        needs(TestWarehouse.Feature.DRIVER_CATALOG);
+        db.execute("CREATE TABLE log (id INTEGER, ts INTEGER)", "INSERT INTO log VALUES (1, 1)");
+        String[] ofLog = {"Source", "log", "Business Key", "id", "Version Columns", "ts"};
+        start().through(
+                        step(DeferredMergeTask.class, "Table Name", "log_merged")
+                                .with(ofLog),
+                        step(DynamicTable.class, "Table Name", "log_current", "Mode", "Current")
+                                .with(ofLog))
+                .succeeded();
+        Step tables = forEach("Items From", "Tables", "Table Pattern", "log*")
+                .with("Schema", db.rows("SELECT CURRENT_SCHEMA()").getFirst());
+        assertThat(parameter(new Queue(tables).send(start()), "table"))
+                .map(String::toLowerCase)
+                .containsExactly("log", "log_current", "log_merged");
     }
 
     @Test

@@ -302,7 +302,7 @@ abstract class JoinContract extends Contract {
             }
         });
 
-        // With nothing to write, a load on Snowflake would take no turn.
+        // With nothing to write, a load on Snowflake would take no lock.
         Passage replayed = new Queue(load("a").with("Source", "src_b")).one(fork.with("flowfile.replay", "true"));
 
         assertThat(waited).isTrue();

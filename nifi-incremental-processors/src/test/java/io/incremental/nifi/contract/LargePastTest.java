@@ -3,7 +3,7 @@ package io.incremental.nifi.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.incremental.nifi.processors.ExtractTable;
-import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.testing.Syntaxes;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -29,7 +29,7 @@ class LargePastTest {
         void fill(Origin origin, boolean asIds) {
             ids = asIds;
             source = origin == null ? db : origin.open();
-            rows = origin == Origin.DUCKDB || (origin == null && db.syntax() == Syntax.DUCKDB)
+            rows = origin == Origin.DUCKDB || (origin == null && db.syntax() == Syntaxes.DUCKDB)
                     ? 200_000
                     : origin == Origin.H2 ? 10_000 : 20_000;
             source.execute("CREATE TABLE src (id INTEGER, val VARCHAR(40), ts %s)"

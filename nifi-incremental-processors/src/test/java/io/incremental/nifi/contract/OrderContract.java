@@ -2,7 +2,7 @@ package io.incremental.nifi.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.testing.Syntaxes;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -31,7 +31,7 @@ abstract class OrderContract extends Contract {
     @TestFactory
     Stream<DynamicTest> theTableEqualsTheModel() {
         db.execute(Change.createTable("src"));
-        int seeds = Integer.getInteger("seeds", db.syntax() == Syntax.SNOWFLAKE ? 1 : 3);
+        int seeds = Integer.getInteger("seeds", db.syntax() == Syntaxes.SNOWFLAKE ? 1 : 3);
         return IntStream.range(0, seeds * KINDS.size())
                 .mapToObj(seed ->
                         DynamicTest.dynamicTest("seed " + seed, () -> check(seed, KINDS.get(seed % KINDS.size()))));

@@ -1,7 +1,7 @@
 package io.incremental.nifi.contract;
 
-import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.testing.MariaDbServer;
+import io.incremental.nifi.testing.Syntaxes;
 import java.util.UUID;
 
 /** The kinds of database that tests extract from. H2 stands for those that only speak standard JDBC. */
@@ -22,8 +22,8 @@ public enum Origin {
                 switch (this) {
                     case POSTGRESQL -> Warehouses.postgresql();
                     case DUCKDB -> Warehouses.duckDb();
-                    case MARIADB -> Warehouses.at(MariaDbServer.shared().newDatabase(), Syntax.DUCKDB);
-                    case H2 -> Warehouses.at("jdbc:h2:mem:" + UUID.randomUUID(), Syntax.SNOWFLAKE);
+                    case MARIADB -> Warehouses.at(MariaDbServer.shared().newDatabase(), Syntaxes.DUCKDB);
+                    case H2 -> Warehouses.at("jdbc:h2:mem:" + UUID.randomUUID(), Syntaxes.SNOWFLAKE);
                 });
     }
 }

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.incremental.nifi.processors.ReconcileDeletes;
 import io.incremental.nifi.processors.RunView;
 import io.incremental.nifi.snowflake.Snowflake;
-import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.testing.Syntaxes;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
@@ -162,7 +162,7 @@ abstract class ReconcileContract extends SourceContract {
 
     @Test
     void aReconcileBetweenAnExtractsReadAndItsMergeIsNotUndone() {
-        assumeTrue(db.syntax() == Syntax.SNOWFLAKE, "elsewhere the source is read in the table's turn");
+        assumeTrue(db.syntax() == Syntaxes.SNOWFLAKE, "elsewhere the source is read in the table's turn");
         source(Origin.DUCKDB, "(1, 'a', '2024-01-01'), (2, 'b', '2024-01-01')");
         Step rows = extract("Business Key", "id");
         start().through(rows).succeeded();
@@ -284,7 +284,7 @@ abstract class ReconcileContract extends SourceContract {
 
     @Test
     void aRowThatMovedIsNotReportedAsDeleted() {
-        assumeTrue(db.syntax() == Syntax.POSTGRESQL, "only there does an update move a row");
+        assumeTrue(db.syntax() == Syntaxes.POSTGRESQL, "only there does an update move a row");
         load();
         db.execute("DELETE FROM src WHERE id = 2");
         db.tap(sql -> {

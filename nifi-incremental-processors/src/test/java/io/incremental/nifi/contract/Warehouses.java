@@ -2,6 +2,7 @@ package io.incremental.nifi.contract;
 
 import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.testing.PostgresServer;
+import io.incremental.nifi.testing.Syntaxes;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -14,11 +15,11 @@ public final class Warehouses {
         return at(
                 "jdbc:duckdb:memory:"
                         + UUID.randomUUID().toString().replace("-", "").replaceFirst(".", "d"),
-                Syntax.DUCKDB);
+                Syntaxes.DUCKDB);
     }
 
     public static TestWarehouse postgresql() {
-        return at(PostgresServer.shared().newDatabase(), Syntax.POSTGRESQL);
+        return at(PostgresServer.shared().newDatabase(), Syntaxes.POSTGRESQL);
     }
 
     static TestWarehouse at(String url, Syntax syntax) {

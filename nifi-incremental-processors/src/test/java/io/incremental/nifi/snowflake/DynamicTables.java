@@ -1,6 +1,6 @@
 package io.incremental.nifi.snowflake;
 
-import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.testing.Syntaxes;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -71,7 +71,8 @@ final class DynamicTables {
         }
         return tables.entrySet().stream()
                 .map(table -> fields.stream()
-                        .map(field -> Syntax.SNOWFLAKE.literal(table.getValue().get(field)) + " AS \"" + field + '"')
+                        .map(field ->
+                                Syntaxes.SNOWFLAKE.literal(table.getValue().get(field)) + " AS \"" + field + '"')
                         .collect(Collectors.joining(", ", "SELECT ", ", COUNT(*) AS \"rows\" FROM " + table.getKey())))
                 .collect(Collectors.joining(" UNION ALL "));
     }

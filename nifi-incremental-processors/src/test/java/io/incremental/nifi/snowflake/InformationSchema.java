@@ -2,7 +2,7 @@ package io.incremental.nifi.snowflake;
 
 import io.incremental.nifi.snowflake.Translation.Definition;
 import io.incremental.nifi.snowflake.Translation.Type;
-import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.testing.Syntaxes;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -137,6 +137,6 @@ final class InformationSchema {
     }
 
     static String literal(String text) {
-        return text == null ? "NULL" : Syntax.DUCKDB.literal(text);
+        return text == null ? "NULL" : Syntaxes.DUCKDB.literal(text);
     }
 }

@@ -2,6 +2,7 @@ package io.incremental.nifi.snowflake;
 
 import io.incremental.nifi.contract.TestWarehouse;
 import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.testing.Syntaxes;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -40,7 +41,7 @@ public final class LiveSnowflake implements TestWarehouse {
 
     @Override
     public Syntax syntax() {
-        return Syntax.SNOWFLAKE;
+        return Syntaxes.SNOWFLAKE;
     }
 
     @Override

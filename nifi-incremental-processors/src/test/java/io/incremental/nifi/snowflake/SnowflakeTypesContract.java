@@ -9,7 +9,7 @@ import io.incremental.nifi.contract.Passage;
 import io.incremental.nifi.contract.Step;
 import io.incremental.nifi.processors.ExtractTable;
 import io.incremental.nifi.processors.RunSql;
-import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.testing.Syntaxes;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -101,7 +101,7 @@ abstract class SnowflakeTypesContract extends Contract {
             source.execute(
                     "CREATE TABLE src (id INTEGER, val TEXT, amount NUMERIC(38,10), at_time TIMESTAMP, zoned TIMESTAMPTZ,"
                             + " bytes BYTEA, flag BOOLEAN, doc JSON, on_day DATE)",
-                    "INSERT INTO src VALUES (1, " + Syntax.POSTGRESQL.literal(text)
+                    "INSERT INTO src VALUES (1, " + Syntaxes.POSTGRESQL.literal(text)
                             + ", -1234567890123456789012345678.0123456789,"
                             + " '2024-03-10 02:30:00.000001', '2024-01-01 05:30:00.5+05:30', '\\x00ff5c22', TRUE, '{\"a\": 7}',"
                             + " '9999-12-31')",

@@ -1,6 +1,6 @@
 package io.incremental.nifi.snowflake;
 
-import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.testing.Syntaxes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -56,7 +56,7 @@ final class StagedFiles {
                 values.add(
                         field.group(1) == null && text.isEmpty()
                                 ? "CAST(NULL AS VARCHAR)"
-                                : Syntax.SNOWFLAKE.literal(text));
+                                : Syntaxes.SNOWFLAKE.literal(text));
                 if (field.group(3).equals("\n")) {
                     rows.computeIfAbsent(session(), name -> new ArrayList<>())
                             .add(IntStream.range(0, values.size())

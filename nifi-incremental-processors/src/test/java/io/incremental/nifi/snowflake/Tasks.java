@@ -6,7 +6,7 @@ import static io.incremental.nifi.snowflake.Statements.name;
 import static io.incremental.nifi.snowflake.Statements.rows;
 
 import io.incremental.nifi.contract.Database;
-import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.testing.Syntaxes;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -65,7 +65,7 @@ final class Tasks {
                         sql -> rows(
                                 "STATE|ERROR_MESSAGE",
                                 Stream.ofNullable(tasks.get(group("TASK_NAME => '(\\w+)'", sql)).error)
-                                        .map(error -> "'FAILED', " + Syntax.SNOWFLAKE.literal(error))))
+                                        .map(error -> "'FAILED', " + Syntaxes.SNOWFLAKE.literal(error))))
                 .answer("SELECT CURRENT_WAREHOUSE", "warehouse", "LOADING")
                 .accept("ALTER TABLE \\S+ (CLUSTER BY|RESUME RECLUSTER|DROP CLUSTERING)");
     }

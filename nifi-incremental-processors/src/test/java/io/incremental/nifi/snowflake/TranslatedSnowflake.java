@@ -2,6 +2,7 @@ package io.incremental.nifi.snowflake;
 
 import io.incremental.nifi.contract.TestWarehouse;
 import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.testing.Syntaxes;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -78,7 +79,7 @@ public final class TranslatedSnowflake implements TestWarehouse {
                         header,
                         Arrays.stream(rows)
                                 .map(row -> Arrays.stream(row.split("\\|", -1))
-                                        .map(value -> value.equals("null") ? "NULL" : Syntax.SNOWFLAKE.literal(value))
+                                        .map(value -> value.equals("null") ? "NULL" : Syntaxes.SNOWFLAKE.literal(value))
                                         .collect(Collectors.joining(", ")))));
     }
 
@@ -123,7 +124,7 @@ public final class TranslatedSnowflake implements TestWarehouse {
 
     @Override
     public Syntax syntax() {
-        return Syntax.SNOWFLAKE;
+        return Syntaxes.SNOWFLAKE;
     }
 
     @Override

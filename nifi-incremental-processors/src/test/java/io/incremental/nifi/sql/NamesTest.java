@@ -67,12 +67,12 @@ class NamesTest {
     @Test
     void longNamesGetDifferentBookkeepingTablesWithinTheLimit() {
         String stem = "é".repeat(30);
-        Relation one = new Relation(List.of("work", stem + "a")).companion(LOWER, "LOADS");
-        Relation other = new Relation(List.of("work", stem + "b")).companion(LOWER, "LOADS");
+        Relation one = new Relation(List.of("work", stem + "a")).derived(LOWER, "LOADS");
+        Relation other = new Relation(List.of("work", stem + "b")).derived(LOWER, "LOADS");
 
         assertThat(one).isNotEqualTo(other);
         assertThat(one.name()).matches("é{23}_[0-9a-f]{8}__loads");
-        assertThat(new Relation(List.of("work", "t")).companion(LOWER, "LOADS")).hasToString("\"work\".\"t__loads\"");
+        assertThat(new Relation(List.of("work", "t")).derived(LOWER, "LOADS")).hasToString("\"work\".\"t__loads\"");
     }
 
     @Test

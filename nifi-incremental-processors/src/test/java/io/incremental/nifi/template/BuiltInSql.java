@@ -1,6 +1,6 @@
 package io.incremental.nifi.template;
 
-import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.dialect.Dialects;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -15,7 +15,7 @@ public final class BuiltInSql {
 
     /** What the template of this name reads on any warehouse, such as {@code $table} or {@code $column.type}. */
     public static SortedSet<String> variables(String name) {
-        return Stream.of(Syntax.values())
+        return Dialects.syntaxes().stream()
                 .flatMap(syntax -> Templates.builtIn(syntax, name).stream())
                 .flatMap(template -> references((Node) template.getData()))
                 .filter(reference -> !reference.startsWith("$foreach"))

@@ -2,13 +2,13 @@ package io.incremental.nifi.template;
 
 import static io.incremental.nifi.error.ErrorCode.INVALID_PARAMETER;
 import static io.incremental.nifi.error.ErrorCode.INVALID_TEMPLATE;
-import static io.incremental.nifi.sql.Syntax.DUCKDB;
-import static io.incremental.nifi.sql.Syntax.POSTGRESQL;
-import static io.incremental.nifi.sql.Syntax.SNOWFLAKE;
 import static io.incremental.nifi.template.Samples.assertFails;
 import static io.incremental.nifi.template.Samples.sql;
 import static io.incremental.nifi.template.Samples.stages;
 import static io.incremental.nifi.template.Samples.variables;
+import static io.incremental.nifi.testing.Syntaxes.DUCKDB;
+import static io.incremental.nifi.testing.Syntaxes.POSTGRESQL;
+import static io.incremental.nifi.testing.Syntaxes.SNOWFLAKE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.incremental.nifi.sql.Syntax;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.testing.Syntaxes;
 import java.util.List;
 import java.util.Map;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -30,7 +31,7 @@ final class Samples {
     }
 
     static String sql(String template, String x) {
-        return sql(Syntax.DUCKDB, template, x);
+        return sql(Syntaxes.DUCKDB, template, x);
     }
 
     static void assertFails(ThrowingCallable action, ErrorCode code, String... words) {

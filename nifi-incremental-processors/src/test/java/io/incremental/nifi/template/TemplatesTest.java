@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.testing.Syntaxes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,7 +32,7 @@ class TemplatesTest {
 
     private String render(String text, Map<String, ?> model) throws IOException {
         Files.writeString(Files.createDirectories(folder.resolve("common/view")).resolve("create.sql.vm"), text);
-        return new Templates(Syntax.DUCKDB, TemplateFolder.read(folder.toString())).render("view/create", model);
+        return new Templates(Syntaxes.DUCKDB, TemplateFolder.read(folder.toString())).render("view/create", model);
     }
 
     private static Templates builtIn(Syntax syntax) {
@@ -40,9 +41,9 @@ class TemplatesTest {
 
     @Test
     void prefersTheWarehousesOwnResource() {
-        assertThat(builtIn(Syntax.DUCKDB).render("sample/select", Map.of("value", 1)))
+        assertThat(builtIn(Syntaxes.DUCKDB).render("sample/select", Map.of("value", 1)))
                 .isEqualTo("SELECT 1 -- duckdb");
-        assertThat(builtIn(Syntax.SNOWFLAKE).render("sample/select", Map.of("value", 1)))
+        assertThat(builtIn(Syntaxes.SNOWFLAKE).render("sample/select", Map.of("value", 1)))
                 .isEqualTo("SELECT 1 -- common");
     }
 
@@ -78,7 +79,7 @@ class TemplatesTest {
     @Test
     void rendersFromManyThreads() {
         assertThat(IntStream.range(0, 500).parallel())
-                .allMatch(n -> builtIn(Syntax.DUCKDB)
+                .allMatch(n -> builtIn(Syntaxes.DUCKDB)
                         .render("sample/select", Map.of("value", n))
                         .equals("SELECT " + n + " -- duckdb"));
     }
@@ -91,7 +92,8 @@ class TemplatesTest {
         assertThatThrownBy(() -> render("$c.typo", Map.of("c", new Column("a", true))))
                 .hasMessageContaining("typo");
         assertThatThrownBy(() -> render("#if(", Map.of())).isInstanceOf(Failure.class);
-        assertThatThrownBy(() -> builtIn(Syntax.DUCKDB).render("x/y", Map.of())).hasMessageContaining("x/y");
+        assertThatThrownBy(() -> builtIn(Syntaxes.DUCKDB).render("x/y", Map.of()))
+                .hasMessageContaining("x/y");
     }
 
     @Test

@@ -2,11 +2,12 @@ package io.incremental.nifi.template;
 
 import static io.incremental.nifi.error.ErrorCode.INVALID_TEMPLATE;
 import static io.incremental.nifi.error.ErrorCode.LIMIT_EXCEEDED;
-import static io.incremental.nifi.sql.Syntax.SNOWFLAKE;
 import static io.incremental.nifi.template.Samples.assertFails;
 import static io.incremental.nifi.template.Samples.sql;
+import static io.incremental.nifi.testing.Syntaxes.SNOWFLAKE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.incremental.nifi.dialect.Dialects;
 import io.incremental.nifi.sql.Syntax;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -38,7 +39,7 @@ class UserTemplateTest {
                 "SELECT {'a': [1]}, 'é😀'\r\nFROM t"
             })
     void leavesOrdinarySqlAlone(String text) {
-        for (Syntax syntax : Syntax.values()) {
+        for (Syntax syntax : Dialects.syntaxes()) {
             assertThat(sql(syntax, text, "")).isEqualTo(text);
         }
     }

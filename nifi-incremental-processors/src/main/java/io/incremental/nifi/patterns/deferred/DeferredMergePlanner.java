@@ -30,7 +30,7 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
     public Result carryOut(final Warehouse warehouse, final Lineage lineage) {
         final Relation table = warehouse.resolve(spec.table());
         final ObjectName named = spec.view();
-        final Relation view = named == null ? table.companion(warehouse.syntax(), "HYBRID") : warehouse.resolve(named);
+        final Relation view = named == null ? table.derived(warehouse.syntax(), "HYBRID") : warehouse.resolve(named);
         final Lineage next = lineage.producing(view, Lineage.Feed.PLAIN);
         final Catalog catalog = new Catalog(warehouse, lineage);
         if (warehouse.run().phase() == Phase.UNDEPLOY) {
@@ -124,14 +124,15 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
         if (!spec.taskOptions().isEmpty()) {
             throw new Failure(
                     ErrorCode.UNSUPPORTED,
-                    "Only Snowflake has %s.".formatted(String.join(" and ", spec.taskOptions())),
+                    "This warehouse has no tasks, so it cannot take %s."
+                            .formatted(String.join(" or ", spec.taskOptions())),
                     "Restore the default. Here each run merges, so schedule StartJob instead.");
         }
         final LoadTables tables = target.describe();
         if (tables.source().state() == Description.State.VIEW) {
             throw new Failure(
                     ErrorCode.UNSUPPORTED,
-                    "Source names the view %s, and only Snowflake has streams on views.".formatted(target.source()),
+                    "Source names the view %s, and this warehouse has no streams on views.".formatted(target.source()),
                     "Name a table, or load the view's rows into one with PersistentStage.");
         }
         return tables;

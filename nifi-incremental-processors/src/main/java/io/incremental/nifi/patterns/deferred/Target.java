@@ -26,7 +26,7 @@ record Target(
         Warehouse warehouse, Catalog catalog, DeferredMergeSpec spec, Relation source, Relation table, Relation view) {
 
     static Relation streamFor(final Warehouse warehouse, final Relation table) {
-        return table.companion(warehouse.syntax(), "STREAM");
+        return table.derived(warehouse.syntax(), "STREAM");
     }
 
     Relation changes() {

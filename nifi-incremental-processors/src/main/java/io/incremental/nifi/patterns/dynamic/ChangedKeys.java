@@ -149,6 +149,6 @@ record ChangedKeys(Warehouse warehouse, Relation table, RefreshPolicy.Method met
     }
 
     private Relation name() {
-        return table.companion(warehouse.syntax(), "KEYS");
+        return table.derived(warehouse.syntax(), "KEYS");
     }
 }

@@ -8,7 +8,7 @@ import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.RowCounts;
-import io.incremental.nifi.run.Ticket;
+import io.incremental.nifi.run.RunNumber;
 import io.incremental.nifi.schedule.NativeRefresh;
 import io.incremental.nifi.schedule.RefreshPolicy;
 import io.incremental.nifi.sql.Digest;
@@ -35,7 +35,7 @@ record NativeTable(Warehouse warehouse, Relation table, RefreshPolicy policy, Na
                         .toString();
         final boolean running = warehouse.run().phase() == Phase.RUN;
         final boolean refreshing = running && policy.lag() == null;
-        final Ticket ticket = warehouse.run().ticket();
+        final RunNumber ticket = warehouse.run().ticket();
         if (ticket != null) {
             warehouse
                     .executor()

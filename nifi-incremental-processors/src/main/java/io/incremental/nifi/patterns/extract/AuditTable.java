@@ -16,7 +16,7 @@ import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.RowCounts;
 import io.incremental.nifi.run.RunError;
-import io.incremental.nifi.run.Ticket;
+import io.incremental.nifi.run.RunNumber;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.ObjectName;
@@ -206,7 +206,7 @@ final class AuditTable {
         if (status != Status.UNCHANGED || !warehouse.dialect().driver().hasCostlyStatements()) {
             prune();
         }
-        final Ticket ticket = warehouse.run().ticket();
+        final RunNumber ticket = warehouse.run().ticket();
         final Map<String, String> values = new TreeMap<>(more);
         values.put("SOURCE_DATABASE", warehouse.literal(subject.database()));
         values.put("SOURCE_TABLE", warehouse.literal(subject.source()));

@@ -26,7 +26,7 @@ public record ExtractPlanner(ExtractSpec spec, Supplier<Connection> sourcePool) 
     @Override
     public Result carryOut(final Warehouse warehouse, final Lineage lineage) {
         final Relation named = warehouse.resolve(spec.table());
-        final Relation table = spec.keysOnly() ? named.companion(warehouse.syntax(), KEYS) : named;
+        final Relation table = spec.keysOnly() ? named.derived(warehouse.syntax(), KEYS) : named;
         final AuditTable audit = new AuditTable(warehouse, spec, table);
         Sources.requireDifferent(warehouse, table, audit.name());
         final Lineage next = lineage.producing(table, Lineage.Feed.PLAIN);

@@ -105,7 +105,7 @@ final class SourceWindow implements Supply {
                 false,
                 withoutBranches(ownWatermark().filter(any -> column.kind() != Kind.TEXT)),
                 List.of(),
-                Window.Strategy.MARKS,
+                Window.Strategy.WATERMARKS,
                 reload.orElse(null),
                 Window.Slicing.NONE,
                 past.map(PastCheck.Result::past).orElse(null));

@@ -4,13 +4,13 @@ import io.incremental.nifi.bookkeeping.Bookkeeping;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Journal;
+import io.incremental.nifi.source.Vendors;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -21,23 +21,25 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The tables of a schema whose names match, read from JDBC metadata so that any database can be listed. */
 public record SchemaTables(ObjectName schema, Pattern included, Pattern excluded) {
     public static final Pattern NOTHING = Pattern.compile("(?!)");
 
     private static final Set<String> TYPES = Set.of("TABLE", "BASE TABLE", "PARTITIONED TABLE");
-    /** Those that single processors keep, beside the ones of every load. */
-    private static final List<String> OTHER_COMPANIONS = List.of("STREAM", "KEYS", "FILES", "TYPES");
+    /** The bookkeeping tables that single processors keep, beside those of every load. */
+    private static final List<String> OTHER_ROLES = List.of("STREAM", "KEYS", "FILES", "TYPES");
+    /** Those that change capture may keep beside a table of changes. */
+    private static final List<String> CAPTURE_ROLES = List.of("SEEN", "KEPT");
+    /** Names are compared in upper case, because the schema may be any database's. */
+    private static final Syntax UPPER_CASE = new Syntax("", Syntax.Casing.UPPER, Set.of());
 
     private static final Set<String> SHARED = Set.of("EXTRACT_AUDIT", "RUN_SQL__LOG");
-    private static final String PARTITIONS = """
-        SELECT c.relname FROM pg_class AS c JOIN pg_namespace AS n ON n.oid = c.relnamespace
-        WHERE c.relispartition AND n.nspname = ?""";
 
     /** Patterns between commas, in which * and % stand for any text and ? for one character. */
     public static Pattern patterns(final String typed) {
@@ -79,10 +81,8 @@ public record SchemaTables(ObjectName schema, Pattern included, Pattern excluded
         tables.removeIf(name ->
                 !included.matcher(name).matches() || excluded.matcher(name).matches());
         leaveOut(tables, name -> bookkeeping.contains(name.toUpperCase(Locale.ROOT)), "bookkeeping tables", journal);
-        if (metadata.getDatabaseProductName().equals("PostgreSQL")) {
-            final Set<String> partitions = partitions(connection, owner);
-            leaveOut(tables, partitions::contains, "partitions, whose rows are in their parent tables", journal);
-        }
+        final Set<String> partitions = Vendors.of(metadata).partitions(connection, owner);
+        leaveOut(tables, partitions::contains, "partitions, whose rows are in their parent tables", journal);
         if (tables.isEmpty()) {
             journal.warn("No table of %s matches Table Pattern.".formatted(Syntax.quote(owner)));
         }
@@ -110,32 +110,24 @@ public record SchemaTables(ObjectName schema, Pattern included, Pattern excluded
 
     /** In upper case. An ending alone proves nothing: a loaded table has a log, and a sequence table a counter. */
     private static Set<String> bookkeeping(final Set<String> tables) {
-        final Set<String> all =
-                tables.stream().map(name -> name.toUpperCase(Locale.ROOT)).collect(Collectors.toSet());
+        final Set<String> all = tables.stream().map(UPPER_CASE::fold).collect(Collectors.toSet());
         final Set<String> found = new HashSet<>(SHARED);
-        for (final String table : tables) {
-            final UnaryOperator<String> companion = role -> new Relation(List.of(table))
-                    .companion(Syntax.SNOWFLAKE, role)
-                    .name()
-                    .toUpperCase(Locale.ROOT);
-            if (all.contains(companion.apply("LOADS"))) {
-                OTHER_COMPANIONS.stream().map(companion).forEach(found::add);
-                Bookkeeping.all(Syntax.SNOWFLAKE, new Relation(List.of(table)))
-                        .forEach(name -> found.add(name.name().toUpperCase(Locale.ROOT)));
+        final Predicate<Relation> exists = table -> all.contains(UPPER_CASE.fold(table.name()));
+        final Consumer<Relation> add = table -> found.add(UPPER_CASE.fold(table.name()));
+        for (final String name : tables) {
+            final Relation table = new Relation(List.of(name));
+            if (exists.test(Bookkeeping.LOADS.of(UPPER_CASE, table))) {
+                Bookkeeping.all(UPPER_CASE, table).forEach(add);
+                OTHER_ROLES.forEach(role -> add.accept(table.derived(UPPER_CASE, role)));
+                OTHER_ROLES.forEach(role -> CAPTURE_ROLES.forEach(
+                        own -> add.accept(table.derived(UPPER_CASE, role).derived(UPPER_CASE, own))));
             }
-            if (all.contains(companion.apply("COUNTER"))) {
-                found.addAll(
-                        List.of(table.toUpperCase(Locale.ROOT), companion.apply("COUNTER"), companion.apply("EVENTS")));
+            if (exists.test(table.derived(UPPER_CASE, "COUNTER"))) {
+                Stream.of(table, table.derived(UPPER_CASE, "COUNTER"), table.derived(UPPER_CASE, "EVENTS"))
+                        .forEach(add);
             }
         }
         return found;
-    }
-
-    private static Set<String> partitions(final Connection connection, final String schema) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(PARTITIONS)) {
-            statement.setString(1, schema);
-            return Set.copyOf(names(statement.executeQuery()));
-        }
     }
 
     private static List<String> names(final ResultSet results) throws SQLException {

@@ -14,7 +14,7 @@ import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Phase;
-import io.incremental.nifi.run.Ticket;
+import io.incremental.nifi.run.RunNumber;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.Relation;
@@ -145,7 +145,7 @@ final class Relabelling {
                 .decide(branches.read(), wanted);
         if (held.exists()) {
             new RunViews(warehouse, catalog).requireUnchanged(lineage.views());
-            final Ticket ticket = warehouse.run().ticket();
+            final RunNumber ticket = warehouse.run().ticket();
             if (ticket != null) {
                 SequenceTable.of(warehouse, ticket).requireOpen("");
             }

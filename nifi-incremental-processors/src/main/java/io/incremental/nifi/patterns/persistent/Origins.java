@@ -13,7 +13,7 @@ import io.incremental.nifi.load.LoadRules;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
-import io.incremental.nifi.run.Ticket;
+import io.incremental.nifi.run.RunNumber;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Digest;
@@ -99,7 +99,7 @@ record Origins(Warehouse warehouse, Catalog catalog, LoadTables tables, Lineage.
     }
 
     private boolean holdsOtherNumbers(final Column column) {
-        final Ticket ticket = warehouse.run().ticket();
+        final RunNumber ticket = warehouse.run().ticket();
         return new Tables(warehouse)
                 .anyRow(
                         "Look For Other Numbers",

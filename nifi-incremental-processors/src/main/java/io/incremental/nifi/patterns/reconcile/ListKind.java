@@ -37,7 +37,7 @@ enum ListKind {
         if (list.name().name().toUpperCase(Locale.ROOT).endsWith("__KEYS")
                 && catalog.lookUp(Bookkeeping.LOADS.of(warehouse.syntax(), list.name()))
                         .exists()) {
-            final Relation own = tables.table().name().companion(warehouse.syntax(), "KEYS");
+            final Relation own = tables.table().name().derived(warehouse.syntax(), "KEYS");
             return own.matches(warehouse.syntax(), list.name()) ? EXTRACTED : EXTRACTED_UPSTREAM;
         }
         return origins.stream().anyMatch(origin -> origin.matches(warehouse.syntax(), list.name())) ? CURRENT : UNDATED;

@@ -13,7 +13,7 @@ import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Parameters;
 import io.incremental.nifi.run.Phase;
-import io.incremental.nifi.run.Ticket;
+import io.incremental.nifi.run.RunNumber;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.template.UserStage;
 import io.incremental.nifi.template.UserTemplate;
@@ -79,7 +79,7 @@ final class UserStages {
             return new Parameters(found);
         }
         log.prepare();
-        final Ticket ticket = warehouse.run().ticket();
+        final RunNumber ticket = warehouse.run().ticket();
         if (ticket != null && !spec.afterFinish()) {
             warehouse
                     .executor()

@@ -8,11 +8,11 @@ import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.run.FailurePoint;
 import io.incremental.nifi.run.Lineage;
+import io.incremental.nifi.run.RunNumber;
 import io.incremental.nifi.run.RunStatus;
-import io.incremental.nifi.run.Setback;
-import io.incremental.nifi.run.Ticket;
-import io.incremental.nifi.run.Whereabouts;
+import io.incremental.nifi.run.RunTracker;
 import io.incremental.nifi.sql.ObjectName;
 import java.util.List;
 import java.util.Set;
@@ -28,12 +28,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record CloseRun(
         boolean failed,
-        List<Setback> setbacks,
+        List<FailurePoint> setbacks,
         @Nullable Set<String> passed,
         @Nullable String table) implements Planner {
     @Override
     public Result carryOut(final Warehouse warehouse, final Lineage lineage) {
-        final Ticket ticket = warehouse.run().ticket();
+        final RunNumber ticket = warehouse.run().ticket();
         if (ticket != null) {
             close(warehouse, SequenceTable.of(warehouse, ticket));
 
@@ -48,11 +48,11 @@ public record CloseRun(
 
     private void close(final Warehouse warehouse, final SequenceTable sequence) {
         final RunEvents events = new RunEvents(warehouse, sequence.name());
-        final List<Setback> owed = passed == null ? List.of() : events.overcome(passed);
+        final List<FailurePoint> owed = passed == null ? List.of() : events.overcome(passed);
         events.recordSetbacks(setbacks);
         events.recordSilence();
         final RunStatus standing = sequence.close(failed || !owed.isEmpty() ? RunStatus.FAILED : RunStatus.SUCCESS);
-        Whereabouts.closed(warehouse.run().id());
+        RunTracker.closed(warehouse.run().id());
         if (standing == RunStatus.SUCCESS && !setbacks.isEmpty() && passed == null) {
             sequence.revokeSuccess();
             warehouse
@@ -68,7 +68,9 @@ public record CloseRun(
                 : new Failure(
                         ErrorCode.RUN_CLOSED,
                         "This branch has succeeded, but the run also failed at %s."
-                                .formatted(owed.stream().map(Setback::processor).collect(Collectors.joining(" and "))),
+                                .formatted(owed.stream()
+                                        .map(FailurePoint::processor)
+                                        .collect(Collectors.joining(" and "))),
                         "Correct that and send it again too, or start a new run.");
     }
 }

@@ -9,8 +9,8 @@ import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Run;
-import io.incremental.nifi.run.Ticket;
-import io.incremental.nifi.run.Whereabouts;
+import io.incremental.nifi.run.RunNumber;
+import io.incremental.nifi.run.RunTracker;
 import io.incremental.nifi.sql.ObjectName;
 import java.time.Duration;
 import java.util.List;
@@ -25,10 +25,10 @@ public record OpenRun(ObjectName table, Duration timeout, Duration retention, bo
             case RUN -> {
                 final boolean existed = sequence.prepare();
                 final boolean readable = warehouse.executor().onWritten(() -> true, () -> existed);
-                final Ticket ticket = new Ticket(
+                final RunNumber ticket = new RunNumber(
                         sequence.open(timeout, retention, readable),
                         sequence.name().toString());
-                warehouse.executor().onWritten(() -> Whereabouts.opened(run.id()));
+                warehouse.executor().onWritten(() -> RunTracker.opened(run.id()));
                 yield new Result(run.with(ticket), lineage, List.of());
             }
             case DEPLOY -> {

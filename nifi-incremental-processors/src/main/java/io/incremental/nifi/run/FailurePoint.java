@@ -13,17 +13,17 @@ import java.util.stream.Collectors;
  * @param processor its type and subject, as a report names it
  * @param join the key of the join that gave the failure, or empty
  */
-public record Setback(String processorId, String processor, String join) {
+public record FailurePoint(String processorId, String processor, String join) {
     /** Those of a failed flow file. */
-    public static List<Setback> of(final Map<String, String> attributes) {
-        return Json.read(attributes.getOrDefault(RunAttributes.SETBACKS, "null"), Setback[].class)
+    public static List<FailurePoint> of(final Map<String, String> attributes) {
+        return Json.read(attributes.getOrDefault(RunAttributes.SETBACKS, "null"), FailurePoint[].class)
                 .map(List::of)
                 .orElseGet(() -> List.of(last(attributes)));
     }
 
     /** The one that gave a failed flow file its error. */
-    public static Setback last(final Map<String, String> attributes) {
-        return new Setback(
+    public static FailurePoint last(final Map<String, String> attributes) {
+        return new FailurePoint(
                 attributes.getOrDefault(RunAttributes.ERROR_PROCESSOR_ID, ""),
                 RunError.processorOf(attributes.getOrDefault(RunAttributes.ERROR, "")),
                 "");
@@ -39,16 +39,16 @@ public record Setback(String processorId, String processor, String join) {
     }
 
     /** A correction may change a processor's subject or replace it, so either name will do if it is unique. */
-    public boolean isOvercome(final Set<String> passed, final List<Setback> all) {
+    public boolean isOvercome(final Set<String> passed, final List<FailurePoint> all) {
         // No processor can be passed again where the user marked the run as failed.
         return (processorId.isEmpty() && all.size() == 1)
                 || passed.contains(place())
                 || passed.contains(join)
-                || (passed.contains(processorId) && isUnique(Setback::processorId, all))
-                || (passed.contains(processor) && isUnique(Setback::processor, all));
+                || (passed.contains(processorId) && isUnique(FailurePoint::processorId, all))
+                || (passed.contains(processor) && isUnique(FailurePoint::processor, all));
     }
 
-    private boolean isUnique(final Function<Setback, String> name, final List<Setback> all) {
+    private boolean isUnique(final Function<FailurePoint, String> name, final List<FailurePoint> all) {
         return all.stream().map(name).filter(name.apply(this)::equals).count() == 1;
     }
 }

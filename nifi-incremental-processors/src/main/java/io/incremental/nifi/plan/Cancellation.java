@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Stops work that is more than one statement, when its time is up or its processor stops. */
-public final class Watch implements AutoCloseable {
+public final class Cancellation implements AutoCloseable {
     private final List<Stop> stops = new CopyOnWriteArrayList<>();
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
     private volatile boolean stopped;
@@ -23,7 +23,7 @@ public final class Watch implements AutoCloseable {
         void run() throws SQLException;
     }
 
-    Watch(final Duration limit) {
+    Cancellation(final Duration limit) {
         final CompletableFuture<?> unused = ended.completeOnTimeout(false, limit.toMillis(), TimeUnit.MILLISECONDS)
                 .thenAcceptAsync(
                         inTime -> {
