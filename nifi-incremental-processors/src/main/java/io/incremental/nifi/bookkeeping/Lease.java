@@ -2,7 +2,7 @@ package io.incremental.nifi.bookkeeping;
 
 import io.incremental.nifi.dialect.Clock;
 import io.incremental.nifi.plan.Row;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.RunTracker;
 import io.incremental.nifi.sql.Relation;
 import java.time.Duration;
@@ -12,7 +12,7 @@ import java.util.Map;
  * Decides whether an open run has been abandoned. A flow file that is gone looks like one in a slow processor of
  * another bundle, so a job whose runs have come back from long silences gets more time.
  */
-record Lease(Warehouse warehouse, Relation sequence) {
+record Lease(RunContext context, Relation sequence) {
     static final Duration SHORTEST = Duration.ofMinutes(5);
     static final int MARGIN = 2;
 
@@ -31,14 +31,13 @@ record Lease(Warehouse warehouse, Relation sequence) {
         if (stale || unseen < SHORTEST.toSeconds()) {
             return unseen >= TRANSIT.toSeconds() && stale;
         }
-        final Clock clock = warehouse.dialect().clock();
-        final Row run = warehouse
-                .read(
+        final Clock clock = context.dialect().clock();
+        final Row run = context.read(
                         "Read Last Sign Of Life",
                         "sequence/quiet",
                         Map.of(
                                 "table", sequence,
-                                "run", warehouse.literal(runId),
+                                "run", context.literal(runId),
                                 "quiet", clock.secondsBetween("MAX(ACTIVE_TS)", clock.now())))
                 .getFirst();
         final long quiet = Math.min(unseen, run.number(0));
@@ -47,17 +46,16 @@ record Lease(Warehouse warehouse, Relation sequence) {
     }
 
     private long longestSilence(final String job) {
-        final Clock clock = warehouse.dialect().clock();
-        final RunEvents events = new RunEvents(warehouse, sequence);
+        final Clock clock = context.dialect().clock();
+        final RunEvents events = new RunEvents(context, sequence);
         final Map<String, ?> model = Map.of(
                 "table", sequence,
                 "events", events.name(),
                 "watched", events.exists(),
-                "job", warehouse.literal(job),
+                "job", context.literal(job),
                 "since", clock.ago(MEMORY),
                 "length", clock.secondsBetween("CAST(LOAD_TS AS %s)".formatted(Layout.TIME), "END_TS"));
-        return warehouse
-                .read("Read Silences", "sequence/silence", model)
+        return context.read("Read Silences", "sequence/silence", model)
                 .getFirst()
                 .number(0);
     }

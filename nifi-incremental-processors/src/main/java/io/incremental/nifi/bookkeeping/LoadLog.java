@@ -2,8 +2,8 @@ package io.incremental.nifi.bookkeeping;
 
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.plan.Row;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.Stage;
-import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.RowCounts;
@@ -24,7 +24,7 @@ public final class LoadLog {
     /** In this row, COMPLETE_TS says up to when the log is pruned, and LOAD_KEY holds the last {@link Setup}. */
     private static final String LOCK_ROW = "RUN_ID IS NULL";
 
-    private final Warehouse warehouse;
+    private final RunContext context;
     private final Relation table;
     private final Relation name;
     private final LockRow lock;
@@ -40,11 +40,11 @@ public final class LoadLog {
     /** What the last load left on record. All are empty if there was none. */
     public record LastLoad(Columns key, Columns versions, List<Relation> origins) {}
 
-    public LoadLog(final Warehouse warehouse, final Relation table) {
-        this.warehouse = warehouse;
+    public LoadLog(final RunContext context, final Relation table) {
+        this.context = context;
         this.table = table;
-        this.name = Bookkeeping.LOADS.of(warehouse.syntax(), table);
-        this.lock = new LockRow(warehouse, name, "another load of " + table);
+        this.name = Bookkeeping.LOADS.of(context.syntax(), table);
+        this.lock = new LockRow(context, name, "another load of " + table);
     }
 
     public Relation name() {
@@ -52,13 +52,13 @@ public final class LoadLog {
     }
 
     public void create() {
-        final Layout layout = new Layout(warehouse.syntax())
+        final Layout layout = new Layout(context.syntax())
                 .text("RUN_ID", "LOAD_KEY", "SOURCE_SUFFIX", "WINDOW_START", "WINDOW_END", "VERSION_COLUMNS")
                 .number("LOAD_SEQUENCE", "ROWS_READ", "ROWS_INSERTED", "ROWS_UPDATED", "ROWS_DELETED", "ROWS_SKIPPED")
                 .time("LOAD_TS", "COMPLETE_TS");
-        warehouse.define(name, () -> {
+        context.define(name, () -> {
             lock.createTable("Create Load Log", layout.columns());
-            new TableSql(warehouse, name).index("RUN_ID", "SOURCE_SUFFIX, COMPLETE_TS");
+            new TableSql(context, name).index("RUN_ID", "SOURCE_SUFFIX, COMPLETE_TS");
         });
     }
 
@@ -71,27 +71,27 @@ public final class LoadLog {
     Stream<Stage> locking() {
         return Stream.of(
                 lock.restoring(),
-                lock.stage("LOAD_TS = " + warehouse.dialect().clock().now()));
+                lock.stage("LOAD_TS = " + context.dialect().clock().now()));
     }
 
     /** The statement that logs such a transaction. See {@link TableWrite#script}. */
     Stage recordTask(final Relation changes, final List<String> counted) {
-        return warehouse.stage(
+        return context.stage(
                 "Record Load",
                 "task/record",
                 Map.of(
                         "log", name,
                         "changes", changes,
                         "counted", counted,
-                        "now", warehouse.dialect().clock().now(),
+                        "now", context.dialect().clock().now(),
                         "version", Layout.VERSION));
     }
 
     /** The same for a write that may leave its setup on record. */
     <T> T locked(final Optional<Setup> setup, final Supplier<T> work) {
         return lock.hold(
-                "LOAD_TS = " + warehouse.dialect().clock().now()
-                        + setup.map(known -> ", LOAD_KEY = " + warehouse.literal(Json.write(known)))
+                "LOAD_TS = " + context.dialect().clock().now()
+                        + setup.map(known -> ", LOAD_KEY = " + context.literal(Json.write(known)))
                                 .orElse(""),
                 work);
     }
@@ -99,8 +99,8 @@ public final class LoadLog {
     /** What this run already committed under the key; nothing, unless the flow file is being replayed. */
     public Optional<List<Load>> replayed(final String key) {
         final Map<String, ?> model =
-                Map.of("log", name, "run", warehouse.literal(warehouse.run().id()), "key", warehouse.literal(key));
-        final List<Load> earlier = warehouse.readBack("Look For Replay", "log/find", model).stream()
+                Map.of("log", name, "run", context.literal(context.run().id()), "key", context.literal(key));
+        final List<Load> earlier = context.readBack("Look For Replay", "log/find", model).stream()
                 .map(row -> new Load(
                         table.toString(),
                         row.text(0),
@@ -109,10 +109,10 @@ public final class LoadLog {
                         new RowCounts(row.number(3), row.number(4), row.number(5), row.number(6), row.number(7))))
                 .toList();
         if (earlier.isEmpty()) {
-            new Retention(warehouse).requireRemembered(name, LOCK_ROW, "COMPLETE_TS");
+            new Retention(context).requireRemembered(name, LOCK_ROW, "COMPLETE_TS");
             return Optional.empty();
         }
-        warehouse.journal().inform("This run has already loaded %s, so nothing was written again.".formatted(table));
+        context.journal().inform("This run has already loaded %s, so nothing was written again.".formatted(table));
         return Optional.of(earlier);
     }
 
@@ -124,22 +124,22 @@ public final class LoadLog {
     void record(final String key, final TableWrite.Result result) {
         final List<Load> loads = result.loads();
         final List<Column> versions = result.versions();
-        final RunNumber ticket = warehouse.run().ticket();
-        warehouse.write(
+        final RunNumber ticket = context.run().ticket();
+        context.write(
                 "Record Load",
                 "log/insert",
                 Map.of(
                         "log", name,
-                        "run", warehouse.literal(warehouse.run().id()),
+                        "run", context.literal(context.run().id()),
                         "sequence", ticket == null ? "CAST(NULL AS BIGINT)" : ticket.number(),
                         "loads",
                                 loads.stream()
-                                        .map(load -> LoadEntry.of(warehouse, key, load.suffix(), load))
+                                        .map(load -> LoadEntry.of(context, key, load.suffix(), load))
                                         .toList(),
-                        "now", warehouse.dialect().clock().now(),
+                        "now", context.dialect().clock().now(),
                         "complete", result.completeUntil().orElse("CAST(NULL AS TIMESTAMP WITH TIME ZONE)"),
                         "versions",
-                                warehouse.literal(
+                                context.literal(
                                         versions.isEmpty()
                                                 ? null
                                                 : Json.write(versions.stream()
@@ -150,23 +150,22 @@ public final class LoadLog {
     }
 
     private void prune(final List<Load> loads, final boolean versioned) {
-        final String cutoff = new Retention(warehouse).cutoff(Duration.ZERO);
+        final String cutoff = new Retention(context).cutoff(Duration.ZERO);
         final List<String> suffixes = loads.stream()
-                .map(load -> warehouse.literal(load.suffix()))
+                .map(load -> context.literal(load.suffix()))
                 .distinct()
                 .toList();
         final Map<String, ?> model =
                 Map.of("log", name, "suffixes", suffixes, "cutoff", cutoff, "versioned", versioned);
-        if (warehouse.write("Prune Load Log", "log/prune", model) > 0) {
+        if (context.write("Prune Load Log", "log/prune", model) > 0) {
             final String horizon = "COMPLETE_TS = GREATEST(COALESCE(COMPLETE_TS, %1$s), %1$s)".formatted(cutoff);
-            new TableSql(warehouse, name).update("Note Pruning", horizon, LOCK_ROW);
+            new TableSql(context, name).update("Note Pruning", horizon, LOCK_ROW);
         }
     }
 
     /** The key and the versions are among the table's columns. */
     public LastLoad lastLoad(final Columns columns) {
-        final Row row = warehouse
-                .read("Read Version Columns", "log/versions", Map.of("log", name))
+        final Row row = context.read("Read Version Columns", "log/versions", Map.of("log", name))
                 .getFirst();
         final Setup setup = Json.read(row.text(1), Setup.class).orElse(new Setup(List.of(), List.of()));
         final Function<List<String>, Columns> named = names -> columns.with(
@@ -179,7 +178,7 @@ public final class LoadLog {
 
     /** Whether a key list has deleted rows since the instant, which is SQL. */
     public boolean wasReconciledSince(final String instant) {
-        return new Tables(warehouse)
+        return new Tables(context)
                 .anyRowOnceWritten(
                         "Look For Reconcile",
                         name.toString(),
@@ -188,6 +187,6 @@ public final class LoadLog {
 
     /** The instant, as SQL, up to which a branch is known to be loaded; NULL if no load says. */
     public String completeUntil(final String suffix) {
-        return "(SELECT MAX(COMPLETE_TS) FROM %s WHERE SOURCE_SUFFIX = %s)".formatted(name, warehouse.literal(suffix));
+        return "(SELECT MAX(COMPLETE_TS) FROM %s WHERE SOURCE_SUFFIX = %s)".formatted(name, context.literal(suffix));
     }
 }

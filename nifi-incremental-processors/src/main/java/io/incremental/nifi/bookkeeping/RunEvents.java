@@ -4,8 +4,8 @@ import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.dialect.Clock;
 import io.incremental.nifi.dialect.Fault;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.StageFailure;
-import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.FailurePoint;
 import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Lineage;
@@ -20,12 +20,12 @@ import java.util.stream.Collectors;
 
 /** Where runs have failed, and how long they were out of sight. The table is made when there is something to note. */
 public final class RunEvents {
-    private final Warehouse warehouse;
+    private final RunContext context;
     private final Relation name;
 
-    public RunEvents(final Warehouse warehouse, final Relation sequence) {
-        this.warehouse = warehouse;
-        this.name = sequence.derived(warehouse.syntax(), "EVENTS");
+    public RunEvents(final RunContext context, final Relation sequence) {
+        this.context = context;
+        this.name = sequence.derived(context.syntax(), "EVENTS");
     }
 
     public Relation name() {
@@ -34,14 +34,14 @@ public final class RunEvents {
 
     public void recordSetbacks(final List<FailurePoint> setbacks) {
         insert(setbacks.stream()
-                .map(setback -> warehouse.literal(Json.write(setback)) + ", CAST(NULL AS BIGINT)")
+                .map(setback -> context.literal(Json.write(setback)) + ", CAST(NULL AS BIGINT)")
                 .toList());
     }
 
     /** A short run cannot have been out of sight for long, and so needs no entry. */
     public void recordSilence() {
-        insert(RunTracker.longestSilence(warehouse.run().id(), Lease.SHORTEST.dividedBy(Lease.MARGIN)).stream()
-                .map(silence -> warehouse.literal(null) + ", " + silence.toSeconds())
+        insert(RunTracker.longestSilence(context.run().id(), Lease.SHORTEST.dividedBy(Lease.MARGIN)).stream()
+                .map(silence -> context.literal(null) + ", " + silence.toSeconds())
                 .toList());
     }
 
@@ -50,48 +50,48 @@ public final class RunEvents {
         if (!exists()) {
             return List.of();
         }
-        final String own = "RUN_ID = " + warehouse.literal(warehouse.run().id());
+        final String own = "RUN_ID = " + context.literal(context.run().id());
         final List<FailurePoint> all =
-                warehouse.read("Read Failures", "event/setbacks", Map.of("table", name, "own", own)).stream()
+                context.read("Read Failures", "event/setbacks", Map.of("table", name, "own", own)).stream()
                         .flatMap(row -> Json.read(row.text(0), FailurePoint.class).stream())
                         .toList();
         final List<FailurePoint> over =
                 all.stream().filter(setback -> setback.isOvercome(passed, all)).toList();
         if (!over.isEmpty()) {
             final String list = over.stream()
-                    .map(setback -> warehouse.literal(Json.write(setback)))
+                    .map(setback -> context.literal(Json.write(setback)))
                     .collect(Collectors.joining(", "));
-            warehouse.inTransaction(() -> new TableSql(warehouse, name)
+            context.inTransaction(() -> new TableSql(context, name)
                     .delete("Forget Failures", "%s AND SETBACK IN (%s)".formatted(own, list)));
         }
         return all.stream().filter(setback -> !over.contains(setback)).toList();
     }
 
     boolean exists() {
-        return new Catalog(warehouse, Lineage.NONE).lookUp(name).exists();
+        return new Catalog(context, Lineage.NONE).lookUp(name).exists();
     }
 
     private void insert(final List<String> values) {
         if (!values.isEmpty()) {
-            warehouse.executor().onWritten(() -> write(values));
+            context.executor().onWritten(() -> write(values));
         }
     }
 
     /** A failure is only a warning: the job must be freed even where the role may not create this table. */
     private void write(final List<String> values) {
-        final Clock clock = warehouse.dialect().clock();
-        final Columns columns = new Layout(warehouse.syntax())
+        final Clock clock = context.dialect().clock();
+        final Columns columns = new Layout(context.syntax())
                 .text("RUN_ID", "JOB_NAME", "SETBACK")
                 .number("SILENT_SECONDS")
                 .time("EVENT_TS")
                 .versioned();
-        final String run = warehouse.literal(warehouse.run().id()) + ", "
-                + warehouse.literal(warehouse.run().job());
-        final TableSql sql = new TableSql(warehouse, name);
+        final String run = context.literal(context.run().id()) + ", "
+                + context.literal(context.run().job());
+        final TableSql sql = new TableSql(context, name);
         try {
-            warehouse.define(name, () -> {
+            context.define(name, () -> {
                 if (!exists()) {
-                    new Tables(warehouse).create("Create Event Table", name, columns);
+                    new Tables(context).create("Create Event Table", name, columns);
                 }
                 sql.delete("Prune Events", "EVENT_TS < " + clock.ago(Retention.LENGTH));
                 sql.insert(
@@ -101,7 +101,7 @@ public final class RunEvents {
             if (e.fault() == Fault.TRANSIENT || e.fault() == Fault.TIMEOUT) {
                 throw e;
             }
-            warehouse.journal().warn(RunError.tidy("%s could not be written: %s".formatted(name, e.getMessage())));
+            context.journal().warn(RunError.tidy("%s could not be written: %s".formatted(name, e.getMessage())));
         }
     }
 }

@@ -7,7 +7,7 @@ import io.incremental.nifi.catalog.ViewStamp;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Busy;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Run;
 import io.incremental.nifi.run.RunNumber;
@@ -24,12 +24,12 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Defines views, and keeps runs that share a view from changing it under each other. */
-public record RunViews(Warehouse warehouse, Catalog catalog) {
+public record RunViews(RunContext context, Catalog catalog) {
 
     public Lineage.View replace(
             final Description view, final String query, final String digest, final @Nullable Window window) {
-        final ViewStamp stamp = ViewStamp.of(warehouse.run(), digest, window);
-        claim(view, digest, () -> ViewDdl.of(warehouse.dialect()).define(warehouse, catalog, view, query, stamp));
+        final ViewStamp stamp = ViewStamp.of(context.run(), digest, window);
+        claim(view, digest, () -> ViewDdl.of(context.dialect()).define(context, catalog, view, query, stamp));
         return new Lineage.View(view.name(), digest);
     }
 
@@ -37,21 +37,20 @@ public record RunViews(Warehouse warehouse, Catalog catalog) {
     public Lineage.View replace(final Description view, final List<UserStage> stages) {
         final String digest = Digest.of(stages.stream().map(UserStage::sql).toArray(String[]::new));
         final boolean replayed = view.stamp()
-                .filter(stamp -> stamp.runId().equals(warehouse.run().id())
+                .filter(stamp -> stamp.runId().equals(context.run().id())
                         && stamp.digest().equals(digest))
                 .isPresent();
         if (!replayed) {
             claim(view, digest, () -> {
-                stages.forEach(stage -> warehouse.executor().writeForUser(stage, true));
-                if (warehouse
-                        .executor()
+                stages.forEach(stage -> context.executor().writeForUser(stage, true));
+                if (context.executor()
                         .onWritten(() -> catalog.lookUp(view.name()).state() != Description.State.VIEW, () -> false)) {
                     throw new Failure(
                             ErrorCode.MISSING_OBJECT,
                             "Override Create SQL left no view named %s.".formatted(view.name()),
                             "Create the view as $this. If only the Deploy phase creates it, deploy the job first.");
                 }
-                ViewStamp.of(warehouse.run(), digest, null).putOn(warehouse, view.name());
+                ViewStamp.of(context.run(), digest, null).putOn(context, view.name());
             });
         }
         return new Lineage.View(view.name(), digest);
@@ -72,7 +71,7 @@ public record RunViews(Warehouse warehouse, Catalog catalog) {
      * @return the stamps that the views have now; none in a dry run
      */
     public Map<Relation, ViewStamp> requireUnchanged(final List<Lineage.View> views) {
-        return views.isEmpty() ? Map.of() : warehouse.executor().onWritten(() -> stampsIfUnchanged(views), Map::of);
+        return views.isEmpty() ? Map.of() : context.executor().onWritten(() -> stampsIfUnchanged(views), Map::of);
     }
 
     private Map<Relation, ViewStamp> stampsIfUnchanged(final List<Lineage.View> views) {
@@ -84,8 +83,7 @@ public record RunViews(Warehouse warehouse, Catalog catalog) {
             now.get(index).ifPresent(stamp -> stamps.put(view.name(), stamp));
             final Optional<ViewStamp> other =
                     now.get(index).filter(stamp -> !stamp.digest().equals(view.digest()));
-            if (other.filter(stamp -> stamp.runId().equals(warehouse.run().id()))
-                    .isPresent()) {
+            if (other.filter(stamp -> stamp.runId().equals(context.run().id())).isPresent()) {
                 throw new Failure(
                         ErrorCode.VIEW_REPLACED,
                         ("Another item or path of this run gave %s a different definition before this"
@@ -94,10 +92,10 @@ public record RunViews(Warehouse warehouse, Catalog catalog) {
                         "Give each its own View Name, such as STG_${incremental.param.item}, and start a new run.");
             }
             if (other.isPresent()) {
-                final RunNumber own = warehouse.run().ticket();
+                final RunNumber own = context.run().ticket();
                 if (own != null) {
                     // A run that has expired lost its views to the next one, as it should.
-                    SequenceTable.of(warehouse, own).requireOpen("");
+                    SequenceTable.of(context, own).requireOpen("");
                 }
                 throw new Failure(
                         ErrorCode.VIEW_REPLACED,
@@ -112,7 +110,7 @@ public record RunViews(Warehouse warehouse, Catalog catalog) {
 
     private void claim(final Description view, final String digest, final Runnable ddl) {
         view.requireNot(Description.State.TABLE, "View Name");
-        final Run run = warehouse.run();
+        final Run run = context.run();
         final Optional<ViewStamp> rival = view.stamp()
                 .filter(stamp ->
                         !stamp.runId().equals(run.id()) && !stamp.digest().equals(digest));
@@ -121,10 +119,10 @@ public record RunViews(Warehouse warehouse, Catalog catalog) {
                 .filter(stamp -> stamp.window() != null && stamp.digest().equals(digest))
                 .isPresent();
         if (!harmless) {
-            warehouse.executor().onWritten(() -> requireFree(view.name(), rival.orElse(null)));
+            context.executor().onWritten(() -> requireFree(view.name(), rival.orElse(null)));
         }
-        warehouse.define(view.name(), () -> {
-            if (warehouse.dialect().transactionalDdl()) {
+        context.define(view.name(), () -> {
+            if (context.dialect().transactionalDdl()) {
                 final Optional<ViewStamp> latest =
                         catalog.stampsOfViews(List.of(view.name()), "Look Up").getFirst();
                 if (!latest.equals(view.stamp())
@@ -138,17 +136,17 @@ public record RunViews(Warehouse warehouse, Catalog catalog) {
     }
 
     private void requireFree(final Relation view, final @Nullable ViewStamp rival) {
-        final RunNumber own = warehouse.run().ticket();
+        final RunNumber own = context.run().ticket();
         final RunNumber other = rival == null ? null : rival.ticket();
         final List<String> open = new ArrayList<>();
         if (own != null) {
-            open.addAll(SequenceTable.of(warehouse, own).requireOpen(rival == null ? "" : rival.runId()));
+            open.addAll(SequenceTable.of(context, own).requireOpen(rival == null ? "" : rival.runId()));
         }
         if (rival == null || other == null) {
             return;
         }
         if (own == null || !own.table().equals(other.table())) {
-            final SequenceTable table = SequenceTable.of(warehouse, other);
+            final SequenceTable table = SequenceTable.of(context, other);
             if (catalog.lookUp(table.name()).exists()) {
                 open.addAll(table.liveAmong(rival.runId()));
             }

@@ -4,7 +4,7 @@ import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Busy;
 import io.incremental.nifi.plan.Concurrency;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.BranchSelection;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.RunNumber;
@@ -22,27 +22,27 @@ import java.util.Optional;
 
 /** The sequence table: a row per run and branch. A second table holds the last number, so rows can be pruned. */
 public final class SequenceTable {
-    private final Warehouse warehouse;
+    private final RunContext context;
     private final Relation name;
     private final Relation counter;
     private final LockRow lock;
 
-    public SequenceTable(final Warehouse warehouse, final Relation name) {
-        this.warehouse = warehouse;
+    public SequenceTable(final RunContext context, final Relation name) {
+        this.context = context;
         this.name = name;
-        this.counter = name.derived(warehouse.syntax(), "COUNTER");
-        this.lock = new LockRow(warehouse, counter, "another run to finish with " + name);
+        this.counter = name.derived(context.syntax(), "COUNTER");
+        this.lock = new LockRow(context, counter, "another run to finish with " + name);
     }
 
-    public static SequenceTable of(final Warehouse warehouse, final RunNumber ticket) {
-        return new SequenceTable(warehouse, warehouse.resolve(ObjectName.parse(ticket.table())));
+    public static SequenceTable of(final RunContext context, final RunNumber ticket) {
+        return new SequenceTable(context, context.resolve(ObjectName.parse(ticket.table())));
     }
 
     /** Records the loads in the run's sequence table, if the run has a number. */
-    public static void recordIfNumbered(final Warehouse warehouse, final String key, final List<Load> loads) {
-        final RunNumber ticket = warehouse.run().ticket();
+    public static void recordIfNumbered(final RunContext context, final String key, final List<Load> loads) {
+        final RunNumber ticket = context.run().ticket();
         if (ticket != null) {
-            of(warehouse, ticket).record(key, loads);
+            of(context, ticket).record(key, loads);
         }
     }
 
@@ -59,7 +59,7 @@ public final class SequenceTable {
 
     /** Creates what is missing. Says if all was there. */
     public boolean prepare() {
-        return new SequenceLayout(warehouse, name, counter, lock).prepare();
+        return new SequenceLayout(context, name, counter, lock).prepare();
     }
 
     /** Gives the run the next number, or the one that it already has. A dry run gets the number that is next. */
@@ -70,28 +70,27 @@ public final class SequenceTable {
             final List<Entry> runs = readable ? jobRuns(timeout, retention) : List.of();
             final Optional<Entry> own = runs.stream().filter(this::isOwn).findFirst();
             if (own.isPresent()) {
-                warehouse.write("Return Number", "sequence/return-number", Map.of("counter", counter));
+                context.write("Return Number", "sequence/return-number", Map.of("counter", counter));
                 return own.get().number();
             }
             clearTheWay(runs);
-            final List<String> suffixes =
-                    warehouse.run().parameters().selection().suffixes();
+            final List<String> suffixes = context.run().parameters().selection().suffixes();
             final boolean prunes = runs.stream().anyMatch(run -> run.runId().isEmpty() && run.stale());
-            warehouse.write(
+            context.write(
                     "Insert Load Sequence",
                     prunes ? "sequence/open-and-prune" : "sequence/open",
                     model(Map.of(
-                            "cutoff", warehouse.dialect().clock().ago(retention),
+                            "cutoff", context.dialect().clock().ago(retention),
                             "suffixes",
                                     (suffixes.isEmpty() ? List.of(BranchSelection.ALL) : suffixes)
-                                            .stream().map(warehouse::literal).toList(),
+                                            .stream().map(context::literal).toList(),
                             "timeout", timeout.toSeconds())));
             final long last = runs.stream()
                     .filter(run -> run.runId().isEmpty())
                     .mapToLong(Entry::number)
                     .max()
                     .orElse(0);
-            return warehouse.executor().onWritten(() -> last, () -> last + 1);
+            return context.executor().onWritten(() -> last, () -> last + 1);
         });
     }
 
@@ -100,9 +99,9 @@ public final class SequenceTable {
      * left, so that forbids it.
      */
     public boolean reopen(final long number) {
-        final String job = warehouse.run().job();
+        final String job = context.run().job();
         final String filter = "RUN_ID = %s OR (JOB_NAME = %s AND (STATUS = 'RUNNING' OR LOAD_SEQUENCE > %d))"
-                .formatted(warehouse.literal(warehouse.run().id()), warehouse.literal(job), number);
+                .formatted(context.literal(context.run().id()), context.literal(job), number);
         return lock.hold("FORMAT_VERSION = FORMAT_VERSION", () -> {
             final List<Entry> runs = read(filter, "MAX(TIMEOUT_SECONDS)", "0");
             if (runs.stream().noneMatch(run -> isOwn(run) && run.status() == RunStatus.FAILED)) {
@@ -118,8 +117,8 @@ public final class SequenceTable {
                                 .formatted(number, job, other.get().number()),
                         "Start a new run with the same parameters, which loads what this one did not.");
             }
-            warehouse.write("Reopen Run", "sequence/reopen", model(Map.of()));
-            warehouse.journal().inform("Run %d had failed, and is open again.".formatted(number));
+            context.write("Reopen Run", "sequence/reopen", model(Map.of()));
+            context.journal().inform("Run %d had failed, and is open again.".formatted(number));
             return true;
         });
     }
@@ -147,17 +146,17 @@ public final class SequenceTable {
 
     /** Writes a row per branch in place of the run's first rows. Fails if the run is closed, which undoes the load. */
     private void record(final String key, final List<Load> loads) {
-        final List<String> selected = warehouse.run().parameters().selection().suffixes();
+        final List<String> selected = context.run().parameters().selection().suffixes();
         final String unbranched = selected.isEmpty() ? BranchSelection.ALL : String.join(",", selected);
         final List<LoadEntry> entries = loads.stream()
                 .map(load -> LoadEntry.of(
-                        warehouse,
+                        context,
                         Digest.of(load.table(), key, load.suffix()),
                         load.suffix().isEmpty() ? unbranched : load.suffix(),
                         load))
                 .toList();
         final Map<String, ?> model = model(Map.of(
-                "loads", entries, "target", warehouse.literal(loads.getFirst().table())));
+                "loads", entries, "target", context.literal(loads.getFirst().table())));
         if (!change("Record Branches", "sequence/record", model)) {
             throw closed();
         }
@@ -165,7 +164,7 @@ public final class SequenceTable {
 
     /** Frees the job. Returns the status that stands, which is an earlier one if the run was closed already. */
     public RunStatus close(final RunStatus status) {
-        if (close(warehouse.run().id(), status)) {
+        if (close(context.run().id(), status)) {
             return status;
         }
         return among("").stream()
@@ -177,7 +176,7 @@ public final class SequenceTable {
 
     /** Notes that this run is alive, if it is open. */
     public void touch() {
-        update("Keep Run Open", "ACTIVE_TS = " + warehouse.dialect().clock().now(), RunStatus.RUNNING);
+        update("Keep Run Open", "ACTIVE_TS = " + context.dialect().clock().now(), RunStatus.RUNNING);
     }
 
     /** For a path that fails after another has closed the run. */
@@ -187,7 +186,7 @@ public final class SequenceTable {
 
     private void update(final String stage, final String assignment, final RunStatus from) {
         final String filter = "RUN_ID = %s AND STATUS = '%s'"
-                .formatted(warehouse.literal(warehouse.run().id()), from);
+                .formatted(context.literal(context.run().id()), from);
         change(stage, "table/update", Map.of("table", name, "assignments", assignment, "filter", filter));
     }
 
@@ -195,7 +194,7 @@ public final class SequenceTable {
         return new Failure(
                 ErrorCode.RUN_CLOSED,
                 "Run %s is no longer open in %s: it expired or has finished."
-                        .formatted(warehouse.run().id(), name),
+                        .formatted(context.run().id(), name),
                 "Start a new run, which loads what this one did not. If runs spend this long in other processors,"
                         + " raise Run Timeout."
                         + " If the flow forks, join its paths with AwaitUpstream before FinishJob.");
@@ -205,24 +204,22 @@ public final class SequenceTable {
         return change(
                 "Close Run",
                 "sequence/close",
-                model(Map.of("closing", warehouse.literal(runId), "status", warehouse.literal(status.name()))));
+                model(Map.of("closing", context.literal(runId), "status", context.literal(status.name()))));
     }
 
     /** With row locks alone, a writer would miss the rows that the one before it inserted. */
     private boolean change(final String stage, final String template, final Map<String, ?> model) {
-        if (Concurrency.of(warehouse.dialect()).locksWholeTables()) {
-            return warehouse
-                    .executor()
-                    .lock(warehouse.stage(stage, template, model), "another run to finish with " + name);
+        if (Concurrency.of(context.dialect()).locksWholeTables()) {
+            return context.executor().lock(context.stage(stage, template, model), "another run to finish with " + name);
         }
-        return warehouse.inTransaction(() -> {
+        return context.inTransaction(() -> {
             lock.take();
-            return warehouse.executor().changesRows(warehouse.stage(stage, template, model));
+            return context.executor().changesRows(context.stage(stage, template, model));
         });
     }
 
     private void clearTheWay(final List<Entry> runs) {
-        final String job = warehouse.run().job();
+        final String job = context.run().job();
         for (final Entry run : runs) {
             if (run.runId().isEmpty() || isOwn(run) || run.status() != RunStatus.RUNNING) {
                 continue;
@@ -230,10 +227,9 @@ public final class SequenceTable {
             final String label = "run %d (%s) of job %s".formatted(run.number(), run.runId(), job);
             if (hasLapsed(run)) {
                 close(run.runId(), RunStatus.EXPIRED);
-                warehouse.journal().warn("The abandoned " + label + " has expired, and can no longer write.");
+                context.journal().warn("The abandoned " + label + " has expired, and can no longer write.");
             } else {
-                warehouse
-                        .executor()
+                context.executor()
                         .waitFor(new Busy(label + " to finish, or to expire if its flow file is gone", run.runId()));
             }
         }
@@ -242,25 +238,25 @@ public final class SequenceTable {
     private List<Entry> jobRuns(final Duration timeout, final Duration retention) {
         final String filter = "RUN_ID = %s OR (STATUS = 'RUNNING' AND JOB_NAME = %s)"
                 .formatted(
-                        warehouse.literal(warehouse.run().id()),
-                        warehouse.literal(warehouse.run().job()));
-        final String prunable = warehouse.render(
+                        context.literal(context.run().id()),
+                        context.literal(context.run().job()));
+        final String prunable = context.render(
                 "sequence/prunable",
-                Map.of("table", name, "cutoff", warehouse.dialect().clock().ago(retention.plus(Retention.SLACK))));
+                Map.of("table", name, "cutoff", context.dialect().clock().ago(retention.plus(Retention.SLACK))));
         return read(filter, "LEAST(MAX(TIMEOUT_SECONDS), %d)".formatted(timeout.toSeconds()), prunable);
     }
 
     private List<Entry> among(final String otherRun) {
         return read(
-                "RUN_ID IN (%s, %s)".formatted(warehouse.literal(warehouse.run().id()), warehouse.literal(otherRun)),
+                "RUN_ID IN (%s, %s)".formatted(context.literal(context.run().id()), context.literal(otherRun)),
                 "MAX(TIMEOUT_SECONDS)",
                 "0");
     }
 
     /** The entry with no run id holds the counter, and is stale if the table is due to be pruned. */
     private List<Entry> read(final String filter, final String timeout, final String prunable) {
-        final String expiry = warehouse.dialect().clock().plusSeconds("MAX(ACTIVE_TS)", timeout);
-        return warehouse
+        final String expiry = context.dialect().clock().plusSeconds("MAX(ACTIVE_TS)", timeout);
+        return context
                 .read(
                         "Read Runs",
                         "sequence/runs",
@@ -279,7 +275,7 @@ public final class SequenceTable {
     }
 
     private boolean hasLapsed(final Entry run) {
-        return new Lease(warehouse, name).hasLapsed(run.runId(), run.stale());
+        return new Lease(context, name).hasLapsed(run.runId(), run.stale());
     }
 
     private List<String> live(final List<Entry> runs) {
@@ -290,16 +286,16 @@ public final class SequenceTable {
     }
 
     private boolean isOwn(final Entry run) {
-        return run.runId().equals(warehouse.run().id());
+        return run.runId().equals(context.run().id());
     }
 
     private Map<String, ?> model(final Map<String, ?> more) {
         final Map<String, Object> model = new HashMap<>(more);
         model.put("table", name);
         model.put("counter", counter);
-        model.put("run", warehouse.literal(warehouse.run().id()));
-        model.put("job", warehouse.literal(warehouse.run().job()));
-        model.put("now", warehouse.dialect().clock().now());
+        model.put("run", context.literal(context.run().id()));
+        model.put("job", context.literal(context.run().job()));
+        model.put("now", context.dialect().clock().now());
         model.put("version", Layout.VERSION);
         return model;
     }

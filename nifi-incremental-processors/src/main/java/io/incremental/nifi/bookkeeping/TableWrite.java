@@ -1,7 +1,7 @@
 package io.incremental.nifi.bookkeeping;
 
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.Stage;
-import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Relation;
@@ -19,7 +19,7 @@ import java.util.stream.Stream;
  * @param log the table's log, which must exist
  * @param key tells this write from the run's others, and is the same on a replay
  */
-public record TableWrite(Warehouse warehouse, LoadLog log, String key) {
+public record TableWrite(RunContext context, LoadLog log, String key) {
     /** What differs from one kind of write to the next. */
     public interface Steps {
         /** Classifies the rows, checks the result and writes it. It runs in the transaction, under the lock. */
@@ -60,7 +60,7 @@ public record TableWrite(Warehouse warehouse, LoadLog log, String key) {
 
     /** Writes, unless this run has already committed a write under the key. */
     public List<Load> once(final Steps steps) {
-        return run(steps, () -> log.replayed(key), loads -> SequenceTable.recordIfNumbered(warehouse, key, loads));
+        return run(steps, () -> log.replayed(key), loads -> SequenceTable.recordIfNumbered(context, key, loads));
     }
 
     /** Writes for a deploy, which may be repeated and has no place in the sequence table. */
@@ -94,11 +94,11 @@ public record TableWrite(Warehouse warehouse, LoadLog log, String key) {
         };
         final Function<Supplier<List<Load>>, List<Load>> locked =
                 work -> log.locked(steps.setup(), () -> replayed.get().orElseGet(work));
-        final Function<Supplier<List<Load>>, List<Load>> prepared = work -> warehouse.thenDrop(steps.drops(), () -> {
+        final Function<Supplier<List<Load>>, List<Load>> prepared = work -> context.thenDrop(steps.drops(), () -> {
             steps.prepare();
             return work.get();
         });
-        if (warehouse.dialect().transactionalDdl()) {
+        if (context.dialect().transactionalDdl()) {
             return locked.apply(() -> steps.withTables(() -> prepared.apply(write)));
         }
         // DDL would commit the transaction, so all of it comes before the lock.

@@ -1,7 +1,7 @@
 package io.incremental.nifi.late;
 
 import io.incremental.nifi.bookkeeping.LoadLog;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Past;
 import io.incremental.nifi.run.Window;
 import java.time.Instant;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * goes on at its watermark. The older rows that it lacks may have been erased on purpose, so they stay out.
  */
 final class Adoption {
-    private final Warehouse warehouse;
+    private final RunContext context;
     private final RangeSource source;
     private final PastCheck.Feed feed;
     private final List<RangeLedger.Entry> own;
@@ -24,17 +24,17 @@ final class Adoption {
     private @Nullable Boolean continues;
 
     Adoption(
-            final Warehouse warehouse,
+            final RunContext context,
             final RangeSource source,
             final PastCheck.Feed feed,
             final List<RangeLedger.Entry> stored) {
-        this.warehouse = warehouse;
+        this.context = context;
         this.source = source;
         this.feed = feed;
         this.own = stored.stream()
                 .filter(entry -> entry.feed().equals(feed.name()))
                 .toList();
-        this.ledger = new RangeLedger(warehouse, feed.table());
+        this.ledger = new RangeLedger(context, feed.table());
         this.created = feed.ledger().exists();
     }
 
@@ -64,8 +64,8 @@ final class Adoption {
 
     /** Another job's rows say nothing about this feed's. */
     private boolean loadedByOthers() {
-        return feed.hasLoads(warehouse, "ROWS_INSERTED > 0")
-                && !(feed.ranBefore() && feed.hasLoads(warehouse, "WINDOW_END IS NOT NULL"));
+        return feed.hasLoads(context, "ROWS_INSERTED > 0")
+                && !(feed.ranBefore() && feed.hasLoads(context, "WINDOW_END IS NOT NULL"));
     }
 
     private RangeLedger.Entry adopt(final String suffix, final String revision, final String watermark) {
@@ -77,8 +77,7 @@ final class Adoption {
                 .ifPresent(open -> holds.add(new Past.Hold(0, open.names())));
         final List<RecordedRange> ranges = RecordedRange.after(0, source.cut(suffix, old), old, 0, true);
         BranchCheck.uncommitted(source, suffix, ranges, RecordedRange::checksum).ifPresent(holds::add);
-        return warehouse
-                .executor()
+        return context.executor()
                 .onWritten(
                         () -> store(entry(suffix, revision, ranges, holds)),
                         () -> entry(suffix, revision, ranges, List.of()));
@@ -86,11 +85,11 @@ final class Adoption {
 
     private RangeLedger.Entry store(final RangeLedger.Entry adopted) {
 
-        final LoadLog log = new LoadLog(warehouse, feed.table());
+        final LoadLog log = new LoadLog(context, feed.table());
         if (!feed.log().exists()) {
             log.create();
         }
-        warehouse.define(feed.ledger().name(), () -> {
+        context.define(feed.ledger().name(), () -> {
             if (!created) {
                 ledger.create();
             }

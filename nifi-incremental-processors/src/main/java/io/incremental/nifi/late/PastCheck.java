@@ -2,7 +2,7 @@ package io.incremental.nifi.late;
 
 import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Description;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Past;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Relation;
@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Compares a source's past with what one feed of a table has read of it. */
-public record PastCheck(Warehouse warehouse, RangeSource source, Feed feed) {
+public record PastCheck(RunContext context, RangeSource source, Feed feed) {
     /**
      * What loads a table.
      *
@@ -36,8 +36,8 @@ public record PastCheck(Warehouse warehouse, RangeSource source, Feed feed) {
             List<Column> columns,
             boolean partial,
             boolean ranBefore) {
-        boolean hasLoads(final Warehouse warehouse, final String filter) {
-            return log.exists() && new TableSql(warehouse, log.name()).anyRow("Look For Loads", filter);
+        boolean hasLoads(final RunContext context, final String filter) {
+            return log.exists() && new TableSql(context, log.name()).anyRow("Look For Loads", filter);
         }
     }
 
@@ -55,18 +55,18 @@ public record PastCheck(Warehouse warehouse, RangeSource source, Feed feed) {
         final boolean filledOtherwise = feed.ranBefore()
                 && !watermarks.isEmpty()
                 && stored.stream().allMatch(entry -> entry.state().identity().isEmpty())
-                && !feed.hasLoads(warehouse, "ROWS_INSERTED > 0 OR WINDOW_END IS NOT NULL");
+                && !feed.hasLoads(context, "ROWS_INSERTED > 0 OR WINDOW_END IS NOT NULL");
         return filledOtherwise ? Optional.empty() : Optional.of(run(suffixes, watermarks, stored));
     }
 
     private List<RangeLedger.Entry> stored() {
-        return feed.ledger().exists() ? new RangeLedger(warehouse, feed.table()).read(feed.name()) : List.of();
+        return feed.ledger().exists() ? new RangeLedger(context, feed.table()).read(feed.name()) : List.of();
     }
 
     private Result run(
             final List<String> suffixes, final Map<String, String> watermarks, final List<RangeLedger.Entry> stored) {
-        final RangeLedger ledger = new RangeLedger(warehouse, feed.table());
-        final Adoption adoption = new Adoption(warehouse, source, feed, stored);
+        final RangeLedger ledger = new RangeLedger(context, feed.table());
+        final Adoption adoption = new Adoption(context, source, feed, stored);
         final List<RangeLedger.Entry> entries = suffixes.stream()
                 .map(suffix -> adoption.entry(suffix, Optional.ofNullable(watermarks.get(suffix))))
                 .toList();
@@ -132,8 +132,7 @@ public record PastCheck(Warehouse warehouse, RangeSource source, Feed feed) {
                 branch.rereads().stream().filter(reread -> !reread.passive()).toList();
         if (!changed.isEmpty()) {
             final String from = changed.getFirst().range().from();
-            warehouse
-                    .journal()
+            context.journal()
                     .inform("The source has changed behind the watermark%s. It is read again in %d %s, from %s to %s."
                             .formatted(
                                     branch.suffix().isEmpty() ? "" : " of branch " + branch.suffix(),

@@ -1,6 +1,6 @@
 package io.incremental.nifi.late;
 
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Past;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Relation;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class Recording {
     private static final Duration IDLE_FEED = Duration.ofDays(90);
 
-    private final Warehouse warehouse;
+    private final RunContext context;
     private final RangeSource source;
     private final Past past;
     private final RangeLedger ledger;
@@ -45,11 +45,11 @@ public final class Recording {
             @Nullable String sliceEnd,
             boolean cleared) {}
 
-    public Recording(final Warehouse warehouse, final Relation table, final RangeSource source, final Past past) {
-        this.warehouse = warehouse;
+    public Recording(final RunContext context, final Relation table, final RangeSource source, final Past past) {
+        this.context = context;
         this.source = source;
         this.past = past;
-        this.ledger = new RangeLedger(warehouse, table);
+        this.ledger = new RangeLedger(context, table);
     }
 
     public boolean isIdle() {
@@ -215,7 +215,7 @@ public final class Recording {
     private String revision(final Past.Branch branch) {
         final String last = branch.revision();
         final long count = last.isEmpty() ? 0 : Long.parseLong(last.substring(last.lastIndexOf('/') + 1));
-        return warehouse.run().id() + "/" + (count + 1);
+        return context.run().id() + "/" + (count + 1);
     }
 
     private static Window.Range fresh(final Past.Branch branch) {

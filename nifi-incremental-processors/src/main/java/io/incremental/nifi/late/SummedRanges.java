@@ -1,8 +1,8 @@
 package io.incremental.nifi.late;
 
 import io.incremental.nifi.plan.Row;
+import io.incremental.nifi.plan.SqlBuilder;
 import io.incremental.nifi.plan.Stage;
-import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Window;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +17,7 @@ public abstract class SummedRanges implements RangeSource {
     private static final int NEWEST = -1;
     private static final int PAST_ROWS = -2;
 
-    private final Warehouse warehouse;
+    private final SqlBuilder builder;
 
     /** One SELECT of a check, as SQL. */
     public record Sum(int probe, String position, String contents, String filter) {}
@@ -25,8 +25,8 @@ public abstract class SummedRanges implements RangeSource {
     /** The look for a branch's newest row and the count of its older ones, as SQL. Empty text means no count. */
     public record Measure(int probe, String branch, String newer, String unrecorded) {}
 
-    protected SummedRanges(final Warehouse warehouse) {
-        this.warehouse = warehouse;
+    protected SummedRanges(final SqlBuilder builder) {
+        this.builder = builder;
     }
 
     protected abstract String table();
@@ -73,7 +73,7 @@ public abstract class SummedRanges implements RangeSource {
                                                 watermark.column())));
             }
         }
-        final List<Row> rows = read(warehouse.stage(
+        final List<Row> rows = read(builder.stage(
                 "Check Ranges",
                 "range/check",
                 Map.of(
@@ -90,7 +90,7 @@ public abstract class SummedRanges implements RangeSource {
 
     @Override
     public List<Piece> cut(final String suffix, final Window.Range range) {
-        final Stage stage = warehouse.stage(
+        final Stage stage = builder.stage(
                 "Sum Up Ranges",
                 cutsBySample() ? "range/cut-by-sample" : "range/cut",
                 Map.of(

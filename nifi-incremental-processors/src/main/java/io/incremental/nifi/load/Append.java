@@ -1,6 +1,6 @@
 package io.incremental.nifi.load;
 
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.SqlBuilder;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Column;
@@ -16,7 +16,7 @@ import java.util.Optional;
  * Loads rows that have no key. A window overlaps the last one, so its rows are paired one to one with equal rows that
  * the table holds, and only the surplus is new. That keeps identical rows, once each.
  */
-public record Append(Warehouse warehouse, Relation table, Batch batch) {
+public record Append(SqlBuilder builder, Relation table, Batch batch) {
 
     /** A column that older rows lack, and the name under which the query counts the held rows that have a value. */
     public record LateColumn(Column column, String filled) {}
@@ -28,13 +28,13 @@ public record Append(Warehouse warehouse, Relation table, Batch batch) {
 
     /** With an identity, the rows are numbered among their equals, as INCR_PRINT and INCR_NTH. */
     String everyRow(final Optional<Columns> identity) {
-        return warehouse.render(
+        return builder.render(
                 "append/all",
                 Map.of(
                         "batch", batch.select(),
                         "columns", batch.columns(),
                         "fingerprint",
-                                identity.map(warehouse.dialect().ranges()::fingerprint)
+                                identity.map(builder.dialect().ranges()::fingerprint)
                                         .orElse("")));
     }
 
@@ -57,7 +57,7 @@ public record Append(Warehouse warehouse, Relation table, Batch batch) {
                 .allMatch(name ->
                         columns.named(name).isPresent() || name.equalsIgnoreCase(SystemColumn.LOAD_SEQUENCE.name()));
         final boolean joined = identity.list().size() < compared.list().size();
-        final WindowFilter filter = new WindowFilter(warehouse.dialect(), watermark, window.starts(), false);
+        final WindowFilter filter = new WindowFilter(builder.dialect(), watermark, window.starts(), false);
         final Map<String, Object> model = new HashMap<>();
         model.put("batch", batch.select());
         model.put("table", table);
@@ -72,7 +72,7 @@ public record Append(Warehouse warehouse, Relation table, Batch batch) {
                 "heldInWindow",
                 slice.equals(Slice.WHOLE)
                         ? held
-                        : "(%s) AND %s".formatted(held, slice.filter(warehouse.dialect(), watermark)));
+                        : "(%s) AND %s".formatted(held, slice.filter(builder.dialect(), watermark)));
         model.put("exact", compared.join(", ", this::comparable));
         model.put("equal", remembered.join(", ", this::comparable));
         model.put("secondPass", joined || !lateColumns.isEmpty());
@@ -88,7 +88,7 @@ public record Append(Warehouse warehouse, Relation table, Batch batch) {
                                 .findFirst()
                                 .orElseGet(() -> comparable(column))));
         model.put("looseAction", joined && !wholeRow ? Action.UNSURE : Action.SKIP);
-        return warehouse.render("append/new", model);
+        return builder.render("append/new", model);
     }
 
     /**
@@ -112,6 +112,6 @@ public record Append(Warehouse warehouse, Relation table, Batch batch) {
     }
 
     private String comparable(final Column column) {
-        return warehouse.dialect().expressions().comparable(column, column.toString());
+        return builder.dialect().expressions().comparable(column, column.toString());
     }
 }

@@ -1,7 +1,7 @@
 package io.incremental.nifi.load;
 
 import io.incremental.nifi.plan.AntiJoin;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Column;
@@ -15,26 +15,26 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** The query with which a load reads its source: the table's columns, of the rows that are due now. */
-record BatchQuery(Warehouse warehouse, LoadRequest request, Roles roles, TableSchema schema) {
+record BatchQuery(RunContext context, LoadRequest request, Roles roles, TableSchema schema) {
     /** A reload replaces its rows at once, so it is never sliced. */
     Slice nextSlice() {
         final Window window = request.window();
         if (window == null
                 || window.slicing().rows() == 0
                 || window.reload() != null
-                || warehouse.run().phase() != Phase.RUN
+                || context.run().phase() != Phase.RUN
                 || roles.watermark().isEmpty()) {
             return Slice.WHOLE;
         }
-        final Supplier<Slice> next = () -> Slice.next(warehouse, window.slicing(), request.source(), sourceWatermark());
-        return warehouse.executor().onWritten(next, () -> Slice.WHOLE);
+        final Supplier<Slice> next = () -> Slice.next(context, window.slicing(), request.source(), sourceWatermark());
+        return context.executor().onWritten(next, () -> Slice.WHOLE);
     }
 
     Batch batch(final SourceRows rows, final Slice slice, final Relation ledger) {
         final Columns loaded = schema.loaded();
         final Optional<Column> watermark =
                 schema.asLoaded(roles.watermark()).list().stream().findFirst();
-        final Column deleted = new Column(warehouse.syntax().fold("INCR_DELETED"), "INTEGER", Kind.NUMBER);
+        final Column deleted = new Column(context.syntax().fold("INCR_DELETED"), "INTEGER", Kind.NUMBER);
         final String isDelete = roles.operations().map(Operations::isDelete).orElse("0");
         final boolean keyless = roles.key().isEmpty();
         String select = "SELECT %s%s FROM %s"
@@ -46,7 +46,7 @@ record BatchQuery(Warehouse warehouse, LoadRequest request, Roles roles, TableSc
                 .map(removed -> "\nUNION ALL\nSELECT %s, 1 FROM %s".formatted(loaded, removed))
                 .orElse("");
         if (!slice.equals(Slice.WHOLE)) {
-            select += " WHERE " + slice.filter(warehouse.dialect(), sourceWatermark());
+            select += " WHERE " + slice.filter(context.dialect(), sourceWatermark());
         }
 
         // The view may be older than the last load, so what it left out is checked again under the table's lock.
@@ -55,9 +55,9 @@ record BatchQuery(Warehouse warehouse, LoadRequest request, Roles roles, TableSc
         if (request.strategy().batches()) {
             final String uncounted = "(SELECT * FROM %s WHERE INCR_ROWS IS NULL)".formatted(ledger);
             select = AntiJoin.select(
-                    warehouse, given, selected, uncounted, BatchLedger.keyOf(loaded, watermark.orElseThrow()));
+                    context, given, selected, uncounted, BatchLedger.keyOf(loaded, watermark.orElseThrow()));
         } else if (!joinKey().isEmpty() && keyless) {
-            select = AntiJoin.select(warehouse, given, selected, request.table().toString(), joinKey());
+            select = AntiJoin.select(context, given, selected, request.table().toString(), joinKey());
         }
         return new Batch(loaded, select, watermark);
     }
@@ -69,7 +69,7 @@ record BatchQuery(Warehouse warehouse, LoadRequest request, Roles roles, TableSc
         final Column inView =
                 id.renamed(Objects.requireNonNullElse(window.strategy().sourceWatermark(), id.name()));
         return "SELECT %1$s, -COUNT(*) FROM %2$s WHERE %3$s GROUP BY %1$s"
-                .formatted(batchKey.without(id).plus(inView), window.view(), slice.filter(warehouse.dialect(), inView));
+                .formatted(batchKey.without(id).plus(inView), window.view(), slice.filter(context.dialect(), inView));
     }
 
     Columns joinKey() {

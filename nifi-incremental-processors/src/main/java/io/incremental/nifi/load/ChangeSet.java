@@ -4,8 +4,8 @@ import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.dialect.KeyMatch;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.Stage;
-import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.RunNumber;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
@@ -31,7 +31,7 @@ import java.util.stream.Stream;
  * @param mask the columns for which the query's INCR_CHANGED says whether they changed
  */
 public record ChangeSet(
-        Warehouse warehouse,
+        RunContext context,
         Relation table,
         Relation scratch,
         String query,
@@ -43,7 +43,7 @@ public record ChangeSet(
 
     /** For a table with one row per key, or with no key. */
     public ChangeSet(
-            final Warehouse warehouse,
+            final RunContext context,
             final Relation table,
             final Relation scratch,
             final String query,
@@ -51,7 +51,7 @@ public record ChangeSet(
             final Columns key,
             final boolean numbered) {
         this(
-                warehouse,
+                context,
                 table,
                 scratch,
                 query,
@@ -63,14 +63,13 @@ public record ChangeSet(
     }
 
     ChangeSet with(final ChangeMask changed) {
-        return new ChangeSet(warehouse, table, scratch, query, columns, key, numbered, identity, changed);
+        return new ChangeSet(context, table, scratch, query, columns, key, numbered, identity, changed);
     }
 
     /** The condition that t, in the table, is the row that s, in the scratch table, changes. */
     public String sameRow() {
         // An address alone is not enough: partitions share addresses, and a freed one is used again.
-        final String address = warehouse
-                .dialect()
+        final String address = context.dialect()
                 .expressions()
                 .rowAddress(columns)
                 .map(name -> "t." + name + " = s.INCR_ROW")
@@ -86,29 +85,29 @@ public record ChangeSet(
 
     /** The run's LOAD_SEQUENCE, as SQL. */
     public String sequence() {
-        final RunNumber ticket = warehouse.run().ticket();
+        final RunNumber ticket = context.run().ticket();
         return ticket == null ? "NULL" : String.valueOf(ticket.number());
     }
 
     /** The DDL that must come before the transaction, where DDL would commit it. */
     public Optional<Stage> prepare() {
-        return warehouse.dialect().transactionalDdl()
+        return context.dialect().transactionalDdl()
                 ? Optional.empty()
                 : Optional.of(stage("Create Change Table", "changes/create-empty", Map.of()));
     }
 
     public Stage classify() {
         return stage(
-                "Classify Rows", warehouse.dialect().transactionalDdl() ? "changes/create" : "changes/fill", Map.of());
+                "Classify Rows", context.dialect().transactionalDdl() ? "changes/create" : "changes/fill", Map.of());
     }
 
     /** Takes the action away from the classified rows that pass the filter, and says how many there are. */
     long withhold(final String stage, final String filter) {
-        return new TableSql(warehouse, scratch).update(stage, "INCR_ACTION = 'WITHHOLD'", filter);
+        return new TableSql(context, scratch).update(stage, "INCR_ACTION = 'WITHHOLD'", filter);
     }
 
     public Stage drop() {
-        return warehouse.stage("Drop Change Table", "changes/drop", Map.of("scratch", scratch));
+        return context.stage("Drop Change Table", "changes/drop", Map.of("scratch", scratch));
     }
 
     /** The stages that make the writes, or all of them when the rows have not been counted. */
@@ -121,13 +120,13 @@ public record ChangeSet(
                 .filter(write -> write == Action.Write.INSERT || !key.isEmpty())
                 .filter(needed)
                 .toList();
-        if (!key.isEmpty() && !writes.isEmpty() && warehouse.offers("changes/merge")) {
+        if (!key.isEmpty() && !writes.isEmpty() && context.offers("changes/merge")) {
             return List.of(stage("Merge Rows", "changes/merge", Map.of()));
         }
         return writes.stream()
                 .map(write -> switch (write) {
                     case DELETE -> stage("Delete Rows", "changes/delete", Map.of());
-                    case UPDATE -> warehouse.stage("Update Rows", "changes/update", model(unchanged));
+                    case UPDATE -> context.stage("Update Rows", "changes/update", model(unchanged));
                     case INSERT, NONE -> stage("Insert Rows", "changes/insert", Map.of());
                 })
                 .toList();
@@ -137,14 +136,14 @@ public record ChangeSet(
     void apply(final Tally tally) {
 
         final Columns unchanged = tally.count(action -> action.write() == Action.Write.UPDATE) > 0
-                ? mask.unchanged(warehouse, scratch)
+                ? mask.unchanged(context, scratch)
                 : key.with(List.of());
         long changed = 0;
         for (final Stage stage : apply(write -> tally.mayHave(action -> action.write() == write), unchanged)) {
-            changed += warehouse.executor().write(stage);
+            changed += context.executor().write(stage);
         }
         // Without an address, a change to one row of a key also overwrites the others, which may be newer.
-        if (warehouse.dialect().expressions().rowAddress(columns).isEmpty()
+        if (context.dialect().expressions().rowAddress(columns).isEmpty()
                 && changed > tally.count(action -> action.write() != Action.Write.NONE)) {
             throw new Failure(
                     ErrorCode.BAD_DATA,
@@ -165,12 +164,12 @@ public record ChangeSet(
     public Stage stage(final String name, final String template, final Map<String, ?> replaced) {
         final Map<String, Object> model = model(key.with(List.of()));
         model.putAll(replaced);
-        return warehouse.stage(name, template, model);
+        return context.stage(name, template, model);
     }
 
     private Map<String, Object> model(final Columns unchanged) {
 
-        final Column sequenceColumn = SystemColumn.LOAD_SEQUENCE.column(warehouse.syntax());
+        final Column sequenceColumn = SystemColumn.LOAD_SEQUENCE.column(context.syntax());
         final Columns written = numbered ? columns.plus(sequenceColumn) : columns;
         final Function<Column, String> value = column -> columns.has(column) ? column.of("s") : sequence();
         final Columns changing = written.without(key).without(unchanged);

@@ -3,7 +3,7 @@ package io.incremental.nifi.load;
 import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.plan.Row;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 final class Deliveries implements Recall {
     private static final int SHAPE_LENGTH = 8;
 
-    private final Warehouse warehouse;
+    private final RunContext context;
     private final LoadTables tables;
     private final Batch batch;
     private final LoadRequest request;
@@ -33,25 +33,25 @@ final class Deliveries implements Recall {
     private String witnesses = "";
     private SourceChange verdict = SourceChange.UNKNOWN;
 
-    Deliveries(final Warehouse warehouse, final LoadPlan plan) {
-        this.warehouse = warehouse;
+    Deliveries(final RunContext context, final LoadPlan plan) {
+        this.context = context;
         this.tables = plan.tables();
         this.batch = plan.batch();
         this.request = plan.request();
         this.name = tables.delivered().name();
-        this.feed = warehouse.literal(String.join(".", tables.source().name().identity()));
+        this.feed = context.literal(String.join(".", tables.source().name().identity()));
         this.values = Map.of(
                 "delivered", name.toString(),
                 "feed", feed,
-                "fingerprint", warehouse.dialect().ranges().fingerprint(plan.identity()),
-                "shape", warehouse.literal(Digest.of(plan.identity().toString()).substring(0, SHAPE_LENGTH)),
+                "fingerprint", context.dialect().ranges().fingerprint(plan.identity()),
+                "shape", context.literal(Digest.of(plan.identity().toString()).substring(0, SHAPE_LENGTH)),
                 "suffix", batch.suffix().map("COALESCE(%s, '')"::formatted).orElse("''"));
     }
 
     @Override
     public void defineTables() {
         if (!tables.delivered().exists()) {
-            warehouse.write("Create Bookkeeping Table", "delivery/create", Map.of("delivered", name));
+            context.write("Create Bookkeeping Table", "delivery/create", Map.of("delivered", name));
         }
     }
 
@@ -60,11 +60,10 @@ final class Deliveries implements Recall {
     public void beforeReading() {
         final Relation source = tables.source().name();
         final Map<String, ?> model =
-                Map.of("delivered", name, "feed", feed, "source", source, "name", warehouse.literal(source.toString()));
+                Map.of("delivered", name, "feed", feed, "source", source, "name", context.literal(source.toString()));
         if (hasWitnesses(model)) {
-            final Row row = warehouse
-                    .read("Look For A Refill", "delivery/witness", model)
-                    .getFirst();
+            final Row row =
+                    context.read("Look For A Refill", "delivery/witness", model).getFirst();
             witnesses = row.text(0);
             verdict = SourceChange.valueOf(row.text(1));
         }
@@ -93,14 +92,13 @@ final class Deliveries implements Recall {
                     case REFILLED -> Action.INSERT;
                     case UNKNOWN -> Action.UNSURE;
                 });
-        warehouse.write("Skip Delivered Rows", "delivery/skip", model);
+        context.write("Skip Delivered Rows", "delivery/skip", model);
     }
 
     @Override
     public void remember(final ChangeSet changes, final Tally tally) {
         if (tally.lines().isEmpty()) {
-            final List<String> selected =
-                    warehouse.run().parameters().selection().suffixes();
+            final List<String> selected = context.run().parameters().selection().suffixes();
             forget(batch.suffix().isPresent() && !selected.isEmpty() ? isIn(selected.stream()) : "TRUE");
             return;
         }
@@ -109,10 +107,10 @@ final class Deliveries implements Recall {
         model.put("branches", isIn(Stream.concat(read, request.feed().branches().stream())));
         model.put("witnesses", witnesses);
         model.put("goneWitness", witnesses.isEmpty() ? "BRANCH IS NULL" : "WITNESS NOT IN (%s)".formatted(witnesses));
-        warehouse.write("Forget Gone Rows", "delivery/delete", model);
-        warehouse.write("Remember Delivery", "delivery/insert", model);
+        context.write("Forget Gone Rows", "delivery/delete", model);
+        context.write("Remember Delivery", "delivery/insert", model);
         if (!witnesses.isEmpty()) {
-            warehouse.write("Remember Witnesses", "delivery/insert-witnesses", model);
+            context.write("Remember Witnesses", "delivery/insert-witnesses", model);
         }
     }
 
@@ -127,19 +125,18 @@ final class Deliveries implements Recall {
     /** Only a stored table has them. A warehouse that also lists other things as tables has a query to tell. */
     private boolean hasWitnesses(final Map<String, ?> model) {
         return tables.source().state() == Description.State.TABLE
-                && warehouse.offers("delivery/witness")
-                && warehouse
-                        .dialect()
+                && context.offers("delivery/witness")
+                && context.dialect()
                         .expressions()
                         .rowAddress(tables.source().columns())
                         .isPresent()
-                && (!warehouse.offers("delivery/stored")
-                        || !warehouse.read("Look Up", "delivery/stored", model).isEmpty());
+                && (!context.offers("delivery/stored")
+                        || !context.read("Look Up", "delivery/stored", model).isEmpty());
     }
 
     /** Whether the table has a column that the source has lost. */
     private boolean lacksColumns() {
-        final Column sequence = SystemColumn.LOAD_SEQUENCE.column(warehouse.syntax());
+        final Column sequence = SystemColumn.LOAD_SEQUENCE.column(context.syntax());
         return !tables.table()
                 .columns()
                 .without(batch.columns())
@@ -148,11 +145,11 @@ final class Deliveries implements Recall {
     }
 
     private String isIn(final Stream<String> branches) {
-        return branches.distinct().map(warehouse::literal).collect(Collectors.joining(", ", "BRANCH IN (", ")"));
+        return branches.distinct().map(context::literal).collect(Collectors.joining(", ", "BRANCH IN (", ")"));
     }
 
     private void forget(final String filter) {
-        new TableSql(warehouse, name).delete("Forget Delivery", "FEED = %s AND %s".formatted(feed, filter));
+        new TableSql(context, name).delete("Forget Delivery", "FEED = %s AND %s".formatted(feed, filter));
     }
 
     private Map<String, Object> model(final ChangeSet changes) {

@@ -1,9 +1,9 @@
 package io.incremental.nifi.load;
 
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.SqlBuilder;
 
 /** A batch that has grown is read again whole. Its rows that were erased from the table stay out. */
-record GrownBatches(Warehouse warehouse, LoadPlan plan, Erasures erasures) implements Recall {
+record GrownBatches(SqlBuilder builder, LoadPlan plan, Erasures erasures) implements Recall {
 
     @Override
     public void defineTables() {
@@ -23,8 +23,7 @@ record GrownBatches(Warehouse warehouse, LoadPlan plan, Erasures erasures) imple
     @Override
     public void review(final ChangeSet changes) {
         erasures.rememberHeld();
-        final String batch = warehouse
-                .dialect()
+        final String batch = builder.dialect()
                 .ranges()
                 .fingerprint(BatchLedger.keyOf(
                         plan.batch().columns(), plan.batch().watermark().orElseThrow()));

@@ -8,8 +8,8 @@ import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.dialect.KeyMatch;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.Stage;
-import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Kind;
@@ -28,7 +28,7 @@ import java.util.function.Predicate;
  * changed is computed again from there. So a late version gives what a clean rebuild gives, even between equal ones.
  */
 public final class History implements BookkeepingTable {
-    private final Warehouse warehouse;
+    private final RunContext context;
     private final Description table;
     private final Description versionTable;
     private final HistoryQuery query;
@@ -37,23 +37,23 @@ public final class History implements BookkeepingTable {
     private final String ended;
 
     History(
-            final Warehouse warehouse,
+            final RunContext context,
             final Description table,
             final Description versionTable,
             final HistoryQuery query,
             final boolean changeLog) {
-        this.warehouse = warehouse;
+        this.context = context;
         this.table = table;
         this.versionTable = versionTable;
         this.query = query;
         this.ended = Absence.endedByReading(changeLog);
-        this.step = new Column(warehouse.syntax().fold("INCR_STEP"), "INTEGER", Kind.NUMBER);
+        this.step = new Column(context.syntax().fold("INCR_STEP"), "INTEGER", Kind.NUMBER);
         this.deleted = SystemColumn.IS_DELETED
-                .column(warehouse.syntax())
-                .renamed(warehouse.syntax().fold("INCR_IS_DELETED"));
+                .column(context.syntax())
+                .renamed(context.syntax().fold("INCR_IS_DELETED"));
         final boolean kept = versionTable.exists()
                 && SystemColumn.START_TIME.in(table.columns()).isPresent();
-        if (table.exists() && !kept && new Tables(warehouse).hasRows(table.name())) {
+        if (table.exists() && !kept && new Tables(context).hasRows(table.name())) {
             throw new Failure(
                     ErrorCode.INVALID_SETTING,
                     "%s holds rows whose versions are not in %s, so their history cannot be continued."
@@ -69,15 +69,15 @@ public final class History implements BookkeepingTable {
                 "SELECT versions.*, 0 AS %s FROM (%s) AS versions".formatted(step, batch.select()),
                 batch.watermark());
         final Merge merge = new Merge(
-                warehouse,
+                context,
                 versionTable.name(),
                 stepped,
                 versionKey(),
-                new Versions(warehouse.dialect().expressions(), query.key().with(List.of())),
+                new Versions(context.dialect().expressions(), query.key().with(List.of())),
                 new Merge.Deletes(Optional.of(deleted), true, true, Optional.of(gaps()), Optional.empty()),
                 "");
         return new ChangeSet(
-                warehouse,
+                context,
                 versionTable.name(),
                 scratch("CHANGES"),
                 merge.classify(),
@@ -88,7 +88,7 @@ public final class History implements BookkeepingTable {
 
     /** The second step: the difference between the history that those versions give and the one that is held. */
     ChangeSet rows(final Optional<Column> flag, final boolean numbered, final boolean everyKey) {
-        final Dialect dialect = warehouse.dialect();
+        final Dialect dialect = context.dialect();
         final Columns key = query.key();
         final Columns flags = key.with(flag.stream().toList());
         final Columns history = HistoryQuery.columns(query.versions().columns());
@@ -106,10 +106,10 @@ public final class History implements BookkeepingTable {
         model.put("identity", identity);
         model.put("flag", flags.toString());
         model.put("soft", query.soft());
-        model.put("history", query.over(warehouse, "INCR_VERSIONS", true));
+        model.put("history", query.over(context, "INCR_VERSIONS", true));
         model.put("oldestFirst", query.versions().oldestFirst());
         model.put("address", dialect.expressions().rowAddress(columns).orElse("TRUE"));
-        final ChangeMask mask = ChangeMask.of(warehouse, columns.without(key));
+        final ChangeMask mask = ChangeMask.of(context, columns.without(key));
         model.put("changed", mask.expression(dialect, "w", "t"));
         model.put("differs", query.versions().differ(columns.without(key), "w", "t"));
         model.put(
@@ -118,10 +118,10 @@ public final class History implements BookkeepingTable {
                         .hashedMatch(key.plus(history.list().getFirst()))
                         .on("w", "t"));
         return new ChangeSet(
-                warehouse,
+                context,
                 table.name(),
                 scratch("HISTORY"),
-                warehouse.render("history/classify", model),
+                context.render("history/classify", model),
                 columns,
                 key,
                 numbered,
@@ -135,13 +135,13 @@ public final class History implements BookkeepingTable {
                 .columns()
                 .list()
                 .getFirst()
-                .renamed(warehouse.syntax().fold("INCR_AT"));
+                .renamed(context.syntax().fold("INCR_AT"));
         final Columns own = query.key().with(List.of(step, deleted, at));
         if (versionTable.exists()) {
-            BookkeepingTable.fit(warehouse, versionTable, query.columns().plus(at));
+            BookkeepingTable.fit(context, versionTable, query.columns().plus(at));
             return;
         }
-        new Tables(warehouse)
+        new Tables(context)
                 .createLike(
                         "Create Bookkeeping Table",
                         versionTable.name(),
@@ -155,7 +155,7 @@ public final class History implements BookkeepingTable {
     public List<Stage> before() {
         final String emptied = "NOT EXISTS (SELECT 1 FROM %s) AND EXISTS (SELECT 1 FROM %s WHERE NOT %s)"
                 .formatted(table.name(), versionTable.name(), deleted);
-        return List.of(new TableSql(warehouse, versionTable.name()).deleting("Forget Versions If Emptied", emptied));
+        return List.of(new TableSql(context, versionTable.name()).deleting("Forget Versions If Emptied", emptied));
     }
 
     /** Reopens the versions that came back after ReconcileDeletes closed them, unless a newer one has followed. */
@@ -164,7 +164,7 @@ public final class History implements BookkeepingTable {
         if (!occurs.test(Set.of(Action.REVIVE))) {
             return List.of();
         }
-        final Dialect dialect = warehouse.dialect();
+        final Dialect dialect = context.dialect();
         final Columns version = versionKey().without(query.key().with(List.of(step)));
         final Map<String, Object> model = new HashMap<>();
         model.put("table", versionTable.name());
@@ -177,18 +177,18 @@ public final class History implements BookkeepingTable {
         final List<Stage> stages = new ArrayList<>();
         for (final KeyMatch match : dialect.expressions().keyMatches(query.key())) {
             model.put("sameKey", match);
-            stages.add(warehouse.stage("Keep Past Gaps", "history/keep-gap", model));
+            stages.add(context.stage("Keep Past Gaps", "history/keep-gap", model));
         }
         for (final KeyMatch match : dialect.expressions().keyMatches(version)) {
             model.put("match", match);
-            stages.add(warehouse.stage("Reopen Versions", "history/reopen", model));
+            stages.add(context.stage("Reopen Versions", "history/reopen", model));
         }
         return stages;
     }
 
     @Override
     public void maintainIndexes(final long changedRows) {
-        Indexes.of(warehouse, versionTable.name()).maintain(List.of(new Indexes.Need(versionKey(), true)), changedRows);
+        Indexes.of(context, versionTable.name()).maintain(List.of(new Indexes.Need(versionKey(), true)), changedRows);
     }
 
     private Merge.Remembered gaps() {
@@ -202,6 +202,6 @@ public final class History implements BookkeepingTable {
     }
 
     private Relation scratch(final String role) {
-        return warehouse.dialect().scratch(table.name(), role);
+        return context.dialect().scratch(table.name(), role);
     }
 }

@@ -1,6 +1,6 @@
 package io.incremental.nifi.load;
 
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.SqlBuilder;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Syntax;
@@ -34,7 +34,7 @@ public record HistoryQuery(
      *     INCR_DELETED as 1 or 0
      * @param vanishing whether it also has INCR_STEP and INCR_AT, for a delete that was inferred after a version
      */
-    public String over(final Warehouse warehouse, final String changes, final boolean vanishing) {
+    public String over(final SqlBuilder builder, final String changes, final boolean vanishing) {
         final String window =
                 "PARTITION BY %s ORDER BY %s%s".formatted(key, versions.oldestFirst(), vanishing ? ", INCR_STEP" : "");
         final String differs = tracked.isEmpty()
@@ -50,7 +50,7 @@ public record HistoryQuery(
                                         + " INCR_POSITION) ELSE %1$s END AS %1$s")
                                 .formatted(column, key)
                         : column.toString());
-        return warehouse.render(
+        return builder.render(
                 "history/rows",
                 Map.of(
                         "changes", changes,

@@ -6,8 +6,8 @@ import io.incremental.nifi.bulk.RowSource;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.late.WarehouseRanges;
 import io.incremental.nifi.plan.Busy;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.Stage;
-import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.RunNumber;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Kind;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * the load's source. Those that are certain to be new go straight into the table, which saves two copies and a sort.
  */
 final class Intake {
-    private final Warehouse warehouse;
+    private final RunContext context;
     private final LoadRequest request;
     private final LoadPlan plan;
     private final Supply supply;
@@ -30,39 +30,39 @@ final class Intake {
     private @Nullable String readAt;
     private String certainRows = "TRUE";
 
-    Intake(final Warehouse warehouse, final LoadRequest request, final LoadPlan plan, final Supply supply) {
-        this.warehouse = warehouse;
+    Intake(final RunContext context, final LoadRequest request, final LoadPlan plan, final Supply supply) {
+        this.context = context;
         this.request = request;
         this.plan = plan;
         this.supply = supply;
     }
 
     <T> T withScratch(final Supplier<T> work) {
-        warehouse.write(
+        context.write(
                 "Create Scratch Table",
                 "intake/create",
                 Map.of("stage", request.source(), "columns", supply.columns().list()));
-        final Stage drop = warehouse.stage("Drop Scratch Table", "changes/drop", Map.of("scratch", request.source()));
-        return warehouse.thenDrop(List.of(drop), work);
+        final Stage drop = context.stage("Drop Scratch Table", "changes/drop", Map.of("scratch", request.source()));
+        return context.thenDrop(List.of(drop), work);
     }
 
     /** Copies every row before the lock is taken, on a warehouse whose bulk load would end a transaction. */
     void copyAhead() {
-        if (warehouse.dialect().transactionalDdl()) {
+        if (context.dialect().transactionalDdl()) {
             return;
         }
         final Column now = new Column("INCR_NOW", "", Kind.TIMESTAMP_TZ);
         final Map<String, ?> model = Map.of(
-                "text", warehouse.dialect().expressions().asText(now, now.name()),
-                "now", warehouse.dialect().clock().now());
-        warehouse.readBack("Read Clock", "intake/clock", model).forEach(row -> readAt = row.text(0));
+                "text", context.dialect().expressions().asText(now, now.name()),
+                "now", context.dialect().clock().now());
+        context.readBack("Read Clock", "intake/clock", model).forEach(row -> readAt = row.text(0));
         copy(supply.rows());
     }
 
     /** The instant, as SQL, at which the reading of the source began, if that was before the lock. */
     Optional<String> readAt() {
         return Optional.ofNullable(readAt)
-                .map(time -> "CAST(%s AS TIMESTAMP WITH TIME ZONE)".formatted(warehouse.literal(time)));
+                .map(time -> "CAST(%s AS TIMESTAMP WITH TIME ZONE)".formatted(context.literal(time)));
     }
 
     /** Rows that were read before the lock would bring back those that ReconcileDeletes has deleted since. */
@@ -75,7 +75,7 @@ final class Intake {
 
     /** Runs under the table's lock, so no other load can add one of the rows that count as certainly new. */
     void copyUncertain() {
-        if (!warehouse.dialect().transactionalDdl()) {
+        if (!context.dialect().transactionalDdl()) {
             return;
         }
         final boolean plain = plan.takesAsTheyAre(supply.columns()) && takesBulkRows();
@@ -88,7 +88,7 @@ final class Intake {
             final Optional<String> highest = plain && keyless ? plan.counts().highestHeld() : Optional.empty();
             final Optional<Supply.Split> split = highest.flatMap(supply::splitAt);
             highest.ifPresent(value -> certainRows = WarehouseRanges.sql(
-                            warehouse.dialect(), plan.batch().watermark().orElseThrow())
+                            context.dialect(), plan.batch().watermark().orElseThrow())
                     .after(value));
             certain = split.map(Supply.Split::past).orElse(null);
             copy(split.map(Supply.Split::upTo).orElseGet(supply::rows));
@@ -97,11 +97,11 @@ final class Intake {
 
     /** Returns the number of rows that went straight into the table. */
     long writeCertain() {
-        final RunNumber ticket = warehouse.run().ticket();
+        final RunNumber ticket = context.run().ticket();
         final Long sequence = ticket == null || !plan.numbered() ? null : ticket.number();
         return certain == null
                 ? 0
-                : new BulkWriter(warehouse, request.table(), plan.batch().columns(), sequence).write(certain);
+                : new BulkWriter(context, request.table(), plan.batch().columns(), sequence).write(certain);
     }
 
     /** The condition for those rows, in the table. */
@@ -110,23 +110,22 @@ final class Intake {
     }
 
     private void copy(final RowSource rows) {
-        new BulkWriter(warehouse, request.source(), supply.columns(), null).write(rows);
+        new BulkWriter(context, request.source(), supply.columns(), null).write(rows);
     }
 
     private boolean takesBulkRows() {
         return plan.createsTable()
-                || !warehouse.offers("intake/obstacle")
-                || warehouse
-                        .read(
+                || !context.offers("intake/obstacle")
+                || context.read(
                                 "Look For Row Security",
                                 "intake/obstacle",
-                                Map.of("name", warehouse.literal(request.table().toString())))
+                                Map.of("name", context.literal(request.table().toString())))
                         .isEmpty();
     }
 
     /** A dry run has not created the table. */
     private boolean isEmpty() {
-        return warehouse.executor().onWritten(() -> false, plan::createsTable)
-                || !new Tables(warehouse).hasRows(request.table());
+        return context.executor().onWritten(() -> false, plan::createsTable)
+                || !new Tables(context).hasRows(request.table());
     }
 }

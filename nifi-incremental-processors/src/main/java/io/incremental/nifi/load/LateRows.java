@@ -5,7 +5,7 @@ import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.RangeLedger;
 import io.incremental.nifi.late.RangeSource;
 import io.incremental.nifi.late.Recording;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Past;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Column;
@@ -18,7 +18,7 @@ import java.util.function.Function;
 /** A load's part in finding late rows: it keeps out old rows that are not late, and stores what it has read. */
 final class LateRows implements Recall {
 
-    private final Warehouse warehouse;
+    private final RunContext context;
     private final LoadTables tables;
     private final LoadPlan plan;
     private final Window window;
@@ -31,27 +31,27 @@ final class LateRows implements Recall {
     private boolean cleared;
 
     LateRows(
-            final Warehouse warehouse,
+            final RunContext context,
             final LoadPlan plan,
             final Window window,
             final Past past,
             final RangeSource source) {
-        this.warehouse = warehouse;
+        this.context = context;
         this.tables = plan.tables();
         this.plan = plan;
         this.window = window;
         this.past = past;
         this.watermark = plan.batch().watermark().orElseThrow();
-        this.filter = new WindowFilter(warehouse.dialect(), watermark, window.starts(), false);
-        this.erasures = new Erasures(warehouse, plan);
+        this.filter = new WindowFilter(context.dialect(), watermark, window.starts(), false);
+        this.erasures = new Erasures(context, plan);
         this.source = source;
-        this.recording = new Recording(warehouse, tables.table().name(), source, past);
+        this.recording = new Recording(context, tables.table().name(), source, past);
     }
 
     @Override
     public void defineTables() {
         if (!tables.ranges().exists()) {
-            new RangeLedger(warehouse, tables.table().name()).create();
+            new RangeLedger(context, tables.table().name()).create();
         }
         erasures.define();
     }
@@ -150,7 +150,7 @@ final class LateRows implements Recall {
     public void store() {
         final Recording.Loaded loaded =
                 new Recording.Loaded(watermark.name(), identity(), plan.slice().upTo(), cleared);
-        warehouse.executor().onWritten(isIdle() && !cleared ? recording::moveSweeps : () -> recording.store(loaded));
+        context.executor().onWritten(isIdle() && !cleared ? recording::moveSweeps : () -> recording.store(loaded));
     }
 
     private List<String> identity() {
@@ -182,8 +182,8 @@ final class LateRows implements Recall {
     }
 
     private void withholdChanged(final ChangeSet changes, final String arrivals, final String behind) {
-        final String place = warehouse.dialect().ranges().fingerprint(place());
-        final String unchanged = warehouse.render(
+        final String place = context.dialect().ranges().fingerprint(place());
+        final String unchanged = context.render(
                 "loaded/same-count",
                 Map.of(
                         "place", place,
@@ -194,8 +194,7 @@ final class LateRows implements Recall {
         final long changed = changes.withhold(
                 "Keep Changed Rows Out", "%s AND %s IN (\n%s\n)".formatted(arrivals, place, unchanged));
         if (changed > 0) {
-            warehouse
-                    .journal()
+            context.journal()
                     .warn(("%d old rows of %s have changed in the source. The table has no key, so it keeps"
                                     + " them as they were loaded. Set Business Key to follow updates.")
                             .formatted(changed, window.table()));
@@ -232,8 +231,7 @@ final class LateRows implements Recall {
         if (gained == 0) {
             erasures.rememberClassified(changes, lacking);
             changes.withhold("Keep Missing Rows Out", lacking);
-            warehouse
-                    .journal()
+            context.journal()
                     .warn(("%s already lacked %d old rows of its source when its ranges were first recorded."
                                     + " They may have been erased, so they stay out. A reload brings them in.")
                             .formatted(window.table(), missing));
@@ -255,7 +253,7 @@ final class LateRows implements Recall {
 
     private long count(final String stage, final ChangeSet changes, final String condition) {
         final String query = "SELECT 1 AS FOUND FROM %s WHERE %s".formatted(changes.scratch(), condition);
-        return warehouse.readBack(stage, "query/count", Map.of("query", query)).stream()
+        return context.readBack(stage, "query/count", Map.of("query", query)).stream()
                 .mapToLong(row -> row.number(0))
                 .sum();
     }
@@ -264,8 +262,7 @@ final class LateRows implements Recall {
         final long late =
                 count("Count Late Rows", changes, "INCR_ACTION NOT IN ('SKIP', 'WITHHOLD') AND (%s)".formatted(behind));
         if (late > 0) {
-            warehouse
-                    .journal()
+            context.journal()
                     .inform("%d rows from behind the watermark were new to %s, and are loaded."
                             .formatted(late, window.table()));
         }

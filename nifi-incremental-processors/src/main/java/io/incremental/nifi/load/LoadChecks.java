@@ -7,12 +7,12 @@ import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.Branches;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.Window;
 
 /** What must hold between counting a load's rows and writing them. */
-record LoadChecks(Warehouse warehouse, Catalog catalog, LoadRequest request, LoadPlan plan) {
+record LoadChecks(RunContext context, Catalog catalog, LoadRequest request, LoadPlan plan) {
     /**
      * Without a key, only the batch id shows what is loaded, and ids from before there were branches have no branch.
      */
@@ -23,7 +23,7 @@ record LoadChecks(Warehouse warehouse, Catalog catalog, LoadRequest request, Loa
                 && plan.ledger().isPresent()
                 && plan.key().isEmpty()
                 && plan.reload().filter(Reload::isOfWholeTable).isEmpty()
-                && new Tables(warehouse).hasRows(table.name())) {
+                && new Tables(context).hasRows(table.name())) {
             throw new Failure(
                     ErrorCode.COLUMN_MISMATCH,
                     "%s now has branches, and the batches in %s belong to none, so they would load again."
@@ -39,14 +39,14 @@ record LoadChecks(Warehouse warehouse, Catalog catalog, LoadRequest request, Loa
      */
     void requireOwnWindow(final boolean afterHooks) {
         final Window window = request.window();
-        if (window == null || request.ownWindow(warehouse.syntax()).isPresent()) {
+        if (window == null || request.ownWindow(context.syntax()).isPresent()) {
             return;
         }
 
         if (afterHooks
-                ? new Tables(warehouse)
+                ? new Tables(context)
                         .anyRowOnceWritten("Look For Rows", request.table().toString(), "TRUE")
-                : !request.hasHooks() && warehouse.run().phase() == Phase.RUN) {
+                : !request.hasHooks() && context.run().phase() == Phase.RUN) {
             throw new Failure(
                     ErrorCode.INVALID_SETTING,
                     "%s holds the rows that %s needs, so %s would miss some."
@@ -59,7 +59,7 @@ record LoadChecks(Warehouse warehouse, Catalog catalog, LoadRequest request, Loa
 
     /** Rows that share an inferred key may be different rows, and a merge would keep only one. */
     void requireUniqueKey(final ChangeSet changes) {
-        if (request.rules().keyInDoubt() && new Tables(warehouse).repeats(changes.scratch(), plan.key())) {
+        if (request.rules().keyInDoubt() && new Tables(context).repeats(changes.scratch(), plan.key())) {
             throw new Failure(
                     ErrorCode.BAD_DATA,
                     "%s is merged by its source's primary key %s, which these rows repeat."
@@ -69,11 +69,11 @@ record LoadChecks(Warehouse warehouse, Catalog catalog, LoadRequest request, Loa
     }
 
     void require(final Tally tally) {
-        new RunViews(warehouse, catalog).requireUnchanged(request.views());
+        new RunViews(context, catalog).requireUnchanged(request.views());
         if (tally.count(action -> action == Action.UNKNOWN) > 0) {
             throw plan.operations()
                     .orElseThrow()
-                    .unknown(warehouse, request.source(), plan.rows().from());
+                    .unknown(context, request.source(), plan.rows().from());
         }
         final Window window = request.window();
         final long unsure = tally.count(action -> action == Action.UNSURE);
@@ -100,8 +100,7 @@ record LoadChecks(Warehouse warehouse, Catalog catalog, LoadRequest request, Loa
                 .mapToLong(Tally.Line::future)
                 .sum();
         if (window != null && future > 0) {
-            warehouse
-                    .journal()
+            context.journal()
                     .warn(("%d rows for %s have a future %s. They are loaded, but do not move the watermark."
                                     + " If the column is not in %s, set Watermark Time Zone.")
                             .formatted(
@@ -129,7 +128,7 @@ record LoadChecks(Warehouse warehouse, Catalog catalog, LoadRequest request, Loa
         final boolean bounded = !window.starts().isEmpty()
                 && window.reload() == null
                 && plan.slice().after() == null
-                && request.ownWindow(warehouse.syntax()).isPresent();
+                && request.ownWindow(context.syntax()).isPresent();
         if (bounded && tally.tableEmpty()) {
             throw new Failure(
                     ErrorCode.BAD_DATA,

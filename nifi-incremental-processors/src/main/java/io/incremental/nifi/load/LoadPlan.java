@@ -3,9 +3,8 @@ package io.incremental.nifi.load;
 import io.incremental.nifi.catalog.Constraints;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Indexes;
-import io.incremental.nifi.plan.AntiJoin;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.Stage;
-import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
@@ -21,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A load's columns and queries, checked against the source and the table before anything is written. */
 public final class LoadPlan {
-    private final Warehouse warehouse;
+    private final RunContext context;
     private final LoadRequest request;
     private final LoadTables tables;
     private final SourceRows rows;
@@ -36,14 +35,14 @@ public final class LoadPlan {
     private @Nullable Merge merge;
 
     public LoadPlan(
-            final Warehouse warehouse, final LoadRequest request, final LoadTables tables, final SourceRows rows) {
+            final RunContext context, final LoadRequest request, final LoadTables tables, final SourceRows rows) {
         this.rows = rows;
-        this.warehouse = warehouse;
+        this.context = context;
         this.request = request;
         this.tables = tables;
         roles = new Roles(request, tables.source().sourceColumns("Source"), tables.table());
         schema = new TableSchema(
-                warehouse,
+                context,
                 tables.table(),
                 request.source(),
                 roles.data(),
@@ -51,7 +50,7 @@ public final class LoadPlan {
                 request.rules().drift());
         schema.requireSameOrder(roles.versions().plus(roles.watermark()));
         schema.requireUnrounded(roles.key());
-        final BatchQuery query = new BatchQuery(warehouse, request, roles, schema);
+        final BatchQuery query = new BatchQuery(context, request, roles, schema);
         slice = query.nextSlice();
         batch = query.batch(rows, slice, tables.batches().name());
         joinKey = query.joinKey();
@@ -59,13 +58,13 @@ public final class LoadPlan {
             final Columns batchKey =
                     BatchLedger.keyOf(batch.columns(), batch.watermark().orElseThrow());
             bookkeeping.add(new BatchLedger(
-                    warehouse, tables.batches(), request.table(), batchKey, query.batchCounts(batchKey, slice)));
+                    context, tables.batches(), request.table(), batchKey, query.batchCounts(batchKey, slice)));
         }
         final Window window = request.window();
         referenced = window != null
                 && window.reload() != null
                 && tables.table().exists()
-                && new Constraints(warehouse, request.table()).isReferenced();
+                && new Constraints(context, request.table()).isReferenced();
         if (request.rules().history()) {
             planHistory();
         } else if (roles.key().isEmpty()) {
@@ -139,7 +138,7 @@ public final class LoadPlan {
                 .ifPresent(
                         watermark -> needs.add(new Indexes.Need(BatchLedger.keyOf(batch.columns(), watermark), false)));
         if (!needs.isEmpty()) {
-            Indexes.of(warehouse, request.table()).maintain(needs, changedRows);
+            Indexes.of(context, request.table()).maintain(needs, changedRows);
         }
         bookkeeping.forEach(table -> table.maintainIndexes(changedRows));
     }
@@ -172,7 +171,7 @@ public final class LoadPlan {
     }
 
     LoadCounts counts() {
-        return new LoadCounts(warehouse, request, batch, slice);
+        return new LoadCounts(context, request, batch, slice);
     }
 
     SourceRows rows() {
@@ -203,9 +202,9 @@ public final class LoadPlan {
 
     /** Only the table that a window was made for is reloaded. */
     Optional<Reload> reload() {
-        return request.ownWindow(warehouse.syntax())
+        return request.ownWindow(context.syntax())
                 .map(Window::reload)
-                .map(range -> new Reload(warehouse, request, range, batch, key(), referenced));
+                .map(range -> new Reload(context, request, range, batch, key(), referenced));
     }
 
     Optional<Relation> ledger() {
@@ -213,7 +212,7 @@ public final class LoadPlan {
     }
 
     private String appendQuery() {
-        final Append append = new Append(warehouse, request.table(), batch);
+        final Append append = new Append(context, request.table(), batch);
         final Window window = request.window();
         final Column watermark = batch.watermark().orElse(null);
         return window == null || watermark == null
@@ -237,17 +236,17 @@ public final class LoadPlan {
             final Optional<Duration> retention =
                     roles.flag().isPresent() && !removes ? Optional.empty() : Optional.of(rules.retention());
             final Tombstones tombstones =
-                    new Tombstones(warehouse, tables.tombstones(), key(), versions(), retention, startOver);
+                    new Tombstones(context, tables.tombstones(), key(), versions(), retention, startOver);
             bookkeeping.add(tombstones);
             remembered = Optional.of(
                     tombstones.remembered(request.table(), roles.operations().isPresent()));
         }
         merge = new Merge(
-                warehouse,
+                context,
                 request.table(),
                 batch,
                 key(),
-                new Versions(warehouse.dialect().expressions(), versions()),
+                new Versions(context.dialect().expressions(), versions()),
                 new Merge.Deletes(
                         roles.flag(),
                         rules.soft(),
@@ -269,12 +268,12 @@ public final class LoadPlan {
         final HistoryQuery query = new HistoryQuery(
                 batch.columns().plus(lost),
                 key(),
-                new Versions(warehouse.dialect().expressions(), versions()),
+                new Versions(context.dialect().expressions(), versions()),
                 request.rules().tracked().isEmpty() ? tracked.plus(lostContent) : tracked,
                 request.rules().deletes().retain() ? content().plus(lostContent) : key().with(List.of()),
                 roles.flag().isPresent());
         final History history = new History(
-                warehouse,
+                context,
                 tables.table(),
                 tables.versions(),
                 query,
@@ -290,9 +289,9 @@ public final class LoadPlan {
 
     private ChangeSet changeSet(final String query, final Columns columns) {
         return new ChangeSet(
-                warehouse,
+                context,
                 request.table(),
-                warehouse.dialect().scratch(request.table(), "CHANGES"),
+                context.dialect().scratch(request.table(), "CHANGES"),
                 query,
                 columns,
                 key(),

@@ -5,7 +5,7 @@ import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.Branches;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  * tables refer to the rows, only those that will not come back are removed, and the merge replaces the rest.
  */
 record Reload(
-        Warehouse warehouse, LoadRequest request, Window.Range range, Batch batch, Columns key, boolean referenced) {
+        RunContext context, LoadRequest request, Window.Range range, Batch batch, Columns key, boolean referenced) {
     boolean isFull() {
         return range.equals(Window.Range.EVERYTHING);
     }
@@ -31,7 +31,7 @@ record Reload(
     boolean isOfWholeTable() {
         return isFull()
                 && (batch.suffix().isEmpty()
-                        || warehouse.run().parameters().selection().suffixes().isEmpty());
+                        || context.run().parameters().selection().suffixes().isEmpty());
     }
 
     /** Returns the number of rows removed from each branch. The listener gets their condition before they go. */
@@ -41,11 +41,11 @@ record Reload(
         final Map<String, Long> removed = new TreeMap<>();
         for (final String suffix : branches()) {
             final String filter = filter(suffix);
-            ledger.ifPresent(name -> new TableSql(warehouse, name).delete("Forget Batches", filter));
+            ledger.ifPresent(name -> new TableSql(context, name).delete("Forget Batches", filter));
             if (removesRows) {
                 final String leaving = referenced ? filter + " AND " + isMissing() : filter;
                 clearing.accept(leaving);
-                removed.put(suffix, new TableSql(warehouse, request.table()).delete("Remove Rows To Reload", leaving));
+                removed.put(suffix, new TableSql(context, request.table()).delete("Remove Rows To Reload", leaving));
             }
         }
         removed.values().removeIf(count -> count == 0);
@@ -78,8 +78,7 @@ record Reload(
         return "NOT EXISTS (SELECT 1 FROM (%s) AS b WHERE %s)"
                 .formatted(
                         batch.select(),
-                        warehouse
-                                .dialect()
+                        context.dialect()
                                 .expressions()
                                 .hashedMatch(key)
                                 .on("b", request.table().toString()));
@@ -87,15 +86,15 @@ record Reload(
 
     private String filter(final String suffix) {
         final String inRange = batch.watermark()
-                .map(watermark -> new WindowFilter(warehouse.dialect(), watermark, Map.of(), false).within(range))
+                .map(watermark -> new WindowFilter(context.dialect(), watermark, Map.of(), false).within(range))
                 .orElse("TRUE");
-        return suffix.isEmpty() ? inRange : Branches.is(warehouse.syntax(), suffix) + " AND " + inRange;
+        return suffix.isEmpty() ? inRange : Branches.is(context.syntax(), suffix) + " AND " + inRange;
     }
 
     /** After UNION, a branch's rows may come back under another's label. */
     private void requireReplacement(final String suffix, final long removed) {
         final String rows = "(%s) AS batch".formatted(batch.select());
-        if (!new Tables(warehouse)
+        if (!new Tables(context)
                 .anyRow("Look For Replacements", rows, filter(request.feed().distinct() ? "" : suffix))) {
             throw new Failure(
                     ErrorCode.BAD_DATA,
@@ -115,9 +114,9 @@ record Reload(
             return List.of("");
         }
         final Stream<String> selected = request.feed().branches().isEmpty()
-                ? warehouse
+                ? context
                         .executor()
-                        .readBack(Branches.listing(warehouse, request.source().toString()))
+                        .readBack(Branches.listing(context, request.source().toString()))
                         .stream()
                         .map(row -> row.text(0))
                         .filter(name -> !name.isEmpty())

@@ -8,8 +8,8 @@ import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.late.RangeSource;
 import io.incremental.nifi.late.WarehouseRanges;
 import io.incremental.nifi.plan.Executor;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.Stage;
-import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Load;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Carries a load out: the rows, the table's log and the run's sequence rows change in one transaction. */
 public final class TableLoad implements TableWrite.Steps {
-    private final Warehouse warehouse;
+    private final RunContext context;
     private final LoadRequest request;
     private final LoadTables tables;
     private final LoadLog log;
@@ -42,47 +42,47 @@ public final class TableLoad implements TableWrite.Steps {
 
     /** With a supply, the request's source must be the table's {@link #stage}, which this load creates and fills. */
     public TableLoad(
-            final Warehouse warehouse,
+            final RunContext context,
             final Catalog catalog,
             final LoadRequest given,
             final LoadTables tables,
             final Supply supply) {
-        this(warehouse, given, tables, catalog, SourceRows.of(given.source()), supply);
+        this(context, given, tables, catalog, SourceRows.of(given.source()), supply);
     }
 
     public TableLoad(
-            final Warehouse warehouse,
+            final RunContext context,
             final LoadRequest given,
             final LoadTables tables,
             final Catalog catalog,
             final SourceRows rows) {
-        this(warehouse, given, tables, catalog, rows, null);
+        this(context, given, tables, catalog, rows, null);
     }
 
     private TableLoad(
-            final Warehouse warehouse,
+            final RunContext context,
             final LoadRequest given,
             final LoadTables found,
             final Catalog catalog,
             final SourceRows rows,
             final @Nullable Supply supply) {
-        this.warehouse = warehouse;
-        this.log = new LoadLog(warehouse, given.table());
+        this.context = context;
+        this.log = new LoadLog(context, given.table());
         this.tables = supply == null ? found : found.withSource(given.source(), supply.columns());
         this.request = given.orWindowOf(tables.source());
-        this.plan = new LoadPlan(warehouse, request, tables, rows);
+        this.plan = new LoadPlan(context, request, tables, rows);
         this.counts = plan.counts();
-        this.checks = new LoadChecks(warehouse, catalog, request, plan);
+        this.checks = new LoadChecks(context, catalog, request, plan);
         checks.requireOwnWindow(false);
         checks.requireKnownBatches(tables.table());
-        this.intake = Optional.ofNullable(supply).map(supplied -> new Intake(warehouse, request, plan, supplied));
+        this.intake = Optional.ofNullable(supply).map(supplied -> new Intake(context, request, plan, supplied));
         this.recall = recall(supply);
-        this.respelling = new Respelling(warehouse, tables, plan, Optional.ofNullable(supply));
+        this.respelling = new Respelling(context, tables, plan, Optional.ofNullable(supply));
     }
 
     /** The scratch table in which rows from outside the warehouse wait to be compared with the table. */
-    public static Relation stage(final Warehouse warehouse, final Relation table) {
-        return warehouse.dialect().scratch(table, "SOURCE_ROWS");
+    public static Relation stage(final RunContext context, final Relation table) {
+        return context.dialect().scratch(table, "SOURCE_ROWS");
     }
 
     public LoadPlan plan() {
@@ -97,7 +97,7 @@ public final class TableLoad implements TableWrite.Steps {
     public Lineage lineageAfter(final Lineage next) {
         final Lineage.Planned table =
                 new Lineage.Planned(request.table(), columns().list());
-        return warehouse.executor().onWritten(() -> next, () -> next.with(table));
+        return context.executor().onWritten(() -> next, () -> next.with(table));
     }
 
     /** Where the next slice of a backlog starts, if this load takes only a part of it. */
@@ -107,7 +107,7 @@ public final class TableLoad implements TableWrite.Steps {
 
     public void deploy() {
         createLog();
-        warehouse.define(
+        context.define(
                 request.table(),
                 () -> withTables(() -> {
                     plan.maintainIndexes(0);
@@ -117,14 +117,14 @@ public final class TableLoad implements TableWrite.Steps {
 
     public List<Load> run() {
         createLog();
-        return new TableWrite(warehouse, log, key()).once(this);
+        return new TableWrite(context, log, key()).once(this);
     }
 
     @Override
     public void prepare() {
-        warehouse.executor().onWritten(recall::beforeReading);
+        context.executor().onWritten(recall::beforeReading);
         intake.ifPresent(Intake::copyAhead);
-        plan.changeSets().forEach(changes -> changes.prepare().ifPresent(warehouse.executor()::write));
+        plan.changeSets().forEach(changes -> changes.prepare().ifPresent(context.executor()::write));
     }
 
     @Override
@@ -146,21 +146,17 @@ public final class TableLoad implements TableWrite.Steps {
         final Window window = request.window();
         if (window == null) {
             final boolean keyless = plan.key().isEmpty() && !plan.identity().isEmpty();
-            return keyless && supply == null && tables.source().exists()
-                    ? new Deliveries(warehouse, plan)
-                    : Recall.NONE;
+            return keyless && supply == null && tables.source().exists() ? new Deliveries(context, plan) : Recall.NONE;
         }
         final Past past = window.past();
-        if (past != null && request.ownWindow(warehouse.syntax()).isPresent()) {
+        if (past != null && request.ownWindow(context.syntax()).isPresent()) {
             final RangeSource source = Optional.ofNullable(supply)
                     .flatMap(Supply::ranges)
                     .orElseGet(() -> new WarehouseRanges(
-                            warehouse, window.view().toString(), past.columns(), past.watermark(), window.zone()));
-            return new LateRows(warehouse, plan, window, past, source);
+                            context, window.view().toString(), past.columns(), past.watermark(), window.zone()));
+            return new LateRows(context, plan, window, past, source);
         }
-        return window.strategy().batches()
-                ? new GrownBatches(warehouse, plan, new Erasures(warehouse, plan))
-                : Recall.NONE;
+        return window.strategy().batches() ? new GrownBatches(context, plan, new Erasures(context, plan)) : Recall.NONE;
     }
 
     private void createLog() {
@@ -185,7 +181,7 @@ public final class TableLoad implements TableWrite.Steps {
     /** Most runs find nothing new. One query shows that, and saves the scratch table, the lock and the transaction. */
     @Override
     public Optional<List<Load>> withoutLock() {
-        return intake.isPresent() ? log.replayed(key()) : warehouse.executor().onWritten(this::ifIdle, Optional::empty);
+        return intake.isPresent() ? log.replayed(key()) : context.executor().onWritten(this::ifIdle, Optional::empty);
     }
 
     private Optional<List<Load>> ifIdle() {
@@ -193,7 +189,7 @@ public final class TableLoad implements TableWrite.Steps {
             return Optional.empty();
         }
         // What a bookkeeping table remembers no longer counts once the table has been emptied.
-        if (!plan.before().isEmpty() && !new Tables(warehouse).hasRows(request.table())) {
+        if (!plan.before().isEmpty() && !new Tables(context).hasRows(request.table())) {
             return Optional.empty();
         }
         return log.replayed(key()).or(() -> {
@@ -204,17 +200,17 @@ public final class TableLoad implements TableWrite.Steps {
             checks.require(tally);
             recall.store();
             final List<Load> loads = counts.loads(tally, tally, Map.of());
-            SequenceTable.recordIfNumbered(warehouse, key(), loads);
+            SequenceTable.recordIfNumbered(context, key(), loads);
             return Optional.of(loads);
         });
     }
 
     @Override
     public TableWrite.Result write() {
-        final Executor executor = warehouse.executor();
+        final Executor executor = context.executor();
 
-        if (warehouse.offers("index/favour")) {
-            warehouse.write("Favour Indexes", "index/favour", Map.of());
+        if (context.offers("index/favour")) {
+            context.write("Favour Indexes", "index/favour", Map.of());
         }
         request.hooks().before();
         checks.requireOwnWindow(true);
@@ -223,7 +219,7 @@ public final class TableLoad implements TableWrite.Steps {
                 .map(reload -> reload.clear(plan.ledger(), recall::clearing))
                 .orElse(Map.of());
         if (!recall.continuesTable() || plan.reload().isPresent()) {
-            tables.forgetIfEmptied(warehouse);
+            tables.forgetIfEmptied(context);
         }
         executor.onWritten(respelling::carryOut);
         plan.before().forEach(executor::write);
@@ -285,6 +281,6 @@ public final class TableLoad implements TableWrite.Steps {
         return Bounds.instant(upTo, window.zone())
                 .map(Times::text)
                 .map(end -> "LEAST(%s, CAST(%s AS TIMESTAMP WITH TIME ZONE))"
-                        .formatted(log.lockedAt(), warehouse.literal(end)));
+                        .formatted(log.lockedAt(), context.literal(end)));
     }
 }

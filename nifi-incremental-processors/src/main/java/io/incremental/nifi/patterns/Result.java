@@ -1,6 +1,6 @@
 package io.incremental.nifi.patterns;
 
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.RowCounts;
@@ -36,8 +36,8 @@ public record Result(
         this(run, lineage, loads, Load.total(loads), Optional.empty());
     }
 
-    public static Result of(final Warehouse warehouse, final Lineage lineage) {
-        return new Result(warehouse.run(), lineage, List.of());
+    public static Result of(final RunContext context, final Lineage lineage) {
+        return new Result(context.run(), lineage, List.of());
     }
 
     /** Work that goes on in another slice is not done yet. */

@@ -9,12 +9,8 @@ public final class AntiJoin {
 
     /** The rows and the table are each a relation or a query in parentheses. */
     public static String select(
-            final Warehouse warehouse,
-            final String rows,
-            final Columns columns,
-            final String table,
-            final Columns key) {
-        return warehouse.render(
+            final SqlBuilder builder, final String rows, final Columns columns, final String table, final Columns key) {
+        return builder.render(
                 "rows/unmatched",
                 Map.of(
                         "rows",
@@ -26,6 +22,6 @@ public final class AntiJoin {
                         "key",
                         key,
                         "matches",
-                        warehouse.dialect().expressions().keyMatches(key)));
+                        builder.dialect().expressions().keyMatches(key)));
     }
 }

@@ -8,9 +8,9 @@ public final class SemiJoin {
     private SemiJoin() {}
 
     /** A query in parentheses. The rows and the keys are each a relation or such a query. */
-    public static String select(final Warehouse warehouse, final String rows, final String keys, final Columns key) {
+    public static String select(final SqlBuilder builder, final String rows, final String keys, final Columns key) {
         return "(\n%s\n)"
-                .formatted(warehouse.render(
+                .formatted(builder.render(
                         "rows/of-keys",
                         Map.of(
                                 "rows",
@@ -20,6 +20,6 @@ public final class SemiJoin {
                                 "key",
                                 key,
                                 "matches",
-                                warehouse.dialect().expressions().keyMatches(key))));
+                                builder.dialect().expressions().keyMatches(key))));
     }
 }

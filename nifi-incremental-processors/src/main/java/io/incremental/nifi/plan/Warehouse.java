@@ -1,61 +1,42 @@
 package io.incremental.nifi.plan;
 
-import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.dialect.Dialects;
 import io.incremental.nifi.dialect.Names;
-import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Run;
 import io.incremental.nifi.run.RunError;
-import io.incremental.nifi.run.RunNumber;
-import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.template.TemplateFolder;
-import io.incremental.nifi.template.Templates;
-import io.incremental.nifi.template.Variables;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
-/** A planner's access to the warehouse during one run of one processor. */
-public final class Warehouse {
+/** Sends statements to a warehouse over one connection, and records them. */
+public sealed class Warehouse extends SqlBuilder permits RunContext {
     private final Connection connection;
-    private final Dialect dialect;
+
     private final Names names;
-    private final Templates templates;
-    private final Run run;
+
     private final Journal journal;
     private final Executor executor;
 
-    private final WorkKeys keys;
     private final boolean ownNetworkTimeout;
 
-    /** The connection must be in auto-commit mode. */
-    public Warehouse(
+    Warehouse(
             final Connection connection,
             final Run run,
             final Journal journal,
             final Duration timeout,
-            final TemplateFolder overrides,
-            final WorkKeys keys)
+            final TemplateFolder overrides)
             throws SQLException {
+        super(Dialects.of(connection.getMetaData()), overrides);
         this.connection = connection;
-        this.dialect = Dialects.of(connection.getMetaData());
         this.names = dialect.names(connection);
-        this.templates = new Templates(dialect.syntax(), overrides);
-        this.run = run;
         this.journal = journal;
         this.executor = Executor.of(connection, dialect, run, journal, timeout);
-
-        this.keys = keys;
         this.ownNetworkTimeout = dialect.driver().needsNetworkTimeout() && connection.getNetworkTimeout() == 0;
         if (ownNetworkTimeout) {
             connection.setNetworkTimeout(
@@ -63,34 +44,13 @@ public final class Warehouse {
         }
     }
 
-    private Warehouse(final Warehouse other, final Run run) {
+    Warehouse(final Warehouse other) {
+        super(other.dialect, other.templates.overrides());
         this.connection = other.connection;
-        this.dialect = other.dialect;
         this.names = other.names;
-        this.templates = other.templates;
-        this.run = run;
         this.journal = other.journal;
         this.executor = other.executor;
-
-        this.keys = other.keys;
         this.ownNetworkTimeout = other.ownNetworkTimeout;
-    }
-
-    /** For SQL that outlives this run, and so must not hold its number. */
-    public Warehouse unnumbered() {
-        return new Warehouse(this, new Run(run.id(), run.job(), run.phase(), run.dryRun(), run.parameters(), null));
-    }
-
-    public Dialect dialect() {
-        return dialect;
-    }
-
-    public Syntax syntax() {
-        return dialect.syntax();
-    }
-
-    public Run run() {
-        return run;
     }
 
     public Journal journal() {
@@ -133,19 +93,6 @@ public final class Warehouse {
         }
     }
 
-    public String literal(final @Nullable String text) {
-        return text == null ? "CAST(NULL AS VARCHAR)" : syntax().literal(text);
-    }
-
-    /** The model's values are SQL already: names quoted, text escaped. */
-    public String render(final String template, final Map<String, ?> model) {
-        return templates.render(template, model);
-    }
-
-    public Stage stage(final String name, final String template, final Map<String, ?> model) {
-        return new Stage(name, render(template, model));
-    }
-
     public long write(final String name, final String template, final Map<String, ?> model) {
         return executor.write(stage(name, template, model));
     }
@@ -156,22 +103,6 @@ public final class Warehouse {
 
     public List<Row> readBack(final String name, final String template, final Map<String, ?> model) {
         return executor.readBack(stage(name, template, model));
-    }
-
-    /** Tells the work that the parts describe from this run's other work, and is the same on a replay. */
-    public String workKey(final String... parts) {
-        return keys.of(
-                Digest.of(String.join("\0", parts), Json.write(run.parameters().asMap())));
-    }
-
-    /** When the run began, by NiFi's clock. No log has an older entry of it. */
-    public Instant runStart() {
-        return keys.runStart();
-    }
-
-    /** Whether the warehouse has the template. Some are for statements that few warehouses need. */
-    public boolean offers(final String template) {
-        return templates.has(template);
     }
 
     /** Call it before the connection goes back to its pool. */
@@ -231,20 +162,5 @@ public final class Warehouse {
         } catch (final StageFailure e) {
             journal.inform(RunError.tidy(stage.name() + " failed: " + e.getMessage()));
         }
-    }
-
-    /** What a user's SQL template can refer to. */
-    public Variables variables(final @Nullable Relation object, final @Nullable Relation source) {
-        final RunNumber ticket = run.ticket();
-        final Map<String, String> objects = new HashMap<>();
-        Optional.ofNullable(object).ifPresent(name -> objects.put("this", name.toString()));
-        Optional.ofNullable(source).ifPresent(name -> objects.put("source", name.toString()));
-        return new Variables(
-                run.parameters().asMap(),
-                objects,
-                run.job(),
-                run.id(),
-                run.phase().label(),
-                ticket == null ? null : ticket.number());
     }
 }

@@ -7,7 +7,7 @@ import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.plan.Addresses;
 import io.incremental.nifi.plan.Executor;
 import io.incremental.nifi.plan.Journal;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.WorkKeys;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Run;
@@ -72,14 +72,14 @@ final class Connections {
                 final String uri = Addresses.of(connection);
                 final WorkKeys keys =
                         new WorkKeys(lineage, processorId.get(), RunAttributes.started(settings.attributes()));
-                final Warehouse warehouse = new Warehouse(connection, run, journal, timeout, overrides, keys);
-                loan.executor = warehouse.executor();
+                final RunContext context = new RunContext(connection, run, journal, timeout, overrides, keys);
+                loan.executor = context.executor();
                 try {
-                    final Lineage resolved = RunAttributes.lineage(settings.attributes(), warehouse::resolveStored);
-                    return new Done(planner.carryOut(warehouse, resolved).after(keys.given()), uri);
+                    final Lineage resolved = RunAttributes.lineage(settings.attributes(), context::resolveStored);
+                    return new Done(planner.carryOut(context, resolved).after(keys.given()), uri);
                 } finally {
                     loan.executor = null;
-                    warehouse.release();
+                    context.release();
                 }
             } finally {
                 giveBack(connection, manualCommit, journal);

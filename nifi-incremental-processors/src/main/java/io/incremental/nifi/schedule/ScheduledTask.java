@@ -6,6 +6,7 @@ import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.dialect.Extension;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.sql.Relation;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -53,7 +54,7 @@ public interface ScheduledTask {
      * @param schedule null if there is to be no task
      * @param clusterKey SQL, or empty for none
      */
-    void deploy(Deployable objects, @Nullable TaskSchedule schedule, String clusterKey);
+    void deploy(Deployable objects, @Nullable TaskSchedule schedule, String clusterKey, Phase phase);
 
     /** Drops the task and the stream. Fails if pending rows were not merged, and could still be. */
     void drop(boolean merged);

@@ -42,8 +42,13 @@ final class SnowflakeTask implements ScheduledTask {
     }
 
     @Override
-    public void deploy(final Deployable objects, final @Nullable TaskSchedule schedule, final String clusterKey) {
-        final boolean deploying = warehouse.run().phase() == Phase.DEPLOY;
+    public void deploy(
+            final Deployable objects,
+            final @Nullable TaskSchedule schedule,
+            final String clusterKey,
+            final Phase phase) {
+        final boolean deploying = phase == Phase.DEPLOY;
+
         // A Run reports a task that someone suspended. Only Deploy overrules that.
         final boolean start = schedule != null && (deploying || graph.started() || !graph.exists());
         graph.resumeAfterInterruption();

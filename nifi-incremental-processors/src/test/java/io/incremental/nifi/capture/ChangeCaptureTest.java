@@ -11,6 +11,7 @@ import io.incremental.nifi.contract.TestWarehouse;
 import io.incremental.nifi.contract.Warehouses;
 import io.incremental.nifi.plan.Journal;
 import io.incremental.nifi.plan.Row;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.plan.WorkKeys;
@@ -176,7 +177,7 @@ class ChangeCaptureTest {
         <T> T with(String name, boolean appendOnly, Function<ChangeCapture, T> work) {
             try (Connection connection = db.lend()) {
                 Run run = new Run("run", "job", Phase.RUN, false, new Parameters(Map.of()), null);
-                Warehouse warehouse = new Warehouse(
+                Warehouse warehouse = new RunContext(
                         connection,
                         run,
                         new Journal("Test"),

@@ -76,26 +76,30 @@ class StagesTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            SNOWFLAKE  | BEGIN
-            SNOWFLAKE  | BEGIN TRANSACTION
-            SNOWFLAKE  | PUT file:///data/*.csv @s
-            SNOWFLAKE  | SELECT a AS begin, 'it\\'s;' FROM t
-            SNOWFLAKE  | begin select 1; select case when a then 1 end as end, t.end from t; end
-            SNOWFLAKE  | DECLARE a INT; b INT; BEGIN IF (a) THEN BEGIN RETURN 1; END; END IF; RETURN 2; END
-            SNOWFLAKE  | BEGIN BEGIN TRANSACTION; FOR i IN 1 TO 2 DO SELECT 1; END FOR; COMMIT; END
-            SNOWFLAKE  | BEGIN CASE (a) WHEN 1 THEN RETURN 1; END; CASE WHEN b THEN RETURN 2; END CASE; END
-            SNOWFLAKE  | BEGIN DECLARE a INT; BEGIN SELECT 1; END; EXCEPTION WHEN OTHER THEN RAISE; END
-            SNOWFLAKE  | CREATE TASK t AS BEGIN SELECT 1; SELECT 2; END
-            SNOWFLAKE  | CREATE PROCEDURE p() RETURNS INT AS DECLARE a INT; BEGIN RETURN 1; END
-            SNOWFLAKE  | EXECUTE IMMEDIATE $$ BEGIN SELECT 1; END $$
-            POSTGRESQL | BEGIN
-            POSTGRESQL | DECLARE c CURSOR FOR SELECT 1
-            POSTGRESQL | CREATE FUNCTION f() RETURNS int BEGIN ATOMIC SELECT 1; SELECT CASE WHEN a THEN 1 END; END
-            POSTGRESQL | CREATE RULE r AS ON INSERT TO t DO (SELECT 1; SELECT 2)
-            POSTGRESQL | DO $a$ BEGIN PERFORM $$;$$; END $a$
-            DUCKDB     | SELECT '\\', E'\\';', "a;b" /* ; /* ; */ ; */
+            snowflake  | BEGIN
+            snowflake  | BEGIN TRANSACTION
+            snowflake  | PUT file:///data/*.csv @s
+            snowflake  | SELECT a AS begin, 'it\\'s;' FROM t
+            snowflake  | begin select 1; select case when a then 1 end as end, t.end from t; end
+            snowflake  | DECLARE a INT; b INT; BEGIN IF (a) THEN BEGIN RETURN 1; END; END IF; RETURN 2; END
+            snowflake  | BEGIN BEGIN TRANSACTION; FOR i IN 1 TO 2 DO SELECT 1; END FOR; COMMIT; END
+            snowflake  | BEGIN CASE (a) WHEN 1 THEN RETURN 1; END; CASE WHEN b THEN RETURN 2; END CASE; END
+            snowflake  | BEGIN DECLARE a INT; BEGIN SELECT 1; END; EXCEPTION WHEN OTHER THEN RAISE; END
+            snowflake  | CREATE TASK t AS BEGIN SELECT 1; SELECT 2; END
+            snowflake  | CREATE PROCEDURE p() RETURNS INT AS DECLARE a INT; BEGIN RETURN 1; END
+            snowflake  | EXECUTE IMMEDIATE $$ BEGIN SELECT 1; END $$
+            postgresql | BEGIN
+            postgresql | DECLARE c CURSOR FOR SELECT 1
+            postgresql | CREATE FUNCTION f() RETURNS int BEGIN ATOMIC SELECT 1; SELECT CASE WHEN a THEN 1 END; END
+            postgresql | CREATE RULE r AS ON INSERT TO t DO (SELECT 1; SELECT 2)
+            postgresql | DO $a$ BEGIN PERFORM $$;$$; END $a$
+            duckdb     | SELECT '\\', E'\\';', "a;b" /* ; /* ; */ ; */
             """)
-    void keepsAStatementWhole(Syntax syntax, String statement) {
+    void keepsAStatementWhole(String warehouse, String statement) {
+        Syntax syntax = Dialects.syntaxes().stream()
+                .filter(known -> known.folder().equals(warehouse))
+                .findFirst()
+                .orElseThrow();
         assertThat(stages(syntax, "SELECT 1;\n" + statement + ";\nSELECT 2;", ""))
                 .map(UserStage::sql)
                 .containsExactly("SELECT 1", statement, "SELECT 2");

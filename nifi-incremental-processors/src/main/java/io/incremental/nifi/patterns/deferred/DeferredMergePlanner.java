@@ -12,7 +12,7 @@ import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.patterns.Sources;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.schedule.ScheduledTask;
@@ -27,25 +27,24 @@ import java.util.function.Supplier;
 
 public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
     @Override
-    public Result carryOut(final Warehouse warehouse, final Lineage lineage) {
-        final Relation table = warehouse.resolve(spec.table());
+    public Result carryOut(final RunContext context, final Lineage lineage) {
+        final Relation table = context.resolve(spec.table());
         final ObjectName named = spec.view();
-        final Relation view = named == null ? table.derived(warehouse.syntax(), "HYBRID") : warehouse.resolve(named);
+        final Relation view = named == null ? table.derived(context.syntax(), "HYBRID") : context.resolve(named);
         final Lineage next = lineage.producing(view, Lineage.Feed.PLAIN);
-        final Catalog catalog = new Catalog(warehouse, lineage);
-        if (warehouse.run().phase() == Phase.UNDEPLOY) {
+        final Catalog catalog = new Catalog(context, lineage);
+        if (context.run().phase() == Phase.UNDEPLOY) {
             final ObjectName given = spec.source();
-            final Relation source = given == null ? lineage.source() : warehouse.resolve(given);
+            final Relation source = given == null ? lineage.source() : context.resolve(given);
             return new Result(
-                    warehouse.run(), next, new Undeployment(warehouse, catalog, spec, table, view).carryOut(source));
+                    context.run(), next, new Undeployment(context, catalog, spec, table, view).carryOut(source));
         }
-        final Relation source = Sources.resolve(warehouse, lineage, spec.source(), "Source");
-        Sources.requireDifferent(warehouse, table, source);
-        Sources.requireDifferent(warehouse, view, source);
-        Sources.requireDifferent(warehouse, view, table);
-        final Target target = new Target(warehouse, catalog, spec, source, table, view);
-        final Deployment deployment = warehouse
-                .dialect()
+        final Relation source = Sources.resolve(context, lineage, spec.source(), "Source");
+        Sources.requireDifferent(context, table, source);
+        Sources.requireDifferent(context, view, source);
+        Sources.requireDifferent(context, view, table);
+        final Target target = new Target(context, catalog, spec, source, table, view);
+        final Deployment deployment = context.dialect()
                 .extension(ScheduledTask.Provider.class)
                 .map(tasks -> withTask(target, tasks))
                 .orElseGet(() -> withCapture(target));
@@ -53,15 +52,15 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
             final List<Column> columns = deployment.plan().tableColumns().list();
             return next.with(new Lineage.Planned(table, columns)).with(new Lineage.Planned(view, columns));
         };
-        return new Result(warehouse.run(), warehouse.executor().onWritten(() -> next, planned), deployment.loads());
+        return new Result(context.run(), context.executor().onWritten(() -> next, planned), deployment.loads());
     }
 
     /** The warehouse's task merges. Without a schedule there is none, and each Run does. */
     private Deployment withTask(final Target target, final ScheduledTask.Provider tasks) {
-        final Warehouse warehouse = target.warehouse();
+        final RunContext context = target.context();
         final LoadTables tables = target.describe();
         final Subject subject = target.subject(tables);
-        final ScheduledTask task = tasks.of(warehouse, target.table(), subject.changes());
+        final ScheduledTask task = tasks.of(context, target.table(), subject.changes());
         final String clusterKey = Objects.requireNonNullElse(
                 spec.clusterExpressions(),
                 tables.source()
@@ -73,8 +72,8 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
                 String.valueOf(spec.schedule()),
                 spec.rules().deletes().retention().toString());
         final Deployment deployment = new Deployment(target, tables, task.stream(subject, tables.source()), settings);
-        task.deploy(deployment, spec.schedule(), clusterKey);
-        if (warehouse.run().phase() == Phase.RUN && spec.schedule() == null) {
+        task.deploy(deployment, spec.schedule(), clusterKey, context.run().phase());
+        if (context.run().phase() == Phase.RUN && spec.schedule() == null) {
             deployment.mergePending();
         }
         return deployment;
@@ -82,16 +81,16 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
 
     /** NiFi's schedule takes the place of a task, so each Run merges. */
     private Deployment withCapture(final Target target) {
-        final Warehouse warehouse = target.warehouse();
+        final RunContext context = target.context();
         final LoadTables tables = describe(target);
         final ChangeCapture capture = capture(target, tables);
         final Deployment found = new Deployment(target, tables, capture, "");
         capture.requireNothingMissed(spec.recover());
         if (found.startsStreamAhead()) {
-            warehouse.executor().onWritten(() -> underLock(target, Deployment::startStream));
+            context.executor().onWritten(() -> underLock(target, Deployment::startStream));
         }
         final Deployment current = found.isCurrent() ? found : underLock(target, Deployment::carryOut);
-        if (warehouse.run().phase() == Phase.RUN) {
+        if (context.run().phase() == Phase.RUN) {
             current.mergePending();
         }
         return current;
@@ -99,8 +98,8 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
 
     /** Locks the table, and changes the deployment unless another run has done so while this one waited. */
     private Deployment underLock(final Target target, final Consumer<Deployment> change) {
-        return target.warehouse().inTransaction(() -> {
-            final LoadLog log = new LoadLog(target.warehouse(), target.table());
+        return target.context().inTransaction(() -> {
+            final LoadLog log = new LoadLog(target.context(), target.table());
             log.create();
             return log.locked(() -> {
                 final LoadTables tables = describe(target);
@@ -115,8 +114,8 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
     }
 
     private ChangeCapture capture(final Target target, final LoadTables tables) {
-        final Warehouse warehouse = target.warehouse();
-        return Captures.of(warehouse.dialect()).open(warehouse, target.subject(tables), spec.useTriggers());
+        final RunContext context = target.context();
+        return Captures.of(context.dialect()).open(context, target.subject(tables), spec.useTriggers());
     }
 
     /** Refuses what only a warehouse with streams and tasks can do. */

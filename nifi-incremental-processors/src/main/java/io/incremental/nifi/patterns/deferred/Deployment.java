@@ -14,8 +14,8 @@ import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.SourceRows;
 import io.incremental.nifi.patterns.deferred.DeferredMergeSpec.Redeployment;
 import io.incremental.nifi.plan.Journal;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.Stage;
-import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.schedule.ScheduledTask;
@@ -32,7 +32,7 @@ import java.util.stream.Stream;
 final class Deployment implements ScheduledTask.Deployable {
 
     private final Target target;
-    private final Warehouse warehouse;
+    private final RunContext context;
     private final Journal journal;
     private final DeferredMergeSpec spec;
     private final ChangeStream stream;
@@ -46,8 +46,8 @@ final class Deployment implements ScheduledTask.Deployable {
     /** Fails on a broken stream that may not be recovered. The extras are a digest of the task's settings. */
     Deployment(final Target target, final LoadTables tables, final ChangeStream stream, final String extras) {
         this.target = target;
-        this.warehouse = target.warehouse();
-        this.journal = warehouse.journal();
+        this.context = target.context();
+        this.journal = context.journal();
         this.spec = target.spec();
         this.tables = tables;
         this.stream = stream;
@@ -155,7 +155,7 @@ final class Deployment implements ScheduledTask.Deployable {
 
     /** A Run never discards changes, whatever a Deploy would do. */
     private Redeployment behavior() {
-        return warehouse.run().phase() == Phase.DEPLOY ? spec.redeployment() : Redeployment.IF_NOT_EXISTS;
+        return context.run().phase() == Phase.DEPLOY ? spec.redeployment() : Redeployment.IF_NOT_EXISTS;
     }
 
     private Backlog fitStream() {
@@ -170,7 +170,7 @@ final class Deployment implements ScheduledTask.Deployable {
                     .formatted(target.source()));
         }
         if (fresh || broken || !status.fits() || behavior == Redeployment.AT_EXISTING_OFFSET) {
-            ViewDdl.of(warehouse.dialect()).release(warehouse, target.changes(), target.view());
+            ViewDdl.of(context.dialect()).release(context, target.changes(), target.view());
             stream.create(!fresh, backlog);
         } else if (backlog != Backlog.NONE) {
             stream.recordBacklog(backlog);
@@ -192,9 +192,9 @@ final class Deployment implements ScheduledTask.Deployable {
         // Replacing the stream or widening a column may have redefined the view.
         final Description existing = view.exists() ? target.catalog().lookUp(target.view()) : view;
         final String query = HybridView.query(target, tables, stream);
-        final RunViews views = new RunViews(warehouse, target.catalog());
+        final RunViews views = new RunViews(context, target.catalog());
         final Map<String, String> names = Map.of("Create View", "Create Hybrid View");
-        warehouse.executor().renaming(names, () -> views.replace(existing, query, digest(), null));
+        context.executor().renaming(names, () -> views.replace(existing, query, digest(), null));
     }
 
     /** Whether keys of the table left the source before its standard stream began. Fails if most of them did. */
@@ -232,7 +232,7 @@ final class Deployment implements ScheduledTask.Deployable {
     }
 
     private void requireRowsToRecover() {
-        final Tables all = new Tables(warehouse);
+        final Tables all = new Tables(context);
         if (canLoseKeys() && !all.hasRows(target.source()) && all.hasRows(target.table())) {
             throw new Failure(
                     ErrorCode.BAD_DATA,
@@ -263,7 +263,7 @@ final class Deployment implements ScheduledTask.Deployable {
         final Supplier<List<Load>> load =
                 () -> backlog == Backlog.INITIAL_ROWS ? target.merge("initial", tables, stream) : readSource(backlog);
         final Map<String, String> names = Map.of("Create Table", "Create Target Table", "Classify Rows", stage);
-        loads.addAll(warehouse.executor().renaming(names, load));
+        loads.addAll(context.executor().renaming(names, load));
         stream.recordBacklog(Backlog.NONE);
     }
 

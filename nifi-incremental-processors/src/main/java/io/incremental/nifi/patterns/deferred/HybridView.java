@@ -6,7 +6,7 @@ import io.incremental.nifi.load.LoadPlan;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.Merge;
 import io.incremental.nifi.plan.AntiJoin;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.SqlBuilder;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.SystemColumn;
@@ -30,12 +30,12 @@ final class HybridView {
         final LoadPlan everyKey = target.plan(tables, target.everything(tables, stream, true));
         final String whole = query(target, everyKey, target.table().toString());
         final Map<String, ?> model = Map.of("usual", usual, "whole", whole, "incomplete", incomplete.get());
-        return target.warehouse().render("deferred/either", model);
+        return target.context().render("deferred/either", model);
     }
 
     /** @param pending the keys whose rows the plan may change, as SQL that can follow FROM */
     private static String query(final Target target, final LoadPlan plan, final String pending) {
-        final Warehouse warehouse = target.warehouse();
+        final SqlBuilder builder = target.context();
         final Merge merge = plan.merge().orElseThrow();
         final Columns columns = plan.tableColumns();
         // Two short lists, because DuckDB turns a longer one into a join.
@@ -58,10 +58,10 @@ final class HybridView {
         // A standard stream has the same keys as the batch, and is much cheaper to read.
         final String keys =
                 target.spec().appendOnly() ? "(%s)".formatted(plan.batch().select()) : pending;
-        return warehouse.render(
+        return builder.render(
                 "deferred/hybrid-view",
                 Map.of(
-                        "untouched", AntiJoin.select(warehouse, target.table().toString(), columns, keys, merge.key()),
+                        "untouched", AntiJoin.select(builder, target.table().toString(), columns, keys, merge.key()),
                         "classified", merge.classifyNewest(columns),
                         "values", values,
                         "inserts", Action.needing(Action.Write.INSERT),

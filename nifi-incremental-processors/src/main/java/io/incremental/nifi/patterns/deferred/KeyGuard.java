@@ -29,7 +29,7 @@ record KeyGuard(Target target, LoadTables tables) {
             return;
         }
         final Columns key = target.key(tables);
-        final Tables all = new Tables(target.warehouse());
+        final Tables all = new Tables(target.context());
         final String repeated = "(SELECT 1 AS FOUND FROM %s GROUP BY %s HAVING COUNT(*) > 1) AS repeated"
                 .formatted(target.table(), key);
         final boolean otherKey = view.stamp()

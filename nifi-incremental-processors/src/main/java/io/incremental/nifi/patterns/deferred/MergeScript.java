@@ -9,8 +9,8 @@ import io.incremental.nifi.load.LoadPlan;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.Operations;
 import io.incremental.nifi.load.SourceRows;
+import io.incremental.nifi.plan.SqlBuilder;
 import io.incremental.nifi.plan.Stage;
-import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.schedule.ScheduledTask;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,31 +28,31 @@ record MergeScript(Target target, LoadTables tables, ChangeStream stream) {
         write.add(requireSingleRows(changes));
         write.addAll(changes.apply(kind -> true));
         write.addAll(plan.after(actions -> true));
-        final LoadLog log = new LoadLog(target.warehouse(), target.table());
+        final LoadLog log = new LoadLog(target.context(), target.table());
         return new ScheduledTask.Script(
                 changes.prepare().orElseThrow(), TableWrite.script(log, write, changes.scratch(), Action.byCount()));
     }
 
     private Stage requireKnown(final Operations operations, final SourceRows rows) {
-        final Warehouse warehouse = target.warehouse();
+        final SqlBuilder builder = target.context();
         final Map<String, ?> model = Map.of(
-                "message", warehouse.literal("Unknown value in the operation column " + operations.column() + ": "),
+                "message", builder.literal("Unknown value in the operation column " + operations.column() + ": "),
                 "column", operations.column(),
                 "rows", rows.from(),
                 "isDelete", operations.isDelete());
-        return warehouse.stage("Find Unknown Operation", "task/require-known", model);
+        return builder.stage("Find Unknown Operation", "task/require-known", model);
     }
 
     private Stage requireSingleRows(final ChangeSet changes) {
-        final Warehouse warehouse = target.warehouse();
+        final SqlBuilder builder = target.context();
         final Map<String, ?> model = Map.of(
-                "message", warehouse.literal("The table holds more than one row for a key that changes: "),
+                "message", builder.literal("The table holds more than one row for a key that changes: "),
                 "table", changes.table(),
                 "changes", changes.scratch(),
                 "key", changes.key(),
-                "match", warehouse.dialect().expressions().hashedMatch(changes.key()),
+                "match", builder.dialect().expressions().hashedMatch(changes.key()),
                 "updates", Action.needing(Action.Write.UPDATE),
                 "deletes", Action.needing(Action.Write.DELETE));
-        return warehouse.stage("Find Repeated Keys", "task/require-single", model);
+        return builder.stage("Find Repeated Keys", "task/require-single", model);
     }
 }

@@ -10,8 +10,8 @@ import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.SourceRows;
 import io.incremental.nifi.load.TableLoad;
 import io.incremental.nifi.plan.AntiJoin;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.SemiJoin;
-import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.sql.Columns;
@@ -23,18 +23,18 @@ import java.util.Optional;
 
 /** The objects of one deferred merge, and the loads of its table. */
 record Target(
-        Warehouse warehouse, Catalog catalog, DeferredMergeSpec spec, Relation source, Relation table, Relation view) {
+        RunContext context, Catalog catalog, DeferredMergeSpec spec, Relation source, Relation table, Relation view) {
 
-    static Relation streamFor(final Warehouse warehouse, final Relation table) {
-        return table.derived(warehouse.syntax(), "STREAM");
+    static Relation streamFor(final RunContext context, final Relation table) {
+        return table.derived(context.syntax(), "STREAM");
     }
 
     Relation changes() {
-        return streamFor(warehouse, table);
+        return streamFor(context, table);
     }
 
     LoadTables describe() {
-        return LoadTables.describe(warehouse, catalog, source, table);
+        return LoadTables.describe(context, catalog, source, table);
     }
 
     Columns key(final LoadTables tables) {
@@ -60,7 +60,7 @@ record Target(
     SourceRows everything(final LoadTables tables, final ChangeStream stream, final boolean removing) {
         if (lacksOrder(tables)) {
             final String unseen = AntiJoin.select(
-                    warehouse, source.toString(), tables.source().columns(), table.toString(), key(tables));
+                    context, source.toString(), tables.source().columns(), table.toString(), key(tables));
             return new SourceRows("(\n%s\n) AS unseen".formatted(unseen), Optional.empty());
         }
         if (spec.appendOnly()) {
@@ -80,7 +80,7 @@ record Target(
     }
 
     long countRemovedKeys(final LoadTables tables) {
-        final String removed = AntiJoin.select(warehouse, live(tables), key(tables), source.toString(), key(tables));
+        final String removed = AntiJoin.select(context, live(tables), key(tables), source.toString(), key(tables));
         return count("Count Removed Keys", removed);
     }
 
@@ -97,20 +97,19 @@ record Target(
     }
 
     private long count(final String stage, final String query) {
-        return warehouse
-                .read(stage, "query/count", Map.of("query", query))
+        return context.read(stage, "query/count", Map.of("query", query))
                 .getFirst()
                 .number(0);
     }
 
     /** A plan whose SQL holds no run number, and so can be kept in a view or a task. */
     LoadPlan plan(final LoadTables tables, final SourceRows rows) {
-        return new LoadPlan(warehouse.unnumbered(), request("", LoadHooks.NONE), tables, rows);
+        return new LoadPlan(context.unnumbered(), request("", LoadHooks.NONE), tables, rows);
     }
 
     /** The name makes the load's replay key differ from those of the run's other loads. */
     TableLoad load(final String name, final LoadTables tables, final SourceRows rows, final LoadHooks hooks) {
-        return new TableLoad(warehouse, request(name, hooks), tables, catalog, rows);
+        return new TableLoad(context, request(name, hooks), tables, catalog, rows);
     }
 
     /** Merges the pending rows, and consumes them in the same transaction. */
@@ -131,7 +130,7 @@ record Target(
     }
 
     private LoadRequest request(final String name, final LoadHooks hooks) {
-        final String key = warehouse.workKey(source.toString(), table.toString(), name);
+        final String key = context.workKey(source.toString(), table.toString(), name);
         return new LoadRequest(table, source, spec.rules(), key, Lineage.Feed.PLAIN, null, List.of(), hooks);
     }
 
@@ -141,12 +140,12 @@ record Target(
         }
         final Columns key = key(tables);
         return new SourceRows(
-                SemiJoin.select(warehouse, rows, changes, key) + " AS changed",
-                Optional.of(removed(tables, SemiJoin.select(warehouse, table.toString(), changes, key), rows)));
+                SemiJoin.select(context, rows, changes, key) + " AS changed",
+                Optional.of(removed(tables, SemiJoin.select(context, table.toString(), changes, key), rows)));
     }
 
     private String removed(final LoadTables tables, final String held, final String rows) {
         return "(\n%s\n) AS removed"
-                .formatted(AntiJoin.select(warehouse, held, tables.source().columns(), rows, key(tables)));
+                .formatted(AntiJoin.select(context, held, tables.source().columns(), rows, key(tables)));
     }
 }

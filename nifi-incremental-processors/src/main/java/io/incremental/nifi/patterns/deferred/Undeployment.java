@@ -10,7 +10,7 @@ import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.catalog.ViewDdl;
 import io.incremental.nifi.load.LoadTables;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.schedule.ScheduledTask;
 import io.incremental.nifi.sql.Relation;
@@ -20,24 +20,23 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Drops the task, the stream, the table and the view. A table that stays first gets the rows that were pending. */
-record Undeployment(Warehouse warehouse, Catalog catalog, DeferredMergeSpec spec, Relation table, Relation view) {
+record Undeployment(RunContext context, Catalog catalog, DeferredMergeSpec spec, Relation table, Relation view) {
     List<Load> carryOut(final @Nullable Relation source) {
         final Description hybrid = catalog.lookUp(view);
         hybrid.requireNot(Description.State.TABLE, "Hybrid View Name");
         catalog.lookUp(table).requireNot(Description.State.VIEW, "Table Name");
-        ViewDdl.of(warehouse.dialect()).requireDroppable(warehouse, view);
-        final Optional<ScheduledTask> task = warehouse
-                .dialect()
+        ViewDdl.of(context.dialect()).requireDroppable(context, view);
+        final Optional<ScheduledTask> task = context.dialect()
                 .extension(ScheduledTask.Provider.class)
-                .map(tasks -> tasks.of(warehouse, table, changes()));
+                .map(tasks -> tasks.of(context, table, changes()));
         final boolean hasStream = task.map(ScheduledTask::hasStream)
                 .orElseGet(() -> catalog.lookUp(changes()).exists());
         final Optional<List<Load>> loads =
                 spec.dropWithRows() || !hasStream ? Optional.of(List.of()) : mergePending(source, hybrid, task);
-        warehouse.define(table, () -> {
+        context.define(table, () -> {
             task.ifPresentOrElse(found -> found.drop(loads.isPresent()), () -> dropCapture(loads.isPresent()));
-            new Tables(warehouse).undeploy(table, Bookkeeping.all(warehouse.syntax(), table), spec.dropWithRows());
-            warehouse.write("Drop View", "view/drop", Map.of("view", view));
+            new Tables(context).undeploy(table, Bookkeeping.all(context.syntax(), table), spec.dropWithRows());
+            context.write("Drop View", "view/drop", Map.of("view", view));
         });
         return loads.orElse(List.of());
     }
@@ -48,14 +47,14 @@ record Undeployment(Warehouse warehouse, Catalog catalog, DeferredMergeSpec spec
         if (source == null) {
             return Optional.empty();
         }
-        final Target target = new Target(warehouse, catalog, spec, source, table, view);
+        final Target target = new Target(context, catalog, spec, source, table, view);
         final LoadTables tables = target.describe();
         if (!tables.source().exists() || !tables.table().exists()) {
             return Optional.empty();
         }
         final Subject subject = target.subject(tables);
         final ChangeStream stream = task.map(found -> found.stream(subject, tables.source()))
-                .orElseGet(() -> Captures.of(warehouse.dialect()).open(warehouse, subject, Optional.of(!isCompared())));
+                .orElseGet(() -> Captures.of(context.dialect()).open(context, subject, Optional.of(!isCompared())));
         new KeyGuard(target, tables).check(hybrid);
         final ChangeStream.Status status = stream.status();
         return status.fits() && status.fault().isEmpty()
@@ -64,21 +63,21 @@ record Undeployment(Warehouse warehouse, Catalog catalog, DeferredMergeSpec spec
     }
 
     private void dropCapture(final boolean merged) {
-        final Captures captures = Captures.of(warehouse.dialect());
+        final Captures captures = Captures.of(context.dialect());
         if (merged || !mayHoldChanges()) {
-            warehouse.define(changes(), () -> captures.drop(warehouse, changes()));
+            context.define(changes(), () -> captures.drop(context, changes()));
             return;
         }
-        warehouse.define(changes(), () -> captures.stop(warehouse, changes()));
+        context.define(changes(), () -> captures.stop(context, changes()));
         final String text = "%s no longer fits its source and may hold pending changes, so Undeploy kept it. A Run with"
                 + " On Broken Stream set to Re-Read Source merges them.";
-        warehouse.journal().warn(text.formatted(changes()));
+        context.journal().warn(text.formatted(changes()));
     }
 
     /** A view that no longer fits its source may not be readable. */
     private boolean mayHoldChanges() {
         return isCompared()
-                || new Tables(warehouse).anyRow("Look For Rows", changes().toString(), "NOT " + ChangeTable.IS_BACKLOG);
+                || new Tables(context).anyRow("Look For Rows", changes().toString(), "NOT " + ChangeTable.IS_BACKLOG);
     }
 
     /** Whether the stream is a view that compares the source, whatever the settings say now. */
@@ -87,6 +86,6 @@ record Undeployment(Warehouse warehouse, Catalog catalog, DeferredMergeSpec spec
     }
 
     private Relation changes() {
-        return Target.streamFor(warehouse, table);
+        return Target.streamFor(context, table);
     }
 }

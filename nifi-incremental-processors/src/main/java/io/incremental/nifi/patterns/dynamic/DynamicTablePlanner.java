@@ -5,7 +5,7 @@ import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.Phase;
@@ -17,29 +17,29 @@ import java.util.function.Supplier;
 
 public record DynamicTablePlanner(DynamicTableSpec spec) implements Planner {
     @Override
-    public Result carryOut(final Warehouse warehouse, final Lineage lineage) {
-        final Relation table = warehouse.resolve(spec.table());
+    public Result carryOut(final RunContext context, final Lineage lineage) {
+        final Relation table = context.resolve(spec.table());
         final Lineage next = lineage.producing(table, Lineage.Feed.PLAIN);
-        final Optional<NativeRefresh.Provider> provider = warehouse.dialect().extension(NativeRefresh.Provider.class);
+        final Optional<NativeRefresh.Provider> provider = context.dialect().extension(NativeRefresh.Provider.class);
         final DeclaredTable declared = provider.isPresent()
-                ? new NativeTable(warehouse, table, spec.refresh(), provider.get())
-                : new RefreshedTable(warehouse, lineage, table, spec.refresh());
-        if (warehouse.run().phase() == Phase.UNDEPLOY) {
+                ? new NativeTable(context, table, spec.refresh(), provider.get())
+                : new RefreshedTable(context, lineage, table, spec.refresh());
+        if (context.run().phase() == Phase.UNDEPLOY) {
             declared.undeploy(spec.dropWithRows());
-            return Result.of(warehouse, next);
+            return Result.of(context, next);
         }
         try {
-            final Input input = new Input(warehouse, lineage, spec, table);
+            final Input input = new Input(context, lineage, spec, table);
             requireWholeInput(lineage, input, table);
-            final Definition definition = new Definition(warehouse, spec, input, provider.isEmpty());
+            final Definition definition = new Definition(context, spec, input, provider.isEmpty());
             final List<Load> loads = declared.keep(definition);
             final Supplier<Lineage> planned = () ->
                     next.with(new Lineage.Planned(table, definition.columns().list()));
-            return new Result(warehouse.run(), warehouse.executor().onWritten(() -> next, planned), loads);
+            return new Result(context.run(), context.executor().onWritten(() -> next, planned), loads);
         } catch (final UnknownShape e) {
             // Later processors may name this table, and must not take it for missing.
-            warehouse.journal().warn(String.valueOf(e.getMessage()));
-            return Result.of(warehouse, next.with(new Lineage.Planned(table, List.of())));
+            context.journal().warn(String.valueOf(e.getMessage()));
+            return Result.of(context, next.with(new Lineage.Planned(table, List.of())));
         }
     }
 

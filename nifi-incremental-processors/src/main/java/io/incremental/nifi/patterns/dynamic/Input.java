@@ -5,7 +5,7 @@ import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.patterns.Sources;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows that a dynamic table is made of: those of its source or its query, with the chosen columns transformed. */
 final class Input {
-    private final Warehouse warehouse;
+    private final RunContext context;
     private final Catalog catalog;
     private final DynamicTableSpec spec;
     private final Relation table;
@@ -31,23 +31,23 @@ final class Input {
     private final Map<String, String> transforms = new HashMap<>();
     private @Nullable Columns kept;
 
-    Input(final Warehouse warehouse, final Lineage lineage, final DynamicTableSpec spec, final Relation table) {
-        this.warehouse = warehouse;
-        this.catalog = new Catalog(warehouse, lineage);
+    Input(final RunContext context, final Lineage lineage, final DynamicTableSpec spec, final Relation table) {
+        this.context = context;
+        this.catalog = new Catalog(context, lineage);
         this.spec = spec;
         this.table = table;
         final UserTemplate template = spec.query();
         final Relation named = template != null && spec.source() == null
                 ? lineage.source()
-                : Sources.resolve(warehouse, lineage, spec.source(), "Source");
-        final Variables variables = warehouse.variables(table, named);
+                : Sources.resolve(context, lineage, spec.source(), "Source");
+        final Variables variables = context.variables(table, named);
         if (template == null) {
-            Sources.requireDifferent(warehouse, table, Objects.requireNonNull(named));
+            Sources.requireDifferent(context, table, Objects.requireNonNull(named));
             source = catalog.describe(named);
             query = "";
         } else {
             source = null;
-            query = template.renderQuery(warehouse.syntax(), variables);
+            query = template.renderQuery(context.syntax(), variables);
         }
         for (final DynamicTableSpec.Transform transform : spec.transforms()) {
             final Column column = kept().require(transform.column(), "A transform", owner());
@@ -111,19 +111,19 @@ final class Input {
         if (key.list().stream().anyMatch(column -> transforms.containsKey(column.name()))) {
             return Optional.of("a column of its key is transformed");
         }
-        return new RowExpression(warehouse, source.columns())
+        return new RowExpression(context, source.columns())
                 .doubtfulWord(transforms.values())
                 .map(word -> "a transform uses %s, which is not known to depend on its own row alone"
                         .formatted(Failure.excerpt(word)));
     }
 
     private Columns shape(final String select) {
-        final Columns columns = new Columns(warehouse.syntax(), catalog.shape(select));
+        final Columns columns = new Columns(context.syntax(), catalog.shape(select));
         return new Description(table, Description.State.PLANNED, columns, Optional.empty()).sourceColumns("Query");
     }
 
     private String expression(final DynamicTableSpec.Transform transform, final Variables variables) {
-        final List<UserStage> parts = transform.expression().render(warehouse.syntax(), variables);
+        final List<UserStage> parts = transform.expression().render(context.syntax(), variables);
         if (parts.size() != 1) {
             throw new Failure(
                     ErrorCode.INVALID_TEMPLATE,

@@ -3,7 +3,7 @@ package io.incremental.nifi.patterns.dynamic;
 import io.incremental.nifi.bookkeeping.SequenceTable;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.ViewStamp;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.Phase;
@@ -17,14 +17,14 @@ import java.util.List;
 import java.util.Optional;
 
 /** A table that the warehouse refreshes itself. */
-record NativeTable(Warehouse warehouse, Relation table, RefreshPolicy policy, NativeRefresh.Provider provider)
+record NativeTable(RunContext context, Relation table, RefreshPolicy policy, NativeRefresh.Provider provider)
         implements DeclaredTable {
     @Override
     public List<Load> keep(final Definition definition) {
         final String select = definition.select();
         final String digest = Digest.of(select, String.valueOf(policy.method() == RefreshPolicy.Method.FULL));
         final Optional<String> inForce = digestInForce();
-        final NativeRefresh found = provider.of(warehouse, table, policy, inForce.isPresent());
+        final NativeRefresh found = provider.of(context, table, policy, inForce.isPresent());
         final boolean sameQuery = inForce.equals(Optional.of(digest));
         final boolean creating = !sameQuery || !found.fitsMethod();
         final String clusterKey = policy.clusterKey().isEmpty()
@@ -33,13 +33,11 @@ record NativeTable(Warehouse warehouse, Relation table, RefreshPolicy policy, Na
                         .columns()
                         .require(policy.clusterKey(), "Cluster Key", table)
                         .toString();
-        final boolean running = warehouse.run().phase() == Phase.RUN;
+        final boolean running = context.run().phase() == Phase.RUN;
         final boolean refreshing = running && policy.lag() == null;
-        final RunNumber ticket = warehouse.run().ticket();
+        final RunNumber ticket = context.run().ticket();
         if (ticket != null) {
-            warehouse
-                    .executor()
-                    .onWritten(() -> SequenceTable.of(warehouse, ticket).requireOpen(""));
+            context.executor().onWritten(() -> SequenceTable.of(context, ticket).requireOpen(""));
         }
         // A source that waits for its first scheduled refresh cannot be read yet.
         if (policy.fillOnCreate() && (refreshing || creating)) {
@@ -48,7 +46,7 @@ record NativeTable(Warehouse warehouse, Relation table, RefreshPolicy policy, Na
         long created = 0;
         if (creating) {
             inForce.ifPresent(
-                    old -> DeclaredTable.warnOfRebuild(warehouse, table, sameQuery ? "refresh mode" : "definition"));
+                    old -> DeclaredTable.warnOfRebuild(context, table, sameQuery ? "refresh mode" : "definition"));
             created = found.create(select, clusterKey, ViewStamp.ofDefinition(digest));
         } else {
             found.alter(clusterKey);
@@ -60,16 +58,16 @@ record NativeTable(Warehouse warehouse, Relation table, RefreshPolicy policy, Na
                 ? new RowCounts(created, created, 0, 0, 0)
                 : refreshing ? found.refresh() : RowCounts.ZERO;
         final List<Load> loads = List.of(new Load(table.toString(), "", null, null, rows));
-        SequenceTable.recordIfNumbered(warehouse, digest, loads);
+        SequenceTable.recordIfNumbered(context, digest, loads);
         return loads;
     }
 
     @Override
     public void undeploy(final boolean evenWithRows) {
-        provider.of(warehouse, table, policy, digestInForce().isPresent()).undeploy(evenWithRows);
+        provider.of(context, table, policy, digestInForce().isPresent()).undeploy(evenWithRows);
     }
 
     private Optional<String> digestInForce() {
-        return DeclaredTable.digestOf(new Catalog(warehouse, Lineage.NONE).lookUp(table));
+        return DeclaredTable.digestOf(new Catalog(context, Lineage.NONE).lookUp(table));
     }
 }

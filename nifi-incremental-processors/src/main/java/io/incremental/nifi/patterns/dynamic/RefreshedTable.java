@@ -11,8 +11,8 @@ import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.catalog.ViewDdl;
 import io.incremental.nifi.dialect.Clock;
 import io.incremental.nifi.plan.Executor;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.Stage;
-import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.Phase;
@@ -29,7 +29,7 @@ import java.util.Optional;
 
 /** An ordinary table that each run refreshes. Its columns, rows, captured changes and log change in one transaction. */
 final class RefreshedTable implements DeclaredTable {
-    private final Warehouse warehouse;
+    private final RunContext context;
     private final Lineage lineage;
     private final Catalog catalog;
     private final Relation table;
@@ -37,33 +37,31 @@ final class RefreshedTable implements DeclaredTable {
     private final LoadLog log;
     private final ChangedKeys changedKeys;
 
-    RefreshedTable(final Warehouse warehouse, final Lineage lineage, final Relation table, final RefreshPolicy policy) {
-        this.warehouse = warehouse;
+    RefreshedTable(final RunContext context, final Lineage lineage, final Relation table, final RefreshPolicy policy) {
+        this.context = context;
         this.lineage = lineage;
-        this.catalog = new Catalog(warehouse, lineage);
+        this.catalog = new Catalog(context, lineage);
         this.table = table;
         this.policy = policy;
-        this.log = new LoadLog(warehouse, table);
-        this.changedKeys = new ChangedKeys(warehouse, table, policy.method());
+        this.log = new LoadLog(context, table);
+        this.changedKeys = new ChangedKeys(context, table, policy.method());
     }
 
     @Override
     public List<Load> keep(final Definition definition) {
         final String select = definition.select();
         final List<Column> shape = catalog.shape(select);
-        final Columns columns = shape.isEmpty() ? definition.columns() : new Columns(warehouse.syntax(), shape);
+        final Columns columns = shape.isEmpty() ? definition.columns() : new Columns(context.syntax(), shape);
         final String digest = Digest.of(select, columns.join(", ", column -> column + " " + column.type()));
         final List<Description> found = catalog.describe(List.of(), table, log.name());
         final Optional<String> inForce = DeclaredTable.digestOf(found.getFirst());
         final Optional<String> obstacle = changedKeys.obstacle(definition);
-        final boolean running = warehouse.run().phase() == Phase.RUN;
+        final boolean running = context.run().phase() == Phase.RUN;
         if (!running && inForce.equals(Optional.of(digest))) {
             return List.of();
         }
         if (!running && inForce.isPresent() && !lineage.views().isEmpty()) {
-            warehouse
-                    .journal()
-                    .inform("Run views are empty in a deploy, so the next run rebuilds %s.".formatted(table));
+            context.journal().inform("Run views are empty in a deploy, so the next run rebuilds %s.".formatted(table));
             return List.of();
         }
         if (!found.getLast().exists()) {
@@ -85,16 +83,16 @@ final class RefreshedTable implements DeclaredTable {
             return new TableWrite.Result(loads, logged, Optional.of(log.lockedAt()), List.of());
         };
         final TableWrite write =
-                new TableWrite(warehouse, log, running ? warehouse.workKey(digest, table.toString()) : digest);
+                new TableWrite(context, log, running ? context.workKey(digest, table.toString()) : digest);
         return running ? write.once(steps) : write.always(steps);
     }
 
     @Override
     public void undeploy(final boolean evenWithRows) {
         DeclaredTable.digestOf(catalog.lookUp(table));
-        warehouse.define(table, () -> {
+        context.define(table, () -> {
             changedKeys.stop();
-            new Tables(warehouse).undeploy(table, List.of(log.name()), evenWithRows);
+            new Tables(context).undeploy(table, List.of(log.name()), evenWithRows);
         });
     }
 
@@ -107,17 +105,17 @@ final class RefreshedTable implements DeclaredTable {
         }
 
         if (found.exists()) {
-            DeclaredTable.warnOfRebuild(warehouse, table, "definition");
+            DeclaredTable.warnOfRebuild(context, table, "definition");
             reshape(select, columns);
         } else {
             create(select, columns);
         }
-        new TableSql(warehouse, table).stamp("Stamp Table", digest);
+        new TableSql(context, table).stamp("Stamp Table", digest);
         return Optional.of(found.exists() ? "its definition changed" : "it is new");
     }
 
     private void create(final String select, final Columns columns) {
-        new Tables(warehouse).createLike("Create Table", table, columns, "*", "(\n" + select + "\n) AS declared");
+        new Tables(context).createLike("Create Table", table, columns, "*", "(\n" + select + "\n) AS declared");
     }
 
     /** Values may be lost, so a full refresh must follow in the same transaction. */
@@ -126,24 +124,23 @@ final class RefreshedTable implements DeclaredTable {
         if (held.equals(wanted)) {
             return;
         }
-        if (!warehouse.offers("refresh/retype-column")) {
-            warehouse.write("Drop Table", "table/drop", Map.of("table", table));
+        if (!context.offers("refresh/retype-column")) {
+            context.write("Drop Table", "table/drop", Map.of("table", table));
             create(select, wanted);
             return;
         }
         // In place, so that the table keeps its grants, its indexes and the views that read it.
         for (final Column column : held.without(wanted).list()) {
-            warehouse.write("Drop Column", "refresh/drop-column", Map.of("table", table, "column", column));
+            context.write("Drop Column", "refresh/drop-column", Map.of("table", table, "column", column));
         }
         for (final Column column : wanted.list()) {
             if (!held.has(column)) {
-                new Tables(warehouse).addColumn(table, column);
+                new Tables(context).addColumn(table, column);
             } else if (!held.list().contains(column)) {
-                final Stage retype = warehouse.stage(
+                final Stage retype = context.stage(
                         "Change Column Type", "refresh/retype-column", Map.of("table", table, "column", column));
-                ViewDdl.of(warehouse.dialect())
-                        .changeTable(
-                                warehouse, table, () -> warehouse.executor().write(retype));
+                ViewDdl.of(context.dialect())
+                        .changeTable(context, table, () -> context.executor().write(retype));
             }
         }
     }
@@ -153,14 +150,14 @@ final class RefreshedTable implements DeclaredTable {
         if (age.isEmpty()) {
             return true;
         }
-        final Clock clock = warehouse.dialect().clock();
+        final Clock clock = context.dialect().clock();
         final String seconds = String.valueOf(age.get().toSeconds());
         final String fresh = clock.plusSeconds("COMPLETE_TS", seconds) + " > " + clock.now();
-        final Tables all = new Tables(warehouse);
+        final Tables all = new Tables(context);
         if (!all.anyRow("Check Lag", log.name().toString(), fresh) || !all.hasRows(table)) {
             return true;
         }
-        warehouse.journal().inform("%s is within its Target Lag, so it was not refreshed.".formatted(table));
+        context.journal().inform("%s is within its Target Lag, so it was not refreshed.".formatted(table));
         return false;
     }
 
@@ -169,15 +166,15 @@ final class RefreshedTable implements DeclaredTable {
             final Columns columns,
             final Optional<String> obstacle,
             final Optional<String> whyRebuilt) {
-        final Executor executor = warehouse.executor();
+        final Executor executor = context.executor();
         final boolean onlyPlanned =
                 executor.onWritten(() -> false, () -> !catalog.lookUp(table).exists());
-        final boolean empty = onlyPlanned || !new Tables(warehouse).hasRows(table);
+        final boolean empty = onlyPlanned || !new Tables(context).hasRows(table);
         final Optional<String> outdated = whyRebuilt.or(() -> empty ? Optional.of("it was empty") : Optional.empty());
-        if (warehouse.offers("index/favour")) {
-            warehouse.write("Favour Indexes", "index/favour", Map.of());
+        if (context.offers("index/favour")) {
+            context.write("Favour Indexes", "index/favour", Map.of());
         }
-        final Difference difference = new Difference(warehouse, table, columns, definition);
+        final Difference difference = new Difference(context, table, columns, definition);
         final Optional<String> whyFull = changedKeys.prepare(definition, obstacle, outdated);
         final RowCounts rows;
         if (whyFull.isPresent()) {
@@ -192,11 +189,11 @@ final class RefreshedTable implements DeclaredTable {
         final String tense = executor.onWritten(() -> "was", () -> "will be");
         final String how =
                 whyFull.map(reason -> "in full, because " + reason).orElse("incrementally, for the keys that changed");
-        warehouse.journal().inform("%s %s refreshed %s.".formatted(table, tense, how));
-        new RunViews(warehouse, catalog).requireUnchanged(lineage.views());
+        context.journal().inform("%s %s refreshed %s.".formatted(table, tense, how));
+        new RunViews(context, catalog).requireUnchanged(lineage.views());
         if (definition.keyed()) {
             final Columns indexed = columns.filter(definition.key()::has);
-            Indexes.of(warehouse, table).maintain(List.of(new Indexes.Need(indexed, true)), rows.changed());
+            Indexes.of(context, table).maintain(List.of(new Indexes.Need(indexed, true)), rows.changed());
         }
         return rows;
     }

@@ -10,8 +10,8 @@ import io.incremental.nifi.dialect.Clock;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Busy;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.StageFailure;
-import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.RowCounts;
@@ -39,7 +39,7 @@ final class AuditTable {
                     "uuuu-MM-dd HH:mm:ss.SSSSSSxxx", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
 
-    private final Warehouse warehouse;
+    private final RunContext context;
     private final Relation name;
     private final Relation table;
     private final Instant start = Instant.now();
@@ -63,12 +63,12 @@ final class AuditTable {
         }
     }
 
-    AuditTable(final Warehouse warehouse, final ExtractSpec spec, final Relation table) {
+    AuditTable(final RunContext context, final ExtractSpec spec, final Relation table) {
         final ObjectName given = spec.audit();
-        this.warehouse = warehouse;
+        this.context = context;
         this.name = given == null
-                ? table.sibling(warehouse.syntax(), warehouse.syntax().fold("EXTRACT_AUDIT"))
-                : warehouse.resolve(given);
+                ? table.sibling(context.syntax(), context.syntax().fold("EXTRACT_AUDIT"))
+                : context.resolve(given);
         this.table = table;
         final String typed =
                 spec.source().parts().stream().map(Identifier::text).collect(Collectors.joining("."));
@@ -85,23 +85,23 @@ final class AuditTable {
     }
 
     void prepare(final Description found) {
-        readable = warehouse.executor().onWritten(() -> true, found::exists);
+        readable = context.executor().onWritten(() -> true, found::exists);
         if (found.exists()) {
             requireOurs(found);
             return;
         }
-        warehouse.define(name, () -> {
-            warehouse.write(
+        context.define(name, () -> {
+            context.write(
                     "Create Audit Table",
                     "audit/create",
                     Map.of("audit", name, "columns", layout().columns().list()));
 
-            new TableSql(warehouse, name).index("TARGET_TABLE, BATCH_ID");
+            new TableSql(context, name).index("TARGET_TABLE, BATCH_ID");
         });
     }
 
     void initialize() {
-        warehouse.define(name, () -> {
+        context.define(name, () -> {
             if (last("TRUE").isEmpty()) {
                 insert(Status.INITIALIZED, Map.of());
             }
@@ -111,7 +111,7 @@ final class AuditTable {
     /** Without recorded ranges a table has one watermark, and a second source would lose its rows below that. */
     void requireOnlySource() {
         final Subject other = last("STATUS IN ('SUCCESS', 'UNCHANGED')").orElse(subject);
-        if (!other.place().equalsIgnoreCase(subject.place()) && new Tables(warehouse).hasRows(table)) {
+        if (!other.place().equalsIgnoreCase(subject.place()) && new Tables(context).hasRows(table)) {
             throw new Failure(
                     ErrorCode.INVALID_SETTING,
                     "%s holds rows of %s, whose watermark would hide older rows of %s."
@@ -124,37 +124,37 @@ final class AuditTable {
 
     void record(final Optional<String> low, final Optional<String> high, final RowCounts rows) {
         final Map<String, String> values = new HashMap<>();
-        values.put("LOW_MARK", warehouse.literal(low.orElse(null)));
-        values.put("HIGH_MARK", warehouse.literal(high.orElse(null)));
+        values.put("LOW_MARK", context.literal(low.orElse(null)));
+        values.put("HIGH_MARK", context.literal(high.orElse(null)));
         rows.byName().forEach((count, value) -> values.put("ROWS_" + count.toUpperCase(Locale.ROOT), value.toString()));
         insert(rows.changed() == 0 ? Status.UNCHANGED : Status.SUCCESS, values);
     }
 
     /** Call it after the load is rolled back. If the warehouse itself is down, only the flow file has the failure. */
     void recordFailure(final Failure failure) {
-        if (warehouse.run().phase() != Phase.RUN) {
+        if (context.run().phase() != Phase.RUN) {
             return;
         }
-        final Map<String, String> values = Map.of("ERROR_MESSAGE", warehouse.literal(RunError.tidy(failure.problem())));
+        final Map<String, String> values = Map.of("ERROR_MESSAGE", context.literal(RunError.tidy(failure.problem())));
         try {
-            warehouse.executor().onWritten(() -> warehouse.define(name, () -> insert(Status.FAILED, values)));
+            context.executor().onWritten(() -> context.define(name, () -> insert(Status.FAILED, values)));
         } catch (final StageFailure | Busy e) {
-            warehouse.journal().inform(RunError.tidy("The failure is not in %s: %s".formatted(name, e.getMessage())));
+            context.journal().inform(RunError.tidy("The failure is not in %s: %s".formatted(name, e.getMessage())));
         }
     }
 
     /** A table's extracts are removed only if the table is dropped with its rows. An empty audit table is dropped. */
     void undeploy(final boolean withRows) {
-        warehouse.define(name, () -> {
-            final Description found = new Catalog(warehouse, Lineage.NONE).describe(name);
+        context.define(name, () -> {
+            final Description found = new Catalog(context, Lineage.NONE).describe(name);
             if (!found.exists()) {
                 return;
             }
             requireOurs(found);
             final String filter = isOfTable() + (withRows ? "" : " AND STATUS = 'INITIALIZED'");
-            new TableSql(warehouse, name).delete("Remove Audit Rows", filter);
-            if (!new Tables(warehouse).hasRows(name)) {
-                warehouse.write("Drop Audit Table", "table/drop", Map.of("table", name));
+            new TableSql(context, name).delete("Remove Audit Rows", filter);
+            if (!new Tables(context).hasRows(name)) {
+                context.write("Drop Audit Table", "table/drop", Map.of("table", name));
             }
         });
     }
@@ -175,11 +175,11 @@ final class AuditTable {
             return Optional.empty();
         }
         return last("TARGET_TABLE = " + target(), filter)
-                .or(() -> warehouse.spellings(table).size() > 1 ? last(isOfTable(), filter) : Optional.empty());
+                .or(() -> context.spellings(table).size() > 1 ? last(isOfTable(), filter) : Optional.empty());
     }
 
     private Optional<Subject> last(final String ofTable, final String filter) {
-        return warehouse
+        return context
                 .read("Read Audit", "audit/last", Map.of("audit", name, "ofTable", ofTable, "filter", filter))
                 .stream()
                 .map(row -> new Subject(row.optional(0), row.text(1), null))
@@ -188,60 +188,60 @@ final class AuditTable {
 
     /** The last successful extract stays, because it says where the table's rows come from. */
     private void prune() {
-        final Clock clock = warehouse.dialect().clock();
-        final String old = warehouse.render("audit/prunable", Map.of("audit", name, "target", target()));
+        final Clock clock = context.dialect().clock();
+        final String old = context.render("audit/prunable", Map.of("audit", name, "target", target()));
         final String first =
                 "(SELECT ENDED_AT FROM %s WHERE %s ORDER BY BATCH_ID LIMIT 1) AS oldest".formatted(name, old);
-        if (new Tables(warehouse)
+        if (new Tables(context)
                 .anyRowOnceWritten(
                         "Look For Old Audit Rows",
                         first,
                         "ENDED_AT < " + clock.ago(Retention.LENGTH.plus(Retention.SLACK)))) {
             final String filter = "%s AND ENDED_AT < %s".formatted(old, clock.ago(Retention.LENGTH));
-            new TableSql(warehouse, name).delete("Prune Audit Table", filter);
+            new TableSql(context, name).delete("Prune Audit Table", filter);
         }
     }
 
     private void insert(final Status status, final Map<String, String> more) {
-        if (status != Status.UNCHANGED || !warehouse.dialect().driver().hasCostlyStatements()) {
+        if (status != Status.UNCHANGED || !context.dialect().driver().hasCostlyStatements()) {
             prune();
         }
-        final RunNumber ticket = warehouse.run().ticket();
+        final RunNumber ticket = context.run().ticket();
         final Map<String, String> values = new TreeMap<>(more);
-        values.put("SOURCE_DATABASE", warehouse.literal(subject.database()));
-        values.put("SOURCE_TABLE", warehouse.literal(subject.source()));
+        values.put("SOURCE_DATABASE", context.literal(subject.database()));
+        values.put("SOURCE_TABLE", context.literal(subject.source()));
         values.put("TARGET_TABLE", target());
-        values.put("WATERMARK_COLUMN", warehouse.literal(subject.watermark()));
-        values.put("STATUS", warehouse.literal(status.name()));
-        values.put("RUN_ID", warehouse.literal(warehouse.run().id()));
+        values.put("WATERMARK_COLUMN", context.literal(subject.watermark()));
+        values.put("STATUS", context.literal(status.name()));
+        values.put("RUN_ID", context.literal(context.run().id()));
         values.put("LOAD_SEQUENCE", ticket == null ? "NULL" : String.valueOf(ticket.number()));
         values.put("STARTED_AT", time(start));
         values.put("ENDED_AT", time(Instant.now()));
         values.put("FORMAT_VERSION", String.valueOf(FORMAT_VERSION));
         final String columns = String.join(", ", values.keySet());
         final String row = String.join(", ", values.values());
-        warehouse.write("Write Audit Row", "audit/insert", Map.of("audit", name, "columns", columns, "values", row));
+        context.write("Write Audit Row", "audit/insert", Map.of("audit", name, "columns", columns, "values", row));
     }
 
     /** The times are NiFi's, because a warehouse's clock may stand still in a transaction. Only pruning uses them. */
     private String time(final Instant instant) {
-        return "CAST(%s AS TIMESTAMP WITH TIME ZONE)".formatted(warehouse.literal(UTC.format(instant)));
+        return "CAST(%s AS TIMESTAMP WITH TIME ZONE)".formatted(context.literal(UTC.format(instant)));
     }
 
     private String target() {
-        return warehouse.literal(String.join(".", table.parts()));
+        return context.literal(String.join(".", table.parts()));
     }
 
     private String isOfTable() {
-        final String names = warehouse.spellings(table).stream()
-                .map(parts -> warehouse.literal(warehouse.syntax().canonical(String.join(".", parts))))
+        final String names = context.spellings(table).stream()
+                .map(parts -> context.literal(context.syntax().canonical(String.join(".", parts))))
                 .collect(Collectors.joining(", "));
-        return warehouse.render("audit/of-table", Map.of("names", names, "target", target()));
+        return context.render("audit/of-table", Map.of("names", names, "target", target()));
     }
 
     /** Without BATCH_ID, which each warehouse numbers in its own way. */
     private Layout layout() {
-        return new Layout(warehouse.syntax())
+        return new Layout(context.syntax())
                 .text("SOURCE_DATABASE", "SOURCE_TABLE", "TARGET_TABLE", "STATUS")
                 .text("WATERMARK_COLUMN", "LOW_MARK", "HIGH_MARK")
                 .number("ROWS_READ", "ROWS_INSERTED", "ROWS_UPDATED", "ROWS_DELETED", "ROWS_SKIPPED")

@@ -10,8 +10,8 @@ import io.incremental.nifi.load.TableLoad;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.patterns.Sources;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.StageFailure;
-import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.source.SourceDatabase;
@@ -24,32 +24,32 @@ public record ExtractPlanner(ExtractSpec spec, Supplier<Connection> sourcePool) 
     private static final String KEYS = "KEYS";
 
     @Override
-    public Result carryOut(final Warehouse warehouse, final Lineage lineage) {
-        final Relation named = warehouse.resolve(spec.table());
-        final Relation table = spec.keysOnly() ? named.derived(warehouse.syntax(), KEYS) : named;
-        final AuditTable audit = new AuditTable(warehouse, spec, table);
-        Sources.requireDifferent(warehouse, table, audit.name());
+    public Result carryOut(final RunContext context, final Lineage lineage) {
+        final Relation named = context.resolve(spec.table());
+        final Relation table = spec.keysOnly() ? named.derived(context.syntax(), KEYS) : named;
+        final AuditTable audit = new AuditTable(context, spec, table);
+        Sources.requireDifferent(context, table, audit.name());
         final Lineage next = lineage.producing(table, Lineage.Feed.PLAIN);
-        if (warehouse.run().phase() == Phase.UNDEPLOY) {
+        if (context.run().phase() == Phase.UNDEPLOY) {
             // Keys are read afresh by every run, so nothing is lost with them.
             final boolean withRows = spec.dropWithRows() || spec.keysOnly();
-            new Tables(warehouse).undeploy(table, Bookkeeping.all(warehouse.syntax(), table), withRows);
+            new Tables(context).undeploy(table, Bookkeeping.all(context.syntax(), table), withRows);
             audit.undeploy(withRows);
-            return Result.of(warehouse, next);
+            return Result.of(context, next);
         }
-        BulkPath.of(warehouse.dialect());
-        final Catalog catalog = new Catalog(warehouse, lineage);
+        BulkPath.of(context.dialect());
+        final Catalog catalog = new Catalog(context, lineage);
         audit.prepare(catalog.describe(audit.name()));
-        final LoadTables tables = LoadTables.describe(warehouse, catalog, table, table);
-        try (SourceDatabase source = new SourceDatabase(warehouse, sourcePool.get())) {
-            final TableLoad load = new Extraction(warehouse, spec, source, tables, audit).load(catalog);
+        final LoadTables tables = LoadTables.describe(context, catalog, table, table);
+        try (SourceDatabase source = new SourceDatabase(context, sourcePool.get())) {
+            final TableLoad load = new Extraction(context, spec, source, tables, audit).load(catalog);
             final Lineage after = load.lineageAfter(next);
-            if (warehouse.run().phase() == Phase.RUN) {
-                return new Result(warehouse.run(), after, load.run());
+            if (context.run().phase() == Phase.RUN) {
+                return new Result(context.run(), after, load.run());
             }
             load.deploy();
             audit.initialize();
-            return Result.of(warehouse, after);
+            return Result.of(context, after);
         } catch (final Failure e) {
             audit.recordFailure(e);
             throw e;

@@ -13,7 +13,7 @@ import io.incremental.nifi.load.LoadRules;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.TableLoad;
 import io.incremental.nifi.plan.Busy;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.Window;
@@ -32,7 +32,7 @@ final class Extraction implements LoadHooks {
 
     private static final String BUSINESS_KEY = "Business Key";
 
-    private final Warehouse warehouse;
+    private final RunContext context;
     private final ExtractSpec spec;
     private final Relation table;
     private final String database;
@@ -45,13 +45,13 @@ final class Extraction implements LoadHooks {
     private final boolean keyInDoubt;
 
     Extraction(
-            final Warehouse warehouse,
+            final RunContext context,
             final ExtractSpec spec,
             final SourceDatabase source,
             final LoadTables tables,
             final AuditTable audit) {
 
-        this.warehouse = warehouse;
+        this.context = context;
         this.spec = spec;
         this.table = tables.table().name();
         this.audit = audit;
@@ -88,8 +88,8 @@ final class Extraction implements LoadHooks {
                 database,
                 origin.label(),
                 watermark.map(known -> known.column().name()).orElse(null)));
-        window = watermark.map(
-                known -> new SourceWindow(spec, tables, selection, known, Digest.of(database, origin.sql()), audit));
+        window = watermark.map(known ->
+                new SourceWindow(context, spec, tables, selection, known, Digest.of(database, origin.sql()), audit));
     }
 
     TableLoad load(final Catalog catalog) {
@@ -107,13 +107,13 @@ final class Extraction implements LoadHooks {
                             .formatted(selection.table().label()),
                     "Set Business Key.");
         }
-        final Relation stage = TableLoad.stage(warehouse, table);
-        final String loadKey = warehouse.workKey(database, selection.table().sql(), table.toString());
+        final Relation stage = TableLoad.stage(context, table);
+        final String loadKey = context.workKey(database, selection.table().sql(), table.toString());
         final Window bounds = window.map(rows -> rows.over(stage)).orElse(null);
         final LoadRequest request =
                 new LoadRequest(table, stage, rules, loadKey, Lineage.Feed.PLAIN, bounds, List.of(), this);
         final TableLoad load =
-                new TableLoad(warehouse, catalog, request, tables, window.isPresent() ? window.get() : selection);
+                new TableLoad(context, catalog, request, tables, window.isPresent() ? window.get() : selection);
         if (load.plan().numbered()
                 && SystemColumn.LOAD_SEQUENCE.in(selection.columns()).isPresent()) {
             throw new Failure(
@@ -128,8 +128,8 @@ final class Extraction implements LoadHooks {
     @Override
     public void before() {
         if (spec.keysOnly()) {
-            new TableSql(warehouse, table).delete("Remove Old Keys", "TRUE");
-        } else if (window.filter(SourceWindow::resumes).isPresent() && !new Tables(warehouse).hasRows(table)) {
+            new TableSql(context, table).delete("Remove Old Keys", "TRUE");
+        } else if (window.filter(SourceWindow::resumes).isPresent() && !new Tables(context).hasRows(table)) {
             throw new Busy("a new look at " + table + ", which was emptied after its watermark was read");
         }
     }
@@ -157,7 +157,7 @@ final class Extraction implements LoadHooks {
         if (spec.keysOnly()) {
             return asked ? declared : List.of();
         }
-        final List<SourceColumn> key = new InferredKey(warehouse, tables.table(), tables.log(), tables.key())
+        final List<SourceColumn> key = new InferredKey(context, tables.table(), tables.log(), tables.key())
                         .choose(
                                 spec.primaryKey(),
                                 Digest.of(database, origin.sql()),
@@ -166,7 +166,7 @@ final class Extraction implements LoadHooks {
                         .map(name -> origin.require(Identifier.exact(name), "The table's key"))
                         .toList();
         if (key.isEmpty() && asked) {
-            warehouse.journal().inform("%s has no primary key, so its rows are appended.".formatted(origin.label()));
+            context.journal().inform("%s has no primary key, so its rows are appended.".formatted(origin.label()));
         }
         return key;
     }

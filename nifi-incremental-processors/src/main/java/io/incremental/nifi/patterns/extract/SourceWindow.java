@@ -11,7 +11,7 @@ import io.incremental.nifi.late.RangeSource;
 import io.incremental.nifi.late.TableWatermarks;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.Supply;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.source.SourceColumn;
@@ -34,7 +34,7 @@ import java.util.stream.Stream;
  * lies above it and waits for the next run, instead of moving the watermark past a change that was missed.
  */
 final class SourceWindow implements Supply {
-    private final Warehouse warehouse;
+    private final RunContext context;
     private final LoadTables tables;
     private final Selection selection;
     private final SourceWatermark watermark;
@@ -48,24 +48,24 @@ final class SourceWindow implements Supply {
 
     /** Reads the table's watermark, and looks for late rows. The id tells the source from the table's others. */
     SourceWindow(
+            final RunContext context,
             final ExtractSpec spec,
             final LoadTables tables,
             final Selection selection,
             final SourceWatermark watermark,
             final String sourceId,
             final AuditTable audit) {
-        this.warehouse = watermark.source().session().warehouse();
+        this.context = context;
         this.tables = tables;
         this.selection = selection;
         this.watermark = watermark;
         this.column = selection.inWarehouse(watermark.column(), SourceWatermark.PROPERTY);
         spec.lookback().requireFits(column);
-        final boolean running = warehouse.run().phase() == Phase.RUN;
+        final boolean running = context.run().phase() == Phase.RUN;
         final boolean exists = tables.table().exists();
         loadedUpTo = running && exists ? readWatermark(spec.lookback()) : Optional.empty();
-        reload = exists
-                ? new RangeParameters(warehouse.run().parameters()).reload(column, spec.zone())
-                : Optional.empty();
+        reload =
+                exists ? new RangeParameters(context.run().parameters()).reload(column, spec.zone()) : Optional.empty();
         if (resumes() && !tables.ranges().exists()) {
             audit.requireOnlySource();
         }
@@ -187,9 +187,9 @@ final class SourceWindow implements Supply {
                             .formatted(column, column.type(), held.type(), table),
                     "Change the table's column to " + column.type() + ".");
         }
-        final LoadLog log = tables.log().exists() ? new LoadLog(warehouse, table) : null;
+        final LoadLog log = tables.log().exists() ? new LoadLog(context, table) : null;
         final TableWatermarks watermarks =
-                new TableWatermarks(warehouse, lookback, watermark.zone(), table, held, false, log);
+                new TableWatermarks(context, lookback, watermark.zone(), table, held, false, log);
         return Optional.ofNullable(watermarks.starts(List.of()).get(""));
     }
 
@@ -199,7 +199,7 @@ final class SourceWindow implements Supply {
         final Optional<String> start = loadedUpTo
                 .filter(any -> !reload.equals(Optional.of(Window.Range.EVERYTHING)))
                 .flatMap(watermark::fromWarehouse);
-        return new PastCheck(warehouse, summed, feed).run(List.of(""), withoutBranches(start));
+        return new PastCheck(context, summed, feed).run(List.of(""), withoutBranches(start));
     }
 
     /** The table's watermark, unless another source has moved that past this one's. */

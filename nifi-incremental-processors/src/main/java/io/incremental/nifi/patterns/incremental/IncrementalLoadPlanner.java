@@ -6,7 +6,7 @@ import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.patterns.Sources;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Phase;
@@ -18,51 +18,51 @@ import java.util.stream.Collectors;
 
 public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planner {
     @Override
-    public Result carryOut(final Warehouse warehouse, final Lineage lineage) {
-        final Relation view = warehouse.resolve(spec.view());
-        final Catalog catalog = new Catalog(warehouse, lineage);
-        final RunViews views = new RunViews(warehouse, catalog);
-        if (warehouse.run().phase() == Phase.UNDEPLOY) {
-            new Tables(warehouse).dropView(view);
-            return Result.of(warehouse, lineage.producing(view, Lineage.Feed.PLAIN));
+    public Result carryOut(final RunContext context, final Lineage lineage) {
+        final Relation view = context.resolve(spec.view());
+        final Catalog catalog = new Catalog(context, lineage);
+        final RunViews views = new RunViews(context, catalog);
+        if (context.run().phase() == Phase.UNDEPLOY) {
+            new Tables(context).dropView(view);
+            return Result.of(context, lineage.producing(view, Lineage.Feed.PLAIN));
         }
-        final Relation source = Sources.resolve(warehouse, lineage, spec.source(), "Source");
-        final Relation table = warehouse.resolve(spec.table());
-        Sources.requireDifferent(warehouse, view, source);
-        Sources.requireDifferent(warehouse, table, source);
-        final WindowTables before = WindowTables.describe(warehouse, catalog, source, table, view);
+        final Relation source = Sources.resolve(context, lineage, spec.source(), "Source");
+        final Relation table = context.resolve(spec.table());
+        Sources.requireDifferent(context, view, source);
+        Sources.requireDifferent(context, table, source);
+        final WindowTables before = WindowTables.describe(context, catalog, source, table, view);
 
-        final Lineage.Feed feed = Sources.feed(warehouse, lineage, source);
+        final Lineage.Feed feed = Sources.feed(context, lineage, source);
         Sources.requireLabelled(before.source(), feed);
-        final WindowTables found = new Relabelling(warehouse, lineage, spec, before).carryOut(view, feed)
-                ? WindowTables.describe(warehouse, catalog, source, table, view)
+        final WindowTables found = new Relabelling(context, lineage, spec, before).carryOut(view, feed)
+                ? WindowTables.describe(context, catalog, source, table, view)
                 : before;
 
-        final WindowQuery.Planned planned = new WindowQuery(warehouse, spec, found, feed).plan();
+        final WindowQuery.Planned planned = new WindowQuery(context, spec, found, feed).plan();
         final Window window = planned.window();
         // TableWatermarks stay out of the digest: a view with another run's watermarks still holds every row that the
         // table needs.
         final String digest = Digest.of(
                 source.toString(),
-                warehouse.run().phase().label(),
+                context.run().phase().label(),
                 Json.write(window.unbounded()),
                 String.valueOf(window.reload()),
-                String.valueOf(spec.watermark()) + rereads(warehouse, window));
+                String.valueOf(spec.watermark()) + rereads(context, window));
         final Lineage next = lineage.producing(
                         views.replace(found.view(), planned.select(), digest, window), feed.throughWindow(source))
                 .with(window);
         final Lineage.Planned unmade =
                 new Lineage.Planned(view, found.source().columns().list());
-        return Result.of(warehouse, warehouse.executor().onWritten(() -> next, () -> next.with(unmade)));
+        return Result.of(context, context.executor().onWritten(() -> next, () -> next.with(unmade)));
     }
 
     /**
      * A load computes the checksums of its view's old ranges, and then reads them. Where no transaction keeps the view
      * unchanged in between, another run's view serves only if it has the same ranges.
      */
-    private static String rereads(final Warehouse warehouse, final Window window) {
+    private static String rereads(final RunContext context, final Window window) {
         return Optional.ofNullable(window.past()).stream()
-                .filter(past -> !warehouse.dialect().transactionalDdl())
+                .filter(past -> !context.dialect().transactionalDdl())
                 .flatMap(past -> past.branches().stream())
                 .flatMap(branch -> branch.rereads().stream())
                 .map(reread -> reread.range().toString())

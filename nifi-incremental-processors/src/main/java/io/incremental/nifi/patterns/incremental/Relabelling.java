@@ -11,7 +11,7 @@ import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.load.LoadTables;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.RunNumber;
@@ -33,7 +33,7 @@ import java.util.stream.Collectors;
  * its watermark. It takes one transaction, under the table's lock.
  */
 final class Relabelling {
-    private final Warehouse warehouse;
+    private final RunContext context;
     private final Lineage lineage;
     private final IncrementalLoadSpec spec;
     private final Description source;
@@ -43,33 +43,32 @@ final class Relabelling {
     private final Catalog catalog;
 
     Relabelling(
-            final Warehouse warehouse,
+            final RunContext context,
             final Lineage lineage,
             final IncrementalLoadSpec spec,
             final WindowTables tables) {
-        this.warehouse = warehouse;
+        this.context = context;
         this.lineage = lineage;
         this.spec = spec;
         this.source = tables.source();
         this.table = tables.table().name();
-        this.branches = new BranchTable(warehouse, tables.branches());
-        this.log = new LoadLog(warehouse, table);
-        this.catalog = new Catalog(warehouse, lineage);
+        this.branches = new BranchTable(context, tables.branches());
+        this.log = new LoadLog(context, table);
+        this.catalog = new Catalog(context, lineage);
     }
 
     /** Says whether the table or its bookkeeping tables may have changed. */
     boolean carryOut(final Relation view, final Lineage.Feed feed) {
         final Map<Entry, Boolean> wanted = wanted(view, feed);
-        if (warehouse.run().phase() != Phase.RUN || branches.holds(List.copyOf(wanted.keySet()))) {
+        if (context.run().phase() != Phase.RUN || branches.holds(List.copyOf(wanted.keySet()))) {
             return false;
         }
-        return warehouse.executor().onWritten(() -> carryOut(wanted), this::announce);
+        return context.executor().onWritten(() -> carryOut(wanted), this::announce);
     }
 
     private boolean announce() {
         if (branches.exists()) {
-            warehouse
-                    .journal()
+            context.journal()
                     .inform("The branches of %s have changed. A real run first carries their rows over."
                             .formatted(table));
         }
@@ -88,7 +87,7 @@ final class Relabelling {
             }
             found.forEach(this::makeRoomForLabels);
         }
-        branches.stamp(held.exists() ? log.locked(work) : warehouse.inTransaction(work));
+        branches.stamp(held.exists() ? log.locked(work) : context.inTransaction(work));
         return held.exists();
     }
 
@@ -110,7 +109,7 @@ final class Relabelling {
 
     /** The table, its versions, its batches, its deletes and its log. */
     private List<Description> labelledTables() {
-        final Syntax syntax = warehouse.syntax();
+        final Syntax syntax = context.syntax();
         return catalog.describe(List.of(
                 table,
                 Bookkeeping.VERSIONS.of(syntax, table),
@@ -124,11 +123,11 @@ final class Relabelling {
         if (found.exists()
                 && !Branches.areIn(found.columns())
                 && Branches.areIn(source.columns())
-                && !found.name().equals(Bookkeeping.DELETES.of(warehouse.syntax(), table))) {
-            warehouse.define(
+                && !found.name().equals(Bookkeeping.DELETES.of(context.syntax(), table))) {
+            context.define(
                     found.name(),
-                    () -> new Tables(warehouse)
-                            .addColumn(found.name(), SystemColumn.SOURCE_SUFFIX.column(warehouse.syntax())));
+                    () -> new Tables(context)
+                            .addColumn(found.name(), SystemColumn.SOURCE_SUFFIX.column(context.syntax())));
         }
     }
 
@@ -136,22 +135,22 @@ final class Relabelling {
         final List<Description> found = before.getFirst().exists() ? labelledTables() : before;
         final Description held = found.getFirst();
         final Succession.Outcome outcome = new Succession(
-                        warehouse,
+                        context,
                         branches,
                         held,
-                        LabelMoves.labelsIn(warehouse, held),
+                        LabelMoves.labelsIn(context, held),
                         overlap(held),
                         () -> isKeyed(found))
                 .decide(branches.read(), wanted);
         if (held.exists()) {
-            new RunViews(warehouse, catalog).requireUnchanged(lineage.views());
-            final RunNumber ticket = warehouse.run().ticket();
+            new RunViews(context, catalog).requireUnchanged(lineage.views());
+            final RunNumber ticket = context.run().ticket();
             if (ticket != null) {
-                SequenceTable.of(warehouse, ticket).requireOpen("");
+                SequenceTable.of(context, ticket).requireOpen("");
             }
-            final LabelMoves moves = new LabelMoves(warehouse, source.name(), table, outcome.moves());
-            LoadTables.describe(warehouse, catalog, source.name(), table)
-                    .departures(warehouse)
+            final LabelMoves moves = new LabelMoves(context, source.name(), table, outcome.moves());
+            LoadTables.describe(context, catalog, source.name(), table)
+                    .departures(context)
                     .relabelling(moves::moved, () -> found.forEach(moves::move));
         }
         branches.write(outcome.entries());
@@ -163,13 +162,13 @@ final class Relabelling {
             final Column watermark = source.columns().require(settings.column(), "Watermark Column", source.name());
             return held.columns()
                     .find(Objects.requireNonNullElse(settings.persistentColumn(), Identifier.exact(watermark.name())))
-                    .map(own -> new Overlap(warehouse, held, source, watermark, own));
+                    .map(own -> new Overlap(context, held, source, watermark, own));
         });
     }
 
     /** Only a load with a key keeps versions or updates a row. */
     private boolean isKeyed(final List<Description> found) {
         return found.get(1).exists()
-                || new Tables(warehouse).anyRow("Look For Updates", log.name().toString(), "ROWS_UPDATED > 0");
+                || new Tables(context).anyRow("Look For Updates", log.name().toString(), "ROWS_UPDATED > 0");
     }
 }

@@ -13,8 +13,8 @@ import io.incremental.nifi.late.WarehouseRanges;
 import io.incremental.nifi.load.BatchLedger;
 import io.incremental.nifi.load.WindowFilter;
 import io.incremental.nifi.plan.AntiJoin;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.SemiJoin;
-import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.RowCounts;
@@ -34,7 +34,7 @@ import java.util.stream.Stream;
 
 /** The SELECT of an incremental view, and the window that it holds, for each strategy. */
 final class WindowQuery {
-    private final Warehouse warehouse;
+    private final RunContext context;
     private final IncrementalLoadSpec spec;
     private final Relation view;
     private final Relation source;
@@ -48,11 +48,11 @@ final class WindowQuery {
     record Planned(String select, Window window) {}
 
     WindowQuery(
-            final Warehouse warehouse,
+            final RunContext context,
             final IncrementalLoadSpec spec,
             final WindowTables found,
             final Lineage.Feed feed) {
-        this.warehouse = warehouse;
+        this.context = context;
         this.spec = spec;
         this.source = found.source().name();
         this.columns = found.source().sourceColumns("Source");
@@ -60,8 +60,8 @@ final class WindowQuery {
         this.view = found.view().name();
         this.found = found;
         this.feed = feed;
-        this.parameters = new RangeParameters(warehouse.run().parameters());
-        this.loading = warehouse.run().phase() == Phase.RUN;
+        this.parameters = new RangeParameters(context.run().parameters());
+        this.loading = context.run().phase() == Phase.RUN;
     }
 
     Planned plan() {
@@ -95,7 +95,7 @@ final class WindowQuery {
                 null);
         return new Planned(
                 loading && table.exists() && !full
-                        ? AntiJoin.select(warehouse, source.toString(), columns, liveKeys(key), key)
+                        ? AntiJoin.select(context, source.toString(), columns, liveKeys(key), key)
                         : filtered("TRUE"),
                 window);
     }
@@ -130,13 +130,13 @@ final class WindowQuery {
         final Map<String, String> watermarks = selective && !batches ? watermarks(settings, held) : Map.of();
         final Column typed = held.renamed(watermark.name());
         if (range != null) {
-            warnOfGap(range, new WindowFilter(warehouse.dialect(), typed, watermarks, true));
+            warnOfGap(range, new WindowFilter(context.dialect(), typed, watermarks, true));
         }
         final Optional<PastCheck.Result> past =
                 loading && spec.strategy() == Strategy.HIGH_WATER_MARK && !settings.strict()
                         ? checkPast(watermark, settings.zone(), watermarks)
                         : Optional.empty();
-        final boolean renamed = !warehouse.syntax().sameName(held.name(), watermark.name());
+        final boolean renamed = !context.syntax().sameName(held.name(), watermark.name());
         final Window window = new Window(
                 view,
                 table.name(),
@@ -157,8 +157,7 @@ final class WindowQuery {
         // A bound from a parameter is in the source's type; a watermark is exact only in the table's.
         final Column compared = watermarks.isEmpty() || range != null ? watermark : typed;
         return new Planned(
-                filtered(
-                        new WindowFilter(warehouse.dialect(), compared, window.starts(), settings.strict()).of(window)),
+                filtered(new WindowFilter(context.dialect(), compared, window.starts(), settings.strict()).of(window)),
                 window);
     }
 
@@ -169,7 +168,7 @@ final class WindowQuery {
                     ? table.columns().require(Identifier.exact(watermark.name()), "Watermark Column", table.name())
                     : table.columns().require(other, "Persistent Watermark Column", table.name());
         }
-        return other == null ? watermark : watermark.renamed(other.fold(warehouse.syntax()));
+        return other == null ? watermark : watermark.renamed(other.fold(context.syntax()));
     }
 
     private boolean branched() {
@@ -178,11 +177,10 @@ final class WindowQuery {
 
     private Map<String, String> watermarks(final WatermarkSpec settings, final Column held) {
         final boolean labelled = Branches.areIn(table.columns());
-        final LoadLog log = found.log().exists() ? new LoadLog(warehouse, table.name()) : null;
+        final LoadLog log = found.log().exists() ? new LoadLog(context, table.name()) : null;
         final boolean readable = table.exists() && (labelled || !branched());
         return readable
-                ? new TableWatermarks(
-                                warehouse, settings.lookback(), settings.zone(), table.name(), held, labelled, log)
+                ? new TableWatermarks(context, settings.lookback(), settings.zone(), table.name(), held, labelled, log)
                         .starts(branched() ? feed.branches() : List.of(""))
                 : Map.of();
     }
@@ -194,8 +192,7 @@ final class WindowQuery {
             return Optional.empty();
         }
         final PastCheck.Feed own = new PastCheck.Feed(
-                Digest.of(
-                        warehouse.run().job(), String.join(".", view.identity()), String.join(".", source.identity())),
+                Digest.of(context.run().job(), String.join(".", view.identity()), String.join(".", source.identity())),
                 table.name(),
                 found.ranges(),
                 found.log(),
@@ -203,9 +200,8 @@ final class WindowQuery {
                 columns.list(),
                 feed.partial() && feed.branches().isEmpty(),
                 found.view().exists());
-        final WarehouseRanges ranges =
-                new WarehouseRanges(warehouse, source.toString(), columns.list(), watermark, zone);
-        return new PastCheck(warehouse, ranges, own).runIfLoaded(branches(watermarks.keySet()), watermarks);
+        final WarehouseRanges ranges = new WarehouseRanges(context, source.toString(), columns.list(), watermark, zone);
+        return new PastCheck(context, ranges, own).runIfLoaded(branches(watermarks.keySet()), watermarks);
     }
 
     /** A query hides which branches it passes on, so the source is asked for those that have no watermark. */
@@ -213,13 +209,13 @@ final class WindowQuery {
         if (!branched() || !feed.branches().isEmpty()) {
             return branched() ? feed.branches() : List.of("");
         }
-        final Column suffix = SystemColumn.SOURCE_SUFFIX.column(warehouse.syntax());
+        final Column suffix = SystemColumn.SOURCE_SUFFIX.column(context.syntax());
         final String others = Stream.concat(Stream.of(""), loaded.stream())
                 .distinct()
-                .map(warehouse::literal)
+                .map(context::literal)
                 .collect(Collectors.joining(", "));
         final String rows = "%s WHERE %2$s NOT IN (%3$s) OR %2$s IS NULL".formatted(source, suffix, others);
-        return Stream.concat(loaded.stream(), Branches.of(warehouse, rows))
+        return Stream.concat(loaded.stream(), Branches.of(context, rows))
                 .distinct()
                 .sorted()
                 .toList();
@@ -229,21 +225,21 @@ final class WindowQuery {
     private String newBatches(final Column batchId, final Column held) {
         final Columns key = BatchLedger.keyOf(columns, batchId);
         final Columns recorded = BatchLedger.keyOf(columns, held);
-        final Column rows = BatchLedger.rows(warehouse.syntax());
+        final Column rows = BatchLedger.rows(context.syntax());
         final boolean known = loading
                 && table.exists()
                 && recorded.plus(rows).without(found.batches().columns()).isEmpty()
-                && new Tables(warehouse).hasRows(table.name());
+                && new Tables(context).hasRows(table.name());
         if (!known) {
             return filtered("TRUE");
         }
-        final String changed = warehouse.render(
+        final String changed = context.render(
                 "batch/changed",
                 Map.of("source", source, "key", key, "ledger", found.batches().name(), "recorded", recorded));
         return "SELECT %s FROM %s AS batches"
                 .formatted(
                         columns,
-                        SemiJoin.select(warehouse, source.toString(), "(\n%s\n) AS changed".formatted(changed), key));
+                        SemiJoin.select(context, source.toString(), "(\n%s\n) AS changed".formatted(changed), key));
     }
 
     private void warnOfGap(final Window.Range range, final WindowFilter afterWatermarks) {
@@ -257,8 +253,7 @@ final class WindowQuery {
                         afterWatermarks.watermark(),
                         afterWatermarks.literal(from));
         if (any("Look For A Gap", filter)) {
-            warehouse
-                    .journal()
+            context.journal()
                     .warn(("The range starts at %s and leaves a gap: %s has rows before it that are"
                                     + " newer than what %s holds (%s). Run again with an earlier from.")
                             .formatted(
@@ -279,11 +274,11 @@ final class WindowQuery {
     }
 
     private boolean any(final String stage, final String filter) {
-        return new Tables(warehouse).anyRowOnceWritten(stage, source.toString(), filter);
+        return new Tables(context).anyRowOnceWritten(stage, source.toString(), filter);
     }
 
     private String filtered(final String filter) {
-        return warehouse.render(
+        return context.render(
                 "view/window", Map.of("columns", columns, "source", source, "filter", loading ? filter : "FALSE"));
     }
 

@@ -3,7 +3,7 @@ package io.incremental.nifi.patterns.incremental;
 import io.incremental.nifi.bookkeeping.Bookkeeping;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.SqlBuilder;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
 import java.util.List;
@@ -18,12 +18,12 @@ record WindowTables(
         Description view,
         Description branches) {
     static WindowTables describe(
-            final Warehouse warehouse,
+            final SqlBuilder builder,
             final Catalog catalog,
             final Relation source,
             final Relation table,
             final Relation view) {
-        final Syntax syntax = warehouse.syntax();
+        final Syntax syntax = builder.syntax();
         final List<Description> found = catalog.describe(
                 List.of(source, table, Bookkeeping.BATCHES.of(syntax, table)),
                 Bookkeeping.LOADS.of(syntax, table),

@@ -11,7 +11,7 @@ import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.load.InferredKey;
 import io.incremental.nifi.load.LoadRules;
 import io.incremental.nifi.load.LoadTables;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.RunNumber;
 import io.incremental.nifi.sql.Column;
@@ -30,21 +30,21 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What the tables behind a load's source say about its rows. */
-record Origins(Warehouse warehouse, Catalog catalog, LoadTables tables, Lineage.Feed feed) {
+record Origins(RunContext context, Catalog catalog, LoadTables tables, Lineage.Feed feed) {
 
     /** The rules, with the origins' primary key if they have none. */
     LoadRules keyed(final LoadRules rules, final InferredKey.Use use) {
         if (!rules.key().isEmpty()) {
             return rules;
         }
-        final InferredKey inferred = new InferredKey(warehouse, tables.table(), tables.log(), tables.key());
+        final InferredKey inferred = new InferredKey(context, tables.table(), tables.log(), tables.key());
         final Optional<Column> suffix = SystemColumn.SOURCE_SUFFIX.in(source());
         final String origin = suffix.isPresent()
                 ? ""
                 : Digest.of(names().stream()
                         .flatMap(name -> name.identity().stream())
                         .toArray(String[]::new));
-        final boolean inDoubt = feed.queried() || !warehouse.dialect().enforcesKeys();
+        final boolean inDoubt = feed.queried() || !context.dialect().enforcesKeys();
         final List<String> key = inferred.choose(use, origin, () -> primaryKey(inDoubt));
         if (key.isEmpty()) {
             return rules;
@@ -73,7 +73,7 @@ record Origins(Warehouse warehouse, Catalog catalog, LoadTables tables, Lineage.
                 : catalog.describe(
                         names(),
                         names().stream()
-                                .map(name -> new LoadLog(warehouse, name).name())
+                                .map(name -> new LoadLog(context, name).name())
                                 .toArray(Relation[]::new));
         final List<Integer> having = IntStream.range(0, names().size())
                 .filter(index -> found.get(index).state() == Description.State.TABLE
@@ -95,12 +95,12 @@ record Origins(Warehouse warehouse, Catalog catalog, LoadTables tables, Lineage.
 
     private boolean isNew() {
         return !tables.table().exists()
-                || !new Tables(warehouse).hasRows(tables.table().name());
+                || !new Tables(context).hasRows(tables.table().name());
     }
 
     private boolean holdsOtherNumbers(final Column column) {
-        final RunNumber ticket = warehouse.run().ticket();
-        return new Tables(warehouse)
+        final RunNumber ticket = context.run().ticket();
+        return new Tables(context)
                 .anyRow(
                         "Look For Other Numbers",
                         tables.source().name().toString(),
@@ -125,15 +125,15 @@ record Origins(Warehouse warehouse, Catalog catalog, LoadTables tables, Lineage.
     }
 
     private List<String> declared(final Relation name) {
-        final boolean table = name.matches(warehouse.syntax(), tables.source().name())
+        final boolean table = name.matches(context.syntax(), tables.source().name())
                 ? tables.source().state() == Description.State.TABLE
                 : catalog.lookUp(name).state() == Description.State.TABLE;
-        return table ? new Constraints(warehouse, name).primaryKey() : List.of();
+        return table ? new Constraints(context, name).primaryKey() : List.of();
     }
 
     private boolean repeats(final List<String> key) {
         return tables.source().exists()
-                && new Tables(warehouse)
+                && new Tables(context)
                         .repeats(
                                 tables.source().name(),
                                 source().filter(column -> key.contains(column.name()))

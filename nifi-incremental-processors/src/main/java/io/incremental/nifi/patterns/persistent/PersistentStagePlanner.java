@@ -12,7 +12,7 @@ import io.incremental.nifi.load.TableLoad;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.patterns.Sources;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.Phase;
@@ -29,31 +29,30 @@ import org.jspecify.annotations.Nullable;
 
 public record PersistentStagePlanner(PersistentStageSpec spec) implements Planner {
     @Override
-    public Result carryOut(final Warehouse warehouse, final Lineage lineage) {
-        final Relation table = warehouse.resolve(spec.table());
+    public Result carryOut(final RunContext context, final Lineage lineage) {
+        final Relation table = context.resolve(spec.table());
         final Lineage next = lineage.producing(table, Lineage.Feed.PLAIN);
-        if (warehouse.run().phase() == Phase.UNDEPLOY) {
-            final LoadHooks hooks =
-                    UserHooks.of(warehouse, spec, warehouse.variables(table, source(warehouse, lineage)));
-            warehouse.define(table, () -> {
+        if (context.run().phase() == Phase.UNDEPLOY) {
+            final LoadHooks hooks = UserHooks.of(context, spec, context.variables(table, source(context, lineage)));
+            context.define(table, () -> {
                 hooks.before();
-                new Tables(warehouse).undeploy(table, Bookkeeping.all(warehouse.syntax(), table), spec.dropWithRows());
+                new Tables(context).undeploy(table, Bookkeeping.all(context.syntax(), table), spec.dropWithRows());
                 hooks.after(List.of());
             });
-            return Result.of(warehouse, next);
+            return Result.of(context, next);
         }
-        final Relation source = Sources.resolve(warehouse, lineage, spec.source(), "Source");
-        Sources.requireDifferent(warehouse, table, source);
-        final LoadHooks hooks = UserHooks.of(warehouse, spec, warehouse.variables(table, source));
-        final Lineage.Feed feed = Sources.feed(warehouse, lineage, source);
-        final String key = warehouse.workKey(source.toString(), table.toString());
-        final Window window = window(warehouse.syntax(), lineage, feed, table, source);
-        final Catalog catalog = new Catalog(warehouse, lineage);
-        final LoadTables tables = LoadTables.describe(warehouse, catalog, source, table);
-        final Origins origins = new Origins(warehouse, catalog, tables, feed);
+        final Relation source = Sources.resolve(context, lineage, spec.source(), "Source");
+        Sources.requireDifferent(context, table, source);
+        final LoadHooks hooks = UserHooks.of(context, spec, context.variables(table, source));
+        final Lineage.Feed feed = Sources.feed(context, lineage, source);
+        final String key = context.workKey(source.toString(), table.toString());
+        final Window window = window(context.syntax(), lineage, feed, table, source);
+        final Catalog catalog = new Catalog(context, lineage);
+        final LoadTables tables = LoadTables.describe(context, catalog, source, table);
+        final Origins origins = new Origins(context, catalog, tables, feed);
         final LoadRules rules = origins.keyed(spec.rules(), spec.primaryKey());
         final TableLoad load = new TableLoad(
-                warehouse,
+                context,
                 new LoadRequest(table, source, rules, key, feed, window, lineage.views(), hooks),
                 tables,
                 catalog,
@@ -62,23 +61,23 @@ public record PersistentStagePlanner(PersistentStageSpec spec) implements Planne
             origins.requireNoForeignSequence();
         }
         final Lineage after = load.lineageAfter(next);
-        if (warehouse.run().phase() == Phase.RUN) {
+        if (context.run().phase() == Phase.RUN) {
             final List<Load> loads = load.run();
             return window == null
-                    ? new Result(warehouse.run(), after, loads)
-                    : sliced(warehouse, lineage, after, window, load, loads);
+                    ? new Result(context.run(), after, loads)
+                    : sliced(context, lineage, after, window, load, loads);
         }
-        warehouse.define(table, () -> {
+        context.define(table, () -> {
             hooks.before();
             load.deploy();
             hooks.after(List.of());
         });
-        return Result.of(warehouse, after);
+        return Result.of(context, after);
     }
 
     /** While slices of a backlog remain, the flow file keeps its lineage, and only the window's cursor moves on. */
     private static Result sliced(
-            final Warehouse warehouse,
+            final RunContext context,
             final Lineage before,
             final Lineage after,
             final Window window,
@@ -89,23 +88,23 @@ public record PersistentStagePlanner(PersistentStageSpec spec) implements Planne
         final String cursor = load.nextSliceAfter().orElse(null);
         if (cursor == null) {
             final Window finished = window.with(new Window.Slicing(slicing.rows(), null, RowCounts.ZERO));
-            return new Result(warehouse.run(), after.with(finished), loads, total, Optional.empty());
+            return new Result(context.run(), after.with(finished), loads, total, Optional.empty());
         }
         // The slices in between send the same statements as the first, and would only make the report too large.
         if (slicing.cursor() != null) {
-            warehouse.journal().forgetStages();
+            context.journal().forgetStages();
         }
         return new Result(
-                warehouse.run(),
+                context.run(),
                 before.with(window.with(new Window.Slicing(slicing.rows(), cursor, total))),
                 loads,
                 total,
                 Optional.of("%d rows read, up to %s".formatted(total.read(), cursor)));
     }
 
-    private @Nullable Relation source(final Warehouse warehouse, final Lineage lineage) {
+    private @Nullable Relation source(final RunContext context, final Lineage lineage) {
         final ObjectName named = spec.source();
-        return named == null ? lineage.source() : warehouse.resolve(named);
+        return named == null ? lineage.source() : context.resolve(named);
     }
 
     /** The source's own window, else the one made for this table, else the one that the source's rows came through. */

@@ -3,7 +3,7 @@ package io.incremental.nifi.patterns.persistent;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.load.LoadHooks;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.template.UserStage;
@@ -14,44 +14,43 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Pre-SQL and Post-SQL. */
-record UserHooks(Warehouse warehouse, List<UserStage> pre, List<UserStage> post) implements LoadHooks {
+record UserHooks(RunContext context, List<UserStage> pre, List<UserStage> post) implements LoadHooks {
     private static final Set<String> TRANSACTION_CONTROL =
             Set.of("BEGIN", "START", "COMMIT", "END", "ROLLBACK", "ABORT");
     private static final Set<String> DML =
             Set.of("SELECT", "WITH", "INSERT", "UPDATE", "DELETE", "MERGE", "TRUNCATE", "CALL");
 
-    static LoadHooks of(final Warehouse warehouse, final PersistentStageSpec spec, final Variables variables) {
-        final List<UserStage> pre = stages(warehouse, spec.preSql(), variables);
-        final List<UserStage> post = stages(warehouse, spec.postSql(), variables);
-        return pre.isEmpty() && post.isEmpty() ? NONE : new UserHooks(warehouse, pre, post);
+    static LoadHooks of(final RunContext context, final PersistentStageSpec spec, final Variables variables) {
+        final List<UserStage> pre = stages(context, spec.preSql(), variables);
+        final List<UserStage> post = stages(context, spec.postSql(), variables);
+        return pre.isEmpty() && post.isEmpty() ? NONE : new UserHooks(context, pre, post);
     }
 
     @Override
     public void before() {
-        pre.forEach(stage -> warehouse.executor().writeForUser(stage, false));
+        pre.forEach(stage -> context.executor().writeForUser(stage, false));
     }
 
     @Override
     public void after(final List<Load> loads) {
-        post.forEach(stage -> warehouse.executor().writeForUser(stage, false));
+        post.forEach(stage -> context.executor().writeForUser(stage, false));
     }
 
     /** A stage that a run sends may change rows, so Deploy and Undeploy send only the stages that are theirs alone. */
     private static List<UserStage> stages(
-            final Warehouse warehouse, final @Nullable UserTemplate template, final Variables variables) {
-        final Phase phase = warehouse.run().phase();
-        final List<UserStage> stages = template == null ? List.of() : template.render(warehouse.syntax(), variables);
+            final RunContext context, final @Nullable UserTemplate template, final Variables variables) {
+        final Phase phase = context.run().phase();
+        final List<UserStage> stages = template == null ? List.of() : template.render(context.syntax(), variables);
         return stages.stream()
                 .filter(stage ->
                         stage.runsIn(phase.label()) && (phase == Phase.RUN || !stage.runsIn(Phase.RUN.label())))
-                .map(stage -> phase == Phase.RUN ? insideTransaction(warehouse, stage) : stage)
+                .map(stage -> phase == Phase.RUN ? insideTransaction(context, stage) : stage)
                 .toList();
     }
 
-    private static UserStage insideTransaction(final Warehouse warehouse, final UserStage stage) {
+    private static UserStage insideTransaction(final RunContext context, final UserStage stage) {
         final String keyword = stage.firstKeyword();
-        if (TRANSACTION_CONTROL.contains(keyword)
-                || !(warehouse.dialect().transactionalDdl() || DML.contains(keyword))) {
+        if (TRANSACTION_CONTROL.contains(keyword) || !(context.dialect().transactionalDdl() || DML.contains(keyword))) {
             throw new Failure(
                     ErrorCode.INVALID_TEMPLATE,
                     "The stage %s starts with %s, which could end the load's transaction."

@@ -5,7 +5,7 @@ import io.incremental.nifi.bookkeeping.Layout;
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.load.LoadTables;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Relation;
@@ -20,7 +20,7 @@ import java.util.Map;
  * holds the checksum of each undated list.
  */
 final class ListAge {
-    private final Warehouse warehouse;
+    private final RunContext context;
     private final LoadTables tables;
     private final boolean undated;
     private final Relation missing;
@@ -29,24 +29,24 @@ final class ListAge {
     private final Columns version;
 
     /** @param version the key and the version columns */
-    ListAge(final Warehouse warehouse, final LoadTables tables, final ListKind kind, final Columns version) {
-        this.warehouse = warehouse;
+    ListAge(final RunContext context, final LoadTables tables, final ListKind kind, final Columns version) {
+        this.context = context;
         this.tables = tables;
         this.undated = kind == ListKind.UNDATED;
-        this.missing = Bookkeeping.MISSING.of(warehouse.syntax(), tables.table().name());
-        this.log = new LoadLog(warehouse, tables.table().name());
+        this.missing = Bookkeeping.MISSING.of(context.syntax(), tables.table().name());
+        this.log = new LoadLog(context, tables.table().name());
         this.version = version;
-        final List<String> branches = warehouse.run().parameters().selection().suffixes();
-        this.name = warehouse.literal(tables.source().name() + (branches.isEmpty() ? "" : " " + branches));
+        final List<String> branches = context.run().parameters().selection().suffixes();
+        this.name = context.literal(tables.source().name() + (branches.isEmpty() ? "" : " " + branches));
     }
 
     void define() {
-        final Layout layout = new Layout(warehouse.syntax())
+        final Layout layout = new Layout(context.syntax())
                 .text("LIST_NAME")
                 .typed("BOOLEAN", "IS_LIST")
                 .typed("DECIMAL(38,0)", "HASH_VALUE")
                 .time("SEEN_TS", "TAKEN_TS");
-        new Tables(warehouse).create("Create Bookkeeping Table", missing, layout.columns());
+        new Tables(context).create("Create Bookkeeping Table", missing, layout.columns());
     }
 
     /** Runs before the rows are classified. */
@@ -60,8 +60,8 @@ final class ListAge {
                 "checksum",
                 "SELECT SUM(%s) AS HASH_VALUE FROM %s AS t"
                         .formatted(hash(listed), tables.source().name()));
-        if (warehouse.write("Date Key List", "reconcile/date-list", model) == 0) {
-            warehouse.write("Note Key List", "reconcile/add-list", model);
+        if (context.write("Date Key List", "reconcile/date-list", model) == 0) {
+            context.write("Note Key List", "reconcile/add-list", model);
         }
     }
 
@@ -74,8 +74,8 @@ final class ListAge {
                 "taken",
                 undated
                         ? "(SELECT MAX(TAKEN_TS) FROM %s WHERE LIST_NAME = %s)".formatted(missing, name)
-                        : new LoadLog(warehouse, tables.source().name()).completeUntil(""));
-        return warehouse.render("reconcile/action", model);
+                        : new LoadLog(context, tables.source().name()).completeUntil(""));
+        return context.render("reconcile/action", model);
     }
 
     /** Whether the rows' LOAD_SEQUENCE is their own load's, and not that of a table upstream. */
@@ -90,15 +90,14 @@ final class ListAge {
                 "SELECT %s AS HASH_VALUE FROM %s AS t WHERE INCR_ACTION = 'SKIP'".formatted(hash(version), changes);
         final String filter = "%s AND NOT EXISTS (SELECT 1 FROM (%s) AS s WHERE s.HASH_VALUE = m.HASH_VALUE)"
                 .formatted(rows(), spared);
-        warehouse.write("Forget Missing Keys", "table/delete", Map.of("table", missing + " AS m", "filter", filter));
+        context.write("Forget Missing Keys", "table/delete", Map.of("table", missing + " AS m", "filter", filter));
         if (count == 0) {
             return;
         }
         final Map<String, Object> model = model();
         model.put("spared", spared);
-        warehouse.write("Note Missing Keys", "reconcile/add-missing", model);
-        warehouse
-                .journal()
+        context.write("Note Missing Keys", "reconcile/add-missing", model);
+        context.journal()
                 .inform("%d rows that %s lacks may be newer than that list, so they stay until the next list.%s"
                         .formatted(
                                 count,
@@ -116,6 +115,6 @@ final class ListAge {
     }
 
     private String hash(final Columns columns) {
-        return warehouse.render("reconcile/hash", Map.of("columns", columns.of("t")));
+        return context.render("reconcile/hash", Map.of("columns", columns.of("t")));
     }
 }

@@ -9,24 +9,24 @@ import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.patterns.Sources;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.sql.Relation;
 
 public record ReconcilePlanner(ReconcileSpec spec) implements Planner {
     @Override
-    public Result carryOut(final Warehouse warehouse, final Lineage lineage) {
-        final Relation table = warehouse.resolve(spec.table());
+    public Result carryOut(final RunContext context, final Lineage lineage) {
+        final Relation table = context.resolve(spec.table());
         final Lineage next = lineage.producing(table, Lineage.Feed.PLAIN);
-        if (warehouse.run().phase() == Phase.UNDEPLOY) {
-            return Result.of(warehouse, next);
+        if (context.run().phase() == Phase.UNDEPLOY) {
+            return Result.of(context, next);
         }
-        final Relation source = Sources.resolve(warehouse, lineage, spec.source(), "Source");
-        Sources.requireDifferent(warehouse, table, source);
-        final Catalog catalog = new Catalog(warehouse, lineage);
-        final LoadTables tables = LoadTables.describe(warehouse, catalog, source, table);
-        final Lineage.Feed feed = Sources.feed(warehouse, lineage, source);
+        final Relation source = Sources.resolve(context, lineage, spec.source(), "Source");
+        Sources.requireDifferent(context, table, source);
+        final Catalog catalog = new Catalog(context, lineage);
+        final LoadTables tables = LoadTables.describe(context, catalog, source, table);
+        final Lineage.Feed feed = Sources.feed(context, lineage, source);
         final boolean windowed = feed.windowed()
                 || tables.source().stamp().map(ViewStamp::window).isPresent();
         if (windowed && !spec.listsDeleted()) {
@@ -42,11 +42,11 @@ public record ReconcilePlanner(ReconcileSpec spec) implements Planner {
                             .formatted(source, table),
                     "Reconcile in a run of all branches, or set Source to a table or view that has all keys.");
         }
-        final Reconciliation reconciliation = new Reconciliation(warehouse, catalog, spec, tables, lineage.views());
-        if (warehouse.run().phase() == Phase.DEPLOY) {
+        final Reconciliation reconciliation = new Reconciliation(context, catalog, spec, tables, lineage.views());
+        if (context.run().phase() == Phase.DEPLOY) {
             reconciliation.deploy();
-            return Result.of(warehouse, next);
+            return Result.of(context, next);
         }
-        return new Result(warehouse.run(), next, reconciliation.run());
+        return new Result(context.run(), next, reconciliation.run());
     }
 }

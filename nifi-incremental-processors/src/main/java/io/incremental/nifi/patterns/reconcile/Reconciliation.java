@@ -11,8 +11,8 @@ import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.load.ChangeSet;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.plan.Row;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.Stage;
-import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.RowCounts;
@@ -31,7 +31,7 @@ import java.util.stream.IntStream;
 
 /** Lists the table's rows that the source has lost, checks that they are not too many, and deletes them. */
 final class Reconciliation implements TableWrite.Steps {
-    private final Warehouse warehouse;
+    private final RunContext context;
     private final ReconcileSpec spec;
     private final LoadTables tables;
     private final Relation table;
@@ -48,12 +48,12 @@ final class Reconciliation implements TableWrite.Steps {
     private final Runnable viewCheck;
 
     Reconciliation(
-            final Warehouse warehouse,
+            final RunContext context,
             final Catalog catalog,
             final ReconcileSpec spec,
             final LoadTables tables,
             final List<Lineage.View> views) {
-        this.warehouse = warehouse;
+        this.context = context;
         this.spec = spec;
         this.tables = tables;
         this.table = tables.table().name();
@@ -68,26 +68,26 @@ final class Reconciliation implements TableWrite.Steps {
                         + columns.require(spec.key().get(index), "Business Key", table))
                 .distinct()
                 .collect(Collectors.joining(", "));
-        this.log = new LoadLog(warehouse, table);
+        this.log = new LoadLog(context, table);
         final Columns none = key.with(List.of());
         final LoadLog.LastLoad last =
                 tables.log().exists() ? log.lastLoad(columns) : new LoadLog.LastLoad(none, none, List.of());
 
-        this.removal = new Removal(warehouse, tables, key, last.key(), spec.soft());
+        this.removal = new Removal(context, tables, key, last.key(), spec.soft());
         this.scope = removal.live() + branchScope(source);
         this.kind = spec.listsDeleted()
                 ? ListKind.DELETED_KEYS
-                : ListKind.ofAllKeys(warehouse, catalog, tables, last.origins());
+                : ListKind.ofAllKeys(context, catalog, tables, last.origins());
         this.absent = removal.absentKeys(last.versions());
         this.age = kind.mayBeOld()
-                ? Optional.of(new ListAge(warehouse, tables, kind, key.plus(last.versions())))
+                ? Optional.of(new ListAge(context, tables, kind, key.plus(last.versions())))
                 : Optional.empty();
         this.gone = removal.changes(this::missingRows, last.versions());
-        this.viewCheck = () -> new RunViews(warehouse, catalog).requireUnchanged(views);
+        this.viewCheck = () -> new RunViews(context, catalog).requireUnchanged(views);
     }
 
     void deploy() {
-        warehouse.define(table, removal::addFlag);
+        context.define(table, removal::addFlag);
     }
 
     List<Load> run() {
@@ -95,8 +95,8 @@ final class Reconciliation implements TableWrite.Steps {
             log.create();
         }
         final String loadKey =
-                warehouse.workKey("reconcile", tables.source().name().toString(), table.toString());
-        return new TableWrite(warehouse, log, loadKey).once(this);
+                context.workKey("reconcile", tables.source().name().toString(), table.toString());
+        return new TableWrite(context, log, loadKey).once(this);
     }
 
     @Override
@@ -109,7 +109,7 @@ final class Reconciliation implements TableWrite.Steps {
 
     @Override
     public void prepare() {
-        gone.prepare().ifPresent(warehouse.executor()::write);
+        gone.prepare().ifPresent(context.executor()::write);
     }
 
     @Override
@@ -120,12 +120,11 @@ final class Reconciliation implements TableWrite.Steps {
     @Override
     public TableWrite.Result write() {
         age.ifPresent(ListAge::dateList);
-        warehouse.executor().write(gone.classify());
+        context.executor().write(gone.classify());
         final String absentCount = absent.filter(keys -> !spec.listsDeleted())
                 .map(AbsentKeys::count)
                 .orElse("0");
-        final List<Row> counts = warehouse
-                .executor()
+        final List<Row> counts = context.executor()
                 .readBack(gone.stage(
                         "Count Deletes",
                         "reconcile/count",
@@ -145,7 +144,7 @@ final class Reconciliation implements TableWrite.Steps {
         final long deleted = count.applyAsLong(0);
         final long listed = count.applyAsLong(2);
         final long spared = count.applyAsLong(3);
-        if (!counts.isEmpty() && listed == 0 && !spec.listsDeleted() && new Tables(warehouse).hasRows(table)) {
+        if (!counts.isEmpty() && listed == 0 && !spec.listsDeleted() && new Tables(context).hasRows(table)) {
             throw new Failure(
                     ErrorCode.BAD_DATA,
                     "%s is empty, so every row of %s would count as deleted."
@@ -170,18 +169,18 @@ final class Reconciliation implements TableWrite.Steps {
     }
 
     private void remove(final long expected) {
-        tables.departures(warehouse)
+        tables.departures(context)
                 .leaving("(SELECT t.* FROM %s AS t INNER JOIN %s AS s ON s.INCR_ACTION = 'DELETE' AND %s)"
                         .formatted(table, gone.scratch(), gone.sameRow()));
         final List<Stage> stages = removal.stages(gone, kind.absence());
-        if (warehouse.executor().write(stages.getFirst()) < expected) {
+        if (context.executor().write(stages.getFirst()) < expected) {
             throw new Failure(
                     ErrorCode.TRANSIENT,
                     "Another writer changed rows of %s while they were being deleted, or a trigger held some back."
                             .formatted(table),
                     "Send the flow file again: that is safe.");
         }
-        stages.stream().skip(1).forEach(warehouse.executor()::write);
+        stages.stream().skip(1).forEach(context.executor()::write);
     }
 
     private void requireSmallShare(final long deleted, final long live) {
@@ -198,7 +197,7 @@ final class Reconciliation implements TableWrite.Steps {
     }
 
     private String missingRows(final Columns selected) {
-        return warehouse.render(
+        return context.render(
                 "reconcile/classify",
                 Map.of(
                         "columns",
@@ -212,20 +211,20 @@ final class Reconciliation implements TableWrite.Steps {
                         "sequence",
                         age.filter(ListAge::isNumbered).isPresent() ? "LOAD_SEQUENCE" : "CAST(NULL AS BIGINT)",
                         "address",
-                        warehouse.dialect().expressions().rowAddress(columns).orElse("TRUE"),
+                        context.dialect().expressions().rowAddress(columns).orElse("TRUE"),
                         "source",
                         tables.source().name(),
                         "sourceKeys",
                         sourceKeys,
                         "matches",
-                        warehouse.dialect().expressions().keyMatches(key),
+                        context.dialect().expressions().keyMatches(key),
                         "listsDeleted",
                         spec.listsDeleted()));
     }
 
     /** A source that shows some branches says nothing about the others. */
     private String branchScope(final Columns source) {
-        final List<String> selected = warehouse.run().parameters().selection().suffixes();
+        final List<String> selected = context.run().parameters().selection().suffixes();
         final Optional<Column> suffix = SystemColumn.SOURCE_SUFFIX.in(columns);
         if (spec.listsDeleted() || suffix.isEmpty()) {
             return "";
@@ -239,6 +238,6 @@ final class Reconciliation implements TableWrite.Steps {
                 : " AND %s IN (%s)"
                         .formatted(
                                 suffix.get(),
-                                selected.stream().map(warehouse::literal).collect(Collectors.joining(", ")));
+                                selected.stream().map(context::literal).collect(Collectors.joining(", ")));
     }
 }

@@ -11,8 +11,8 @@ import io.incremental.nifi.load.DeleteRules;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.Merge;
 import io.incremental.nifi.load.TableSchema;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.Stage;
-import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
@@ -25,7 +25,7 @@ import java.util.function.Function;
 
 /** How a table loses a row: removed, flagged, or closed if the table keeps history. */
 final class Removal {
-    private final Warehouse warehouse;
+    private final RunContext context;
     private final LoadTables tables;
     private final Relation table;
     private final Columns columns;
@@ -39,18 +39,18 @@ final class Removal {
     private final boolean soft;
 
     Removal(
-            final Warehouse warehouse,
+            final RunContext context,
             final LoadTables tables,
             final Columns key,
             final Columns loadKey,
             final boolean soft) {
-        this.warehouse = warehouse;
+        this.context = context;
         this.tables = tables;
         this.table = tables.table().name();
         this.columns = tables.table().columns();
         this.key = key;
         this.wholeKey = key.without(loadKey).isEmpty() ? key.plus(loadKey) : key;
-        this.flag = SystemColumn.IS_DELETED.column(warehouse.syntax());
+        this.flag = SystemColumn.IS_DELETED.column(context.syntax());
         this.hasFlag = DeleteRules.hasFlag(columns);
         this.history = tables.versions().exists()
                 && SystemColumn.IS_CURRENT.in(columns).isPresent();
@@ -67,13 +67,13 @@ final class Removal {
     /** The condition for a row that has not been deleted yet. */
     String live() {
         final String current =
-                history ? SystemColumn.IS_CURRENT.column(warehouse.syntax()).toString() : "TRUE";
+                history ? SystemColumn.IS_CURRENT.column(context.syntax()).toString() : "TRUE";
         return hasFlag && soft ? "%s AND NOT COALESCE(%s, FALSE)".formatted(current, flag) : current;
     }
 
     void addFlag() {
         if (soft && !columns.has(flag)) {
-            TableSchema.addFlag(warehouse, table);
+            TableSchema.addFlag(context, table);
         }
     }
 
@@ -81,7 +81,7 @@ final class Removal {
     Optional<AbsentKeys> absentKeys(final Columns versions) {
         return versions.isEmpty() && !history
                 ? Optional.empty()
-                : Optional.of(new AbsentKeys(warehouse, tables, rememberedKey(versions), versions, history));
+                : Optional.of(new AbsentKeys(context, tables, rememberedKey(versions), versions, history));
     }
 
     /** The rows to delete. History copies a row into its deletion entry; otherwise keys and versions are enough. */
@@ -92,9 +92,9 @@ final class Removal {
         final Columns selected = found.plus(
                 history ? copied().plus(startTime()) : rememberedKey(versions).plus(versions));
         return new ChangeSet(
-                warehouse,
+                context,
                 table,
-                warehouse.dialect().scratch(table, "CHANGES"),
+                context.dialect().scratch(table, "CHANGES"),
                 select.apply(selected),
                 selected,
                 found,
@@ -149,10 +149,8 @@ final class Removal {
 
     /** A table that retains values also keeps their version, so that an older update cannot replace them. */
     private String lastLive(final Columns selected) {
-        return selected.filter(version -> columns.has(Merge.lastLive(warehouse.syntax(), version)))
-                .join(
-                        "",
-                        version -> ", %s = %s".formatted(Merge.lastLive(warehouse.syntax(), version), version.of("s")));
+        return selected.filter(version -> columns.has(Merge.lastLive(context.syntax(), version)))
+                .join("", version -> ", %s = %s".formatted(Merge.lastLive(context.syntax(), version), version.of("s")));
     }
 
     /** The present, if the history's versions are times. Otherwise the row's start, as a delete has no version. */
@@ -161,9 +159,9 @@ final class Removal {
         if (!start.kind().isTemporal()) {
             return start.of("s");
         }
-        final Clock clock = warehouse.dialect().clock();
+        final Clock clock = context.dialect().clock();
         final String now = "CAST(%s AS %s)"
-                .formatted(clock.asValueOf(start, new LoadLog(warehouse, table).lockedAt(), "UTC"), start.type());
+                .formatted(clock.asValueOf(start, new LoadLog(context, table).lockedAt(), "UTC"), start.type());
         return "CASE WHEN %1$s > %2$s THEN %1$s ELSE %2$s END".formatted(start.of("s"), now);
     }
 

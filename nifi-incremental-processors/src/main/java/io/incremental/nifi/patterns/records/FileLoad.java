@@ -20,7 +20,7 @@ import io.incremental.nifi.load.TableLoad;
 import io.incremental.nifi.load.Widening;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.plan.Busy;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.Phase;
@@ -35,7 +35,7 @@ import java.util.function.Supplier;
 
 /** Loads one file, unless the table has it. */
 final class FileLoad {
-    private final Warehouse warehouse;
+    private final RunContext context;
     private final Catalog catalog;
     private final RecordsSpec spec;
     private final LoadTables tables;
@@ -58,12 +58,12 @@ final class FileLoad {
     }
 
     FileLoad(
-            final Warehouse warehouse,
+            final RunContext context,
             final Catalog catalog,
             final RecordsSpec spec,
             final LoadTables tables,
             final Input input) {
-        this.warehouse = warehouse;
+        this.context = context;
         this.catalog = catalog;
         this.spec = spec;
         this.tables = tables;
@@ -73,8 +73,8 @@ final class FileLoad {
             final Content.Checksum checksum = input.content().checksum();
             return new FileLog.File(name, checksum.sha256(), checksum.bytes());
         });
-        this.files = new FileLog(warehouse, table.name());
-        this.types = new ChosenTypes(warehouse, table.name());
+        this.files = new FileLog(context, table.name());
+        this.types = new ChosenTypes(context, table.name());
     }
 
     Result carryOut(final Lineage next) {
@@ -90,14 +90,14 @@ final class FileLoad {
                 input.reader().map(Supplier::get).orElseGet(() -> Formats.open(input.content(), this::isColumn))) {
             final RowDigest digest = new RowDigest(mayGrow() ? Long.MAX_VALUE : 0);
             final List<Survey.Field> fields = Survey.of(records, digest);
-            records.notes().forEach(warehouse.journal()::inform);
+            records.notes().forEach(context.journal()::inform);
             if (fields.isEmpty()) {
                 return result(next, RowCounts.ZERO);
             }
             final boolean typed = found.getLast().exists();
             final Columns chosen =
                     typed ? types.among(table.columns()) : table.columns().with(List.of());
-            final Mapping mapping = new Mapping(warehouse, spec.rules(), table, chosen, records.format(), fields);
+            final Mapping mapping = new Mapping(context, spec.rules(), table, chosen, records.format(), fields);
             types.record(mapping.changed().filter(FileLoad::canGrow), typed);
             if (file.isPresent() && !logged) {
                 files.create();
@@ -111,7 +111,7 @@ final class FileLoad {
             if (mapping.becomingText().isEmpty()) {
                 return load.get();
             }
-            return new LoadLog(warehouse, table.name()).locked(() -> {
+            return new LoadLog(context, table.name()).locked(() -> {
                 makeText(mapping.becomingText());
                 return load.get();
             });
@@ -128,7 +128,7 @@ final class FileLoad {
     private Result load(final RecordRows rows, final Hooks hooks, final Lineage next) {
         final LoadRequest request = new LoadRequest(
                 table.name(),
-                TableLoad.stage(warehouse, table.name()),
+                TableLoad.stage(context, table.name()),
                 spec.rules(),
                 spec.batchId(),
                 Lineage.Feed.PLAIN,
@@ -138,45 +138,43 @@ final class FileLoad {
         // Another load may have changed the table meanwhile. That matters only if this one changes columns too.
         final LoadTables now = hooks.changed.isEmpty()
                 ? tables
-                : LoadTables.describe(warehouse, catalog, request.source(), table.name());
+                : LoadTables.describe(context, catalog, request.source(), table.name());
         if (!table.exists() && now.table().exists()) {
             hooks.requireTypesAsPlanned(now.table().columns());
         }
-        final TableLoad load = new TableLoad(warehouse, catalog, request, now, rows);
+        final TableLoad load = new TableLoad(context, catalog, request, now, rows);
         final Lineage after = load.lineageAfter(next);
-        if (warehouse.run().phase() == Phase.RUN) {
-            return new Result(warehouse.run(), after, load.run());
+        if (context.run().phase() == Phase.RUN) {
+            return new Result(context.run(), after, load.run());
         }
         load.deploy();
-        return Result.of(warehouse, after);
+        return Result.of(context, after);
     }
 
     /** A whole number prints in only one way, so the rows that the table holds keep their values and keys. */
     private void makeText(final Columns codes) {
         final List<Description> sideTables = catalog.describe(List.of(
-                Bookkeeping.DELETES.of(warehouse.syntax(), table.name()),
-                Bookkeeping.VERSIONS.of(warehouse.syntax(), table.name())));
+                Bookkeeping.DELETES.of(context.syntax(), table.name()),
+                Bookkeeping.VERSIONS.of(context.syntax(), table.name())));
         for (final Column column : codes.list()) {
-            new Tables(warehouse).widen(table.name(), column);
+            new Tables(context).widen(table.name(), column);
             sideTables.stream()
                     .filter(side -> side.columns().has(column))
-                    .forEach(side -> new Tables(warehouse).widen(side.name(), column));
-            warehouse
-                    .journal()
+                    .forEach(side -> new Tables(context).widen(side.name(), column));
+            context.journal()
                     .warn("Changed the column %s of %s to text, because the file has codes such as 007 in it."
                             .formatted(column, table.name()));
         }
     }
 
     private Result skipped(final Lineage next, final long rows) {
-        warehouse
-                .journal()
+        context.journal()
                 .inform("%s has already loaded this file, so nothing was written again.".formatted(table.name()));
         return result(next, new RowCounts(rows, 0, 0, 0, rows));
     }
 
     private Result result(final Lineage next, final RowCounts rows) {
-        return new Result(warehouse.run(), next, List.of(new Load(table.name().toString(), "", null, null, rows)));
+        return new Result(context.run(), next, List.of(new Load(table.name().toString(), "", null, null, rows)));
     }
 
     private boolean isColumn(final String name) {
@@ -214,7 +212,7 @@ final class FileLoad {
 
         @Override
         public void before() {
-            warehouse.executor().onWritten(this::requireAsPlanned);
+            context.executor().onWritten(this::requireAsPlanned);
         }
 
         private void requireAsPlanned() {
@@ -236,8 +234,7 @@ final class FileLoad {
             file.ifPresent(
                     loaded -> files.record(new FileLog.Entry(loaded, spec.batchId(), rows, rowsDigest), !mayGrow()));
             if (held > 0) {
-                warehouse
-                        .journal()
+                context.journal()
                         .inform("Left out the first %d records, which were loaded from this file before."
                                 .formatted(held));
             }
@@ -254,7 +251,7 @@ final class FileLoad {
         private void requireTypesAsPlanned(final Columns now) {
             for (final Column column : changed.list()) {
                 final Column present = now.named(column.name()).orElse(column);
-                if (!new Widening(warehouse.dialect()).toHold(present, column).equals(Optional.of(present.type()))
+                if (!new Widening(context.dialect()).toHold(present, column).equals(Optional.of(present.type()))
                         || present.kind() != column.kind()) {
                     throw new Failure(
                             ErrorCode.TRANSIENT,

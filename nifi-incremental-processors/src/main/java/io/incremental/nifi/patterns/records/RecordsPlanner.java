@@ -11,7 +11,7 @@ import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.TableLoad;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.sql.Relation;
@@ -23,31 +23,29 @@ import java.util.stream.Stream;
 public record RecordsPlanner(RecordsSpec spec, Optional<Input> input) implements Planner {
 
     @Override
-    public Result carryOut(final Warehouse warehouse, final Lineage lineage) {
-        final Relation table = warehouse.resolve(spec.table());
+    public Result carryOut(final RunContext context, final Lineage lineage) {
+        final Relation table = context.resolve(spec.table());
         final Lineage next = lineage.producing(table, Lineage.Feed.PLAIN);
-        if (warehouse.run().phase() == Phase.UNDEPLOY) {
+        if (context.run().phase() == Phase.UNDEPLOY) {
             final Stream<Relation> own =
-                    Stream.of(new FileLog(warehouse, table).name(), new ChosenTypes(warehouse, table).name());
-            final List<Relation> bookkeeping = Stream.concat(Bookkeeping.all(warehouse.syntax(), table).stream(), own)
+                    Stream.of(new FileLog(context, table).name(), new ChosenTypes(context, table).name());
+            final List<Relation> bookkeeping = Stream.concat(Bookkeeping.all(context.syntax(), table).stream(), own)
                     .toList();
-            new Tables(warehouse).undeploy(table, bookkeeping, spec.dropWithRows());
-            return Result.of(warehouse, next);
+            new Tables(context).undeploy(table, bookkeeping, spec.dropWithRows());
+            return Result.of(context, next);
         }
-        BulkPath.of(warehouse.dialect());
-        final Catalog catalog = new Catalog(warehouse, lineage);
-        final LoadTables tables = LoadTables.describe(warehouse, catalog, TableLoad.stage(warehouse, table), table);
+        BulkPath.of(context.dialect());
+        final Catalog catalog = new Catalog(context, lineage);
+        final LoadTables tables = LoadTables.describe(context, catalog, TableLoad.stage(context, table), table);
         final Description held = tables.table();
         if (input.isPresent()) {
-            return new FileLoad(warehouse, catalog, spec, tables, input.get()).carryOut(next);
+            return new FileLoad(context, catalog, spec, tables, input.get()).carryOut(next);
         }
         if (held.exists()) {
             held.columns().require(spec.rules().key(), "Business Key", table);
         } else {
-            warehouse
-                    .journal()
-                    .inform("%s does not exist. The first records will give it its columns.".formatted(table));
+            context.journal().inform("%s does not exist. The first records will give it its columns.".formatted(table));
         }
-        return Result.of(warehouse, next);
+        return Result.of(context, next);
     }
 }

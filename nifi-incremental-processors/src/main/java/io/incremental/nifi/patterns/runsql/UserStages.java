@@ -7,8 +7,8 @@ import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.dialect.Fault;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.StageFailure;
-import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Parameters;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class UserStages {
     private static final String PARAMETER_STAGE = "Parameter Query";
 
-    private final Warehouse warehouse;
+    private final RunContext context;
     private final Lineage lineage;
     private final RunSqlSpec spec;
     private final Phase phase;
@@ -43,26 +43,25 @@ final class UserStages {
     /** The parameters as the log keeps them. */
     record Found(Map<String, String> parameters) {}
 
-    UserStages(
-            final Warehouse warehouse, final Lineage lineage, final RunSqlSpec spec, final @Nullable Relation table) {
-        this.warehouse = warehouse;
+    UserStages(final RunContext context, final Lineage lineage, final RunSqlSpec spec, final @Nullable Relation table) {
+        this.context = context;
         this.lineage = lineage;
         this.spec = spec;
-        this.phase = warehouse.run().phase();
+        this.phase = context.run().phase();
         // Deploy and Undeploy are DDL, which not every warehouse can hold in a transaction.
         this.single = spec.singleTransaction()
-                && (phase == Phase.RUN || warehouse.dialect().transactionalDdl());
-        this.log = new StageLog(warehouse, warehouse.resolve(spec.log()));
-        final Variables variables = warehouse.variables(table, lineage.source());
+                && (phase == Phase.RUN || context.dialect().transactionalDdl());
+        this.log = new StageLog(context, context.resolve(spec.log()));
+        final Variables variables = context.variables(table, lineage.source());
         this.query = Optional.ofNullable(spec.parameterQuery())
-                .map(template -> template.renderQuery(warehouse.syntax(), variables));
+                .map(template -> template.renderQuery(context.syntax(), variables));
         final UserTemplate sql = spec.sql();
-        for (final UserStage stage : sql == null ? List.<UserStage>of() : sql.render(warehouse.syntax(), variables)) {
+        for (final UserStage stage : sql == null ? List.<UserStage>of() : sql.render(context.syntax(), variables)) {
             // A stage that names no phase may change rows, which Deploy must not.
             if (phase == Phase.RUN
                     ? stage.runsIn(phase.label())
                     : stage.phases().contains(phase.label())) {
-                stages.put(stage, Handling.of(warehouse.dialect(), stage, single));
+                stages.put(stage, Handling.of(context.dialect(), stage, single));
             }
         }
     }
@@ -71,7 +70,7 @@ final class UserStages {
         if (phase == Phase.UNDEPLOY) {
             final Map<String, String> found = tryQuery();
             if (single) {
-                warehouse.inTransaction(() -> write(stages.keySet()));
+                context.inTransaction(() -> write(stages.keySet()));
             } else {
                 write(stages.keySet());
             }
@@ -79,14 +78,12 @@ final class UserStages {
             return new Parameters(found);
         }
         log.prepare();
-        final RunNumber ticket = warehouse.run().ticket();
+        final RunNumber ticket = context.run().ticket();
         if (ticket != null && !spec.afterFinish()) {
-            warehouse
-                    .executor()
-                    .onWritten(() -> SequenceTable.of(warehouse, ticket).requireOpen(""));
+            context.executor().onWritten(() -> SequenceTable.of(context, ticket).requireOpen(""));
         }
         return new Parameters(
-                phase == Phase.RUN ? warehouse.executor().onWritten(this::sendAndAsk, this::sendAndTry) : sendAndTry());
+                phase == Phase.RUN ? context.executor().onWritten(this::sendAndAsk, this::sendAndTry) : sendAndTry());
     }
 
     private Map<String, String> sendAndAsk() {
@@ -131,7 +128,7 @@ final class UserStages {
 
     private String write(final Collection<UserStage> some) {
         for (final UserStage stage : some) {
-            warehouse.executor().writeForUser(stage, false);
+            context.executor().writeForUser(stage, false);
             checkViews(stage.sql());
         }
         return "";
@@ -146,11 +143,8 @@ final class UserStages {
                     "Parameter Query returned %s.".formatted(rows.isEmpty() ? "no row" : "more than one row"),
                     "Make it return exactly one, for example with MAX or LIMIT 1. For several rows, use ForEach.");
         }
-        return Json.write(new Found(warehouse
-                .run()
-                .with(new Parameters(rows.getFirst()))
-                .parameters()
-                .asMap()));
+        return Json.write(new Found(
+                context.run().with(new Parameters(rows.getFirst())).parameters().asMap()));
     }
 
     /** Later templates need the parameters in every phase, but only a real run is sure to have the query's tables. */
@@ -164,26 +158,25 @@ final class UserStages {
             if (e.fault() != Fault.MISSING_OBJECT) {
                 throw e;
             }
-            warehouse.journal().forgetLastStage();
+            context.journal().forgetLastStage();
         }
-        warehouse.journal().warn("Parameter Query has no single row to read yet, so it set no parameters.");
+        context.journal().warn("Parameter Query has no single row to read yet, so it set no parameters.");
         return Map.of();
     }
 
     private List<Map<String, String>> ask(final String sql) {
-        return warehouse
-                .executor()
-                .ask(warehouse.stage(PARAMETER_STAGE, "query/limit", Map.of("query", sql, "limit", 2)))
+        return context.executor()
+                .ask(context.stage(PARAMETER_STAGE, "query/limit", Map.of("query", sql, "limit", 2)))
                 .asParameters();
     }
 
     private void checkViews(final String sql) {
         if (phase == Phase.RUN) {
-            new RunViews(warehouse, new Catalog(warehouse, lineage)).requireUnchanged(lineage.views(), sql);
+            new RunViews(context, new Catalog(context, lineage)).requireUnchanged(lineage.views(), sql);
         }
     }
 
     private String key(final String stage, final String sql) {
-        return warehouse.workKey(spec.processor(), stage, sql);
+        return context.workKey(spec.processor(), stage, sql);
     }
 }

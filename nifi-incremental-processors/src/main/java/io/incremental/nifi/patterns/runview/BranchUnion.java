@@ -3,7 +3,7 @@ package io.incremental.nifi.patterns.runview;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.BranchSelection;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.sql.Column;
@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 
 /** The SELECT over a run view's sources. Each row is labelled with its branch, so that each branch has its own watermark. */
 public final class BranchUnion {
-    private final Warehouse warehouse;
+    private final RunContext context;
     private final RunViewSpec spec;
     private final List<Description> sources;
     private final Column suffixColumn;
@@ -33,11 +33,11 @@ public final class BranchUnion {
     /** One SELECT of the union, as SQL. An unselected branch stays in, so that the view's types never change. */
     public record Arm(String columns, Relation source, boolean selected) {}
 
-    BranchUnion(final Warehouse warehouse, final RunViewSpec spec, final List<Description> sources) {
-        this.warehouse = warehouse;
+    BranchUnion(final RunContext context, final RunViewSpec spec, final List<Description> sources) {
+        this.context = context;
         this.spec = spec;
         this.sources = sources;
-        this.suffixColumn = SystemColumn.SOURCE_SUFFIX.column(warehouse.syntax());
+        this.suffixColumn = SystemColumn.SOURCE_SUFFIX.column(context.syntax());
         final Columns first = sources.getFirst().sourceColumns("Sources");
         this.data = labelled() ? first.without(suffixColumn) : first;
         sources.stream().skip(1).forEach(this::requireSameColumns);
@@ -111,14 +111,14 @@ public final class BranchUnion {
                         sources.get(index).name(),
                         !empty && selected(suffixes.get(index))))
                 .toList();
-        final String union = warehouse.render("view/union", Map.of("arms", arms));
+        final String union = context.render("view/union", Map.of("arms", arms));
         if (!distinct()) {
             return union;
         }
         // Plain UNION would keep a row once per label.
         final String identity =
-                data.join(", ", column -> warehouse.dialect().expressions().comparable(column, column.toString()));
-        return warehouse.render(
+                data.join(", ", column -> context.dialect().expressions().comparable(column, column.toString()));
+        return context.render(
                 "view/distinct",
                 Map.of("union", union, "columns", columns(), "identity", identity, "suffix", suffixColumn));
     }
@@ -132,7 +132,7 @@ public final class BranchUnion {
     }
 
     private boolean selected(final String suffix) {
-        return !spec.filter() || warehouse.run().parameters().selection().includes(suffix);
+        return !spec.filter() || context.run().parameters().selection().includes(suffix);
     }
 
     private String projection(final Description source, final String suffix) {
@@ -143,7 +143,7 @@ public final class BranchUnion {
         if (!labelled()) {
             return columns;
         }
-        final String literal = warehouse.literal(suffix);
+        final String literal = context.literal(suffix);
         // A source that has branches of its own keeps them apart, as A/X and A/Y.
         final String label = source.columns().has(suffixColumn)
                 ? "CASE WHEN UPPER(%1$s) <> %2$s THEN %2$s || '/' || UPPER(%1$s) ELSE %2$s END"
@@ -225,7 +225,7 @@ public final class BranchUnion {
     }
 
     private void requireKnownSuffixes() {
-        final List<String> unknown = warehouse.run().parameters().selection().suffixes().stream()
+        final List<String> unknown = context.run().parameters().selection().suffixes().stream()
                 .filter(suffix -> spec.filter() && !suffixes.contains(suffix))
                 .toList();
         if (!unknown.isEmpty()) {

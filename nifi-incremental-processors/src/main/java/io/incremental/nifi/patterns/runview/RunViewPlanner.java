@@ -9,7 +9,7 @@ import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.patterns.Sources;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.sql.Column;
@@ -25,25 +25,25 @@ import java.util.stream.Collectors;
 
 public record RunViewPlanner(RunViewSpec spec) implements Planner {
     @Override
-    public Result carryOut(final Warehouse warehouse, final Lineage lineage) {
-        final Relation view = warehouse.resolve(spec.view());
-        final Catalog catalog = new Catalog(warehouse, lineage);
-        final RunViews views = new RunViews(warehouse, catalog);
+    public Result carryOut(final RunContext context, final Lineage lineage) {
+        final Relation view = context.resolve(spec.view());
+        final Catalog catalog = new Catalog(context, lineage);
+        final RunViews views = new RunViews(context, catalog);
         final Relation firstSource = spec.sources().isEmpty()
                 ? lineage.source()
-                : warehouse.resolve(spec.sources().getFirst());
-        final Variables variables = warehouse.variables(view, firstSource);
+                : context.resolve(spec.sources().getFirst());
+        final Variables variables = context.variables(view, firstSource);
         final UserTemplate override = spec.override();
         final UserTemplate query = spec.query();
-        if (warehouse.run().phase() == Phase.UNDEPLOY) {
-            warehouse.define(view, () -> {
+        if (context.run().phase() == Phase.UNDEPLOY) {
+            context.define(view, () -> {
                 if (override != null) {
-                    stages(warehouse, override, variables)
-                            .forEach(stage -> warehouse.executor().writeForUser(stage, true));
+                    stages(context, override, variables)
+                            .forEach(stage -> context.executor().writeForUser(stage, true));
                 }
-                new Tables(warehouse).dropView(view);
+                new Tables(context).dropView(view);
             });
-            return Result.of(warehouse, lineage.producing(view, Lineage.Feed.PLAIN));
+            return Result.of(context, lineage.producing(view, Lineage.Feed.PLAIN));
         }
         if ((override != null || query != null) && spec.sources().size() > 1) {
             throw new Failure(
@@ -54,14 +54,14 @@ public record RunViewPlanner(RunViewSpec spec) implements Planner {
         }
         if (override != null) {
             final Description existing = catalog.lookUp(view);
-            final List<UserStage> stages = stages(warehouse, override, variables);
+            final List<UserStage> stages = stages(context, override, variables);
             final Lineage.View made = views.replace(existing, stages);
             return result(
-                    warehouse,
+                    context,
                     lineage,
                     made,
                     Sources.feed(
-                            warehouse,
+                            context,
                             lineage,
                             view,
                             firstSource,
@@ -69,63 +69,58 @@ public record RunViewPlanner(RunViewSpec spec) implements Planner {
                     () -> existing.exists() ? catalog.describe(view).columns().list() : List.of());
         }
         if (query != null) {
-            final String text = query.renderQuery(warehouse.syntax(), variables);
-            final String select = warehouse.render("view/query", Map.of("query", text, "empty", deploying(warehouse)));
+            final String text = query.renderQuery(context.syntax(), variables);
+            final String select = context.render("view/query", Map.of("query", text, "empty", deploying(context)));
             final Lineage.View made = views.replace(catalog.lookUp(view), select, Digest.of(select), null);
             return result(
-                    warehouse,
+                    context,
                     lineage,
                     made,
-                    Sources.feed(warehouse, lineage, view, firstSource, text),
+                    Sources.feed(context, lineage, view, firstSource, text),
                     () -> catalog.shape(text));
         }
-        return union(warehouse, lineage, catalog, view);
+        return union(context, lineage, catalog, view);
     }
 
-    private Result union(final Warehouse warehouse, final Lineage lineage, final Catalog catalog, final Relation view) {
+    private Result union(final RunContext context, final Lineage lineage, final Catalog catalog, final Relation view) {
         final List<Relation> sources = spec.sources().isEmpty()
-                ? List.of(Sources.resolve(warehouse, lineage, null, "Sources"))
-                : spec.sources().stream().map(warehouse::resolve).toList();
-        sources.forEach(source -> Sources.requireDifferent(warehouse, view, source));
+                ? List.of(Sources.resolve(context, lineage, null, "Sources"))
+                : spec.sources().stream().map(context::resolve).toList();
+        sources.forEach(source -> Sources.requireDifferent(context, view, source));
         final List<Description> found = catalog.describe(sources, view);
-        final BranchUnion union = new BranchUnion(warehouse, spec, found.subList(0, sources.size()));
-        final String select = union.select(deploying(warehouse));
+        final BranchUnion union = new BranchUnion(context, spec, found.subList(0, sources.size()));
+        final String select = union.select(deploying(context));
         final Lineage.View made =
-                new RunViews(warehouse, catalog).replace(found.getLast(), select, Digest.of(select), null);
+                new RunViews(context, catalog).replace(found.getLast(), select, Digest.of(select), null);
         final List<Lineage.Feed> feeds = sources.stream()
-                .map(source -> Sources.feed(warehouse, lineage, source))
+                .map(source -> Sources.feed(context, lineage, source))
                 .toList();
 
         return result(
-                warehouse,
-                lineage,
-                made,
-                union.feed(feeds),
-                () -> union.columns().list());
+                context, lineage, made, union.feed(feeds), () -> union.columns().list());
     }
 
     private static Result result(
-            final Warehouse warehouse,
+            final RunContext context,
             final Lineage lineage,
             final Lineage.View view,
             final Lineage.Feed feed,
             final Supplier<List<Column>> columns) {
         final Lineage made = lineage.producing(view, feed);
         return Result.of(
-                warehouse,
-                warehouse
-                        .executor()
+                context,
+                context.executor()
                         .onWritten(() -> made, () -> made.with(new Lineage.Planned(view.name(), columns.get()))));
     }
 
     private static List<UserStage> stages(
-            final Warehouse warehouse, final UserTemplate template, final Variables variables) {
-        return template.render(warehouse.syntax(), variables).stream()
-                .filter(stage -> stage.runsIn(warehouse.run().phase().label()))
+            final RunContext context, final UserTemplate template, final Variables variables) {
+        return template.render(context.syntax(), variables).stream()
+                .filter(stage -> stage.runsIn(context.run().phase().label()))
                 .toList();
     }
 
-    private static boolean deploying(final Warehouse warehouse) {
-        return warehouse.run().phase() == Phase.DEPLOY;
+    private static boolean deploying(final RunContext context) {
+        return context.run().phase() == Phase.DEPLOY;
     }
 }

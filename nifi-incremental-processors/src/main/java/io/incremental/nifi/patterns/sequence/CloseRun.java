@@ -7,7 +7,7 @@ import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.FailurePoint;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.RunNumber;
@@ -32,33 +32,32 @@ public record CloseRun(
         @Nullable Set<String> passed,
         @Nullable String table) implements Planner {
     @Override
-    public Result carryOut(final Warehouse warehouse, final Lineage lineage) {
-        final RunNumber ticket = warehouse.run().ticket();
+    public Result carryOut(final RunContext context, final Lineage lineage) {
+        final RunNumber ticket = context.run().ticket();
         if (ticket != null) {
-            close(warehouse, SequenceTable.of(warehouse, ticket));
+            close(context, SequenceTable.of(context, ticket));
 
         } else if (table != null) {
-            final SequenceTable sequence = new SequenceTable(warehouse, warehouse.resolve(ObjectName.parse(table)));
-            if (new Catalog(warehouse, Lineage.NONE).lookUp(sequence.counter()).exists()) {
+            final SequenceTable sequence = new SequenceTable(context, context.resolve(ObjectName.parse(table)));
+            if (new Catalog(context, Lineage.NONE).lookUp(sequence.counter()).exists()) {
                 sequence.close(RunStatus.FAILED);
             }
         }
-        return Result.of(warehouse, lineage);
+        return Result.of(context, lineage);
     }
 
-    private void close(final Warehouse warehouse, final SequenceTable sequence) {
-        final RunEvents events = new RunEvents(warehouse, sequence.name());
+    private void close(final RunContext context, final SequenceTable sequence) {
+        final RunEvents events = new RunEvents(context, sequence.name());
         final List<FailurePoint> owed = passed == null ? List.of() : events.overcome(passed);
         events.recordSetbacks(setbacks);
         events.recordSilence();
         final RunStatus standing = sequence.close(failed || !owed.isEmpty() ? RunStatus.FAILED : RunStatus.SUCCESS);
-        RunTracker.closed(warehouse.run().id());
+        RunTracker.closed(context.run().id());
         if (standing == RunStatus.SUCCESS && !setbacks.isEmpty() && passed == null) {
             sequence.revokeSuccess();
-            warehouse
-                    .journal()
+            context.journal()
                     .warn("Run %s was reported as a success before this branch failed. Its status is now FAILED."
-                            .formatted(warehouse.run().id()));
+                            .formatted(context.run().id()));
         }
         if (failed || standing == RunStatus.SUCCESS) {
             return;

@@ -6,7 +6,7 @@ import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.patterns.Sources;
-import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
@@ -31,9 +31,9 @@ public sealed interface Check {
 
     /** The table or view under test. A custom query may need none. */
     record Tested(
-            Warehouse warehouse, Lineage lineage, @Nullable ObjectName named) {
+            RunContext context, Lineage lineage, @Nullable ObjectName named) {
         Relation source() {
-            return Sources.resolve(warehouse, lineage, named, "Source");
+            return Sources.resolve(context, lineage, named, "Source");
         }
 
         Columns columns(final List<Identifier> names) {
@@ -42,27 +42,25 @@ public sealed interface Check {
 
         Columns columns(
                 final Relation table, final String tableProperty, final List<Identifier> names, final String property) {
-            return new Catalog(warehouse, lineage)
+            return new Catalog(context, lineage)
                     .describe(table)
                     .sourceColumns(tableProperty)
                     .require(names, property, table);
         }
 
         String comparable(final Column column, final String value) {
-            return warehouse.dialect().expressions().comparable(column, value);
+            return context.dialect().expressions().comparable(column, value);
         }
     }
 
     record Custom(UserTemplate template) implements Check {
         @Override
         public String query(final Tested tested) {
-            final Warehouse warehouse = tested.warehouse();
+            final RunContext context = tested.context();
             final Relation source = tested.named() == null ? tested.lineage().source() : tested.source();
-            final String query = template.renderQuery(warehouse.syntax(), warehouse.variables(null, source));
+            final String query = template.renderQuery(context.syntax(), context.variables(null, source));
             // A dry run does not run the query, but still shows whether the warehouse accepts it.
-            warehouse
-                    .executor()
-                    .onWritten(List::<Column>of, () -> new Catalog(warehouse, tested.lineage()).shape(query));
+            context.executor().onWritten(List::<Column>of, () -> new Catalog(context, tested.lineage()).shape(query));
             return query;
         }
 
@@ -76,7 +74,7 @@ public sealed interface Check {
         @Override
         public String query(final Tested tested) {
             final String anyNull = tested.columns(names).join(" OR ", column -> column + " IS NULL");
-            return tested.warehouse().render("test/not-null", Map.of("source", tested.source(), "anyNull", anyNull));
+            return tested.context().render("test/not-null", Map.of("source", tested.source(), "anyNull", anyNull));
         }
 
         @Override
@@ -90,7 +88,7 @@ public sealed interface Check {
         @Override
         public String query(final Tested tested) {
             final Columns key = tested.columns(names);
-            return tested.warehouse()
+            return tested.context()
                     .render(
                             "test/unique",
                             Map.of(
@@ -122,9 +120,9 @@ public sealed interface Check {
                     .join(
                             " OR ",
                             column -> values.stream()
-                                    .map(value -> literal(tested.warehouse().dialect(), column, value))
+                                    .map(value -> literal(tested.context().dialect(), column, value))
                                     .collect(Collectors.joining(", ", column + " NOT IN (", ")")));
-            return tested.warehouse()
+            return tested.context()
                     .render("test/accepted-values", Map.of("source", tested.source(), "unaccepted", unaccepted));
         }
 
@@ -145,7 +143,7 @@ public sealed interface Check {
     record Relationship(List<Identifier> names, ObjectName parent, List<Identifier> parentNames) implements Check {
         @Override
         public String query(final Tested tested) {
-            final Relation table = tested.warehouse().resolve(parent);
+            final Relation table = tested.context().resolve(parent);
             final Columns own = tested.columns(names);
             final List<Column> others = tested.columns(table, "Parent Table", parentNames, "Parent Columns")
                     .list();
@@ -161,7 +159,7 @@ public sealed interface Check {
                             + own.list().get(index).of("c"))
                     .collect(Collectors.joining(" AND "));
             final String complete = own.join(" AND ", column -> column.of("c") + " IS NOT NULL");
-            return tested.warehouse()
+            return tested.context()
                     .render(
                             "test/relationship",
                             Map.of("source", tested.source(), "parent", table, "match", match, "complete", complete));
@@ -170,8 +168,7 @@ public sealed interface Check {
         @Override
         public String finding(final Tested tested) {
             return "%s has values of %s that are not in %s"
-                    .formatted(
-                            tested.source(), listed(names), tested.warehouse().resolve(parent));
+                    .formatted(tested.source(), listed(names), tested.context().resolve(parent));
         }
     }
 
@@ -187,10 +184,10 @@ public sealed interface Check {
                         "Columns is %s, but freshness needs one date or timestamp.".formatted(listed(names)),
                         "Name the column that holds the time of a row's arrival or last change.");
             }
-            final Clock clock = tested.warehouse().dialect().clock();
+            final Clock clock = tested.context().dialect().clock();
             final String oldest =
                     clock.asValueOf(column, clock.plusSeconds(clock.now(), "(-" + age.toSeconds() + ")"), zone);
-            return tested.warehouse()
+            return tested.context()
                     .render("test/freshness", Map.of("source", tested.source(), "column", column, "oldest", oldest));
         }
 

@@ -8,8 +8,8 @@ import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.plan.Answer;
 import io.incremental.nifi.plan.Row;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.Stage;
-import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.sql.ObjectName;
@@ -37,40 +37,37 @@ public record SqlTestPlanner(Check check, @Nullable ObjectName source, boolean w
     }
 
     @Override
-    public Result carryOut(final Warehouse warehouse, final Lineage lineage) {
-        if (warehouse.run().phase() == Phase.RUN) {
-            test(warehouse, lineage);
+    public Result carryOut(final RunContext context, final Lineage lineage) {
+        if (context.run().phase() == Phase.RUN) {
+            test(context, lineage);
         }
-        return Result.of(warehouse, lineage);
+        return Result.of(context, lineage);
     }
 
-    private void test(final Warehouse warehouse, final Lineage lineage) {
-        final Check.Tested tested = new Check.Tested(warehouse, lineage, source);
+    private void test(final RunContext context, final Lineage lineage) {
+        final Check.Tested tested = new Check.Tested(context, lineage, source);
         final String query = check.query(tested);
-        final Stage find = warehouse.stage("Test", "query/limit", Map.of("query", query, "limit", sampleSize + 1));
-        final Answer found = warehouse
-                .executor()
+        final Stage find = context.stage("Test", "query/limit", Map.of("query", query, "limit", sampleSize + 1));
+        final Answer found = context.executor()
                 .onWritten(
                         () -> {
-                            final Answer answer = warehouse.executor().ask(find);
-                            new RunViews(warehouse, new Catalog(warehouse, lineage))
+                            final Answer answer = context.executor().ask(find);
+                            new RunViews(context, new Catalog(context, lineage))
                                     .requireUnchanged(lineage.views(), query);
                             return answer;
                         },
-                        () -> new Answer(List.of(), warehouse.executor().readBack(find)));
+                        () -> new Answer(List.of(), context.executor().readBack(find)));
         if (found.rows().isEmpty()) {
             return;
         }
         final long count = found.rows().size() <= sampleSize
                 ? found.rows().size()
-                : warehouse
-                        .read("Count Offending Rows", "query/count", Map.of("query", query))
+                : context.read("Count Offending Rows", "query/count", Map.of("query", query))
                         .getFirst()
                         .number(0);
         final List<Row> sample = found.rows().stream().limit(sampleSize).toList();
         for (int index = 0; index < sample.size(); index++) {
-            warehouse
-                    .journal()
+            context.journal()
                     .inform("Offending row %d: %s".formatted(index + 1, show(found.columns(), sample.get(index))));
         }
         final String problem =
@@ -81,7 +78,7 @@ public record SqlTestPlanner(Check check, @Nullable ObjectName source, boolean w
                     problem,
                     "The report has the query and a sample. Correct the data, or set Severity to Warn.");
         }
-        warehouse.journal().warn(problem);
+        context.journal().warn(problem);
     }
 
     private static String show(final List<String> columns, final Row row) {
