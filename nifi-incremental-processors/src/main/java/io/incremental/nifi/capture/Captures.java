@@ -23,7 +23,11 @@ public interface Captures extends Extension {
                         "Use IncrementalLoad and PersistentStage."));
     }
 
-    /** @param useTriggers the user's choice, on a warehouse where triggers restrict the source's writers */
+    /**
+     * The capture of a subject, which need not exist yet.
+     *
+     * @param useTriggers the user's choice, on a warehouse where triggers restrict the source's writers
+     */
     ChangeCapture open(Warehouse warehouse, Subject subject, Optional<Boolean> useTriggers);
 
     /** Why a capture would not see every change to the table, as the rest of a sentence about it. */

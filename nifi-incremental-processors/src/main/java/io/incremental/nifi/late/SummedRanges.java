@@ -1,8 +1,6 @@
 package io.incremental.nifi.late;
 
 import io.incremental.nifi.plan.Row;
-import io.incremental.nifi.plan.SqlBuilder;
-import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.run.Window;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,17 +15,11 @@ public abstract class SummedRanges implements RangeSource {
     private static final int NEWEST = -1;
     private static final int PAST_ROWS = -2;
 
-    private final SqlBuilder builder;
-
     /** One SELECT of a check, as SQL. */
     public record Sum(int probe, String position, String contents, String filter) {}
 
     /** The look for a branch's newest row and the count of its older ones, as SQL. Empty text means no count. */
     public record Measure(int probe, String branch, String newer, String unrecorded) {}
-
-    protected SummedRanges(final SqlBuilder builder) {
-        this.builder = builder;
-    }
 
     protected abstract String table();
 
@@ -49,7 +41,7 @@ public abstract class SummedRanges implements RangeSource {
     protected abstract boolean cutsBySample();
 
     /** Runs a query whose first column holds an {@link #extreme} or NULL, and gives that as a watermark's text. */
-    protected abstract List<Row> read(Stage stage);
+    protected abstract List<Row> read(String stage, String template, Map<String, ?> model);
 
     @Override
     public List<Finding> check(final List<Probe> probes) {
@@ -73,7 +65,7 @@ public abstract class SummedRanges implements RangeSource {
                                                 watermark.column())));
             }
         }
-        final List<Row> rows = read(builder.stage(
+        final List<Row> rows = read(
                 "Check Ranges",
                 "range/check",
                 Map.of(
@@ -81,7 +73,7 @@ public abstract class SummedRanges implements RangeSource {
                         "sums", sums,
                         "measures", measures,
                         "watermarks", watermarkHash(),
-                        "newest", extreme("MAX", watermark.column()))));
+                        "newest", extreme("MAX", watermark.column())));
         return IntStream.range(0, probes.size())
                 .mapToObj(index -> finding(
                         rows.stream().filter(row -> row.number(1) == index).toList()))
@@ -90,7 +82,7 @@ public abstract class SummedRanges implements RangeSource {
 
     @Override
     public List<Piece> cut(final String suffix, final Window.Range range) {
-        final Stage stage = builder.stage(
+        final List<Row> rows = read(
                 "Sum Up Ranges",
                 cutsBySample() ? "range/cut-by-sample" : "range/cut",
                 Map.of(
@@ -101,7 +93,7 @@ public abstract class SummedRanges implements RangeSource {
                         "contents", rowHash(),
                         "rows", rangeRows(),
                         "filter", isBranch(suffix) + " AND " + watermark().within(range)));
-        return read(stage).stream()
+        return rows.stream()
                 .map(row -> new Piece(row.text(0), Checksum.of(row, 1)))
                 .toList();
     }

@@ -4,7 +4,6 @@ import io.incremental.nifi.dialect.Clock;
 import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.dialect.Ranges;
 import io.incremental.nifi.plan.Row;
-import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Bounds;
 import io.incremental.nifi.sql.Column;
@@ -31,7 +30,7 @@ public final class WarehouseRanges extends SummedRanges {
             final List<Column> columns,
             final Column watermark,
             final String zone) {
-        super(warehouse);
+
         this.warehouse = warehouse;
         this.dialect = warehouse.dialect();
         this.ranges = warehouse.dialect().ranges();
@@ -110,8 +109,8 @@ public final class WarehouseRanges extends SummedRanges {
     }
 
     @Override
-    protected List<Row> read(final Stage stage) {
-        return warehouse.executor().read(stage);
+    protected List<Row> read(final String stage, final String template, final Map<String, ?> model) {
+        return warehouse.read(stage, template, model);
     }
 
     @Override

@@ -70,8 +70,8 @@ final class PostgresqlNames implements Names {
     }
 
     /**
-     * Under a name without a schema, bookkeeping tables are made in the path's first schema, wherever their table is. So the
-     * name with a schema must look there too, and neither may take those of a namesake.
+     * Under a name without a schema, bookkeeping tables are made in the path's first schema, wherever their table is.
+     * So the name with a schema must look there too, and neither may take those of a namesake.
      */
     private Relation amongSeveral(final List<String> parts, final List<String> schemas) throws SQLException {
         final Relation typed = new Relation(parts);

@@ -66,7 +66,8 @@ final class PostgresqlRanges implements Ranges {
             case "character varying" -> "hashtextextended(%s COLLATE \"C\", %d)";
             // A long value is stored apart, and only its size can be had without fetching it.
             case "text", "bytea" ->
-                "hashtextextended(CASE WHEN pg_column_size(%1$s) > 2000 THEN CAST(pg_column_size(%1$s) AS text) ELSE CAST(%1$s AS text) END COLLATE \"C\", %2$d)";
+                "hashtextextended(CASE WHEN pg_column_size(%1$s) > 2000 THEN CAST(pg_column_size(%1$s) AS text)"
+                        + " ELSE CAST(%1$s AS text) END COLLATE \"C\", %2$d)";
             // The hash of a numeric ignores its sign.
             case "numeric" -> "hash_numeric_extended(%1$s, CASE WHEN %1$s < 0 THEN -%2$d ELSE %2$d END)";
             default -> "hash_record_extended(ROW(%s), %d)";

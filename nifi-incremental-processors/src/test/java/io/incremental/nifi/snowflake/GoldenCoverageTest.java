@@ -19,7 +19,7 @@ class GoldenCoverageTest {
     private static final Path TEMPLATES = Path.of("src/main/resources/io/incremental/nifi/templates");
     /** Snowflake fills a change table that it made beforehand, and applies it with one MERGE. Sources get SQL of their own. */
     private static final Set<String> NOT_FOR_SNOWFLAKE =
-            Set.of("changes/create", "changes/delete", "source/select", "intake/highest");
+            Set.of("changes/create", "changes/delete", "delivery/insert-witnesses", "source/select", "intake/highest");
 
     private static final String ARGUMENTS = "\\((?:[^()]|\\((?:[^()]|\\([^()]*\\))*\\))*\\)";
     private static final Pattern NOT_SQL =

@@ -6,7 +6,6 @@ import io.incremental.nifi.late.OpenTransactions;
 import io.incremental.nifi.late.RangeSql;
 import io.incremental.nifi.late.SummedRanges;
 import io.incremental.nifi.plan.Row;
-import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.source.SourceColumn;
 import io.incremental.nifi.source.SourceSession;
 import io.incremental.nifi.source.Vendor;
@@ -25,7 +24,7 @@ final class HashedRanges extends SummedRanges {
     private final Optional<Ranges> ranges;
 
     HashedRanges(final SourceWatermark watermark, final List<SourceColumn> columns) {
-        super(watermark.source().session().warehouse());
+
         this.watermark = watermark;
         this.columns = columns;
         this.session = watermark.source().session();
@@ -91,9 +90,9 @@ final class HashedRanges extends SummedRanges {
     }
 
     @Override
-    protected List<Row> read(final Stage stage) {
+    protected List<Row> read(final String stage, final String template, final Map<String, ?> model) {
         final List<Row> rows = new ArrayList<>();
-        session.forEach(stage, row -> {
+        session.forEach(session.stage(stage, template, model), row -> {
             final List<@Nullable String> values = new ArrayList<>();
             values.add(watermark.readBound(row));
             for (int column = 2; column <= row.getMetaData().getColumnCount(); column++) {

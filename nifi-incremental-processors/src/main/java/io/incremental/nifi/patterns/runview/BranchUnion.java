@@ -21,7 +21,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The SELECT over a run view's sources. Each row is labelled with its branch, so that each branch has its own watermark. */
+/** The SELECT over a run view's sources. Rows are labelled, so that each branch has its own watermark. */
 public final class BranchUnion {
     private final RunContext context;
     private final RunViewSpec spec;
