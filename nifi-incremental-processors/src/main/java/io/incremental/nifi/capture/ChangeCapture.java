@@ -68,8 +68,9 @@ public interface ChangeCapture extends ChangeStream {
             case RESHAPED ->
                 new Status(true, Optional.empty(), false, backlog(state).and(Backlog.SOURCE));
             case BROKEN -> {
-                final String fault = "is broken: %s was replaced, or a part of its capture was dropped or disabled";
-                yield new Status(true, Optional.of(fault.formatted(subject().source())), false, Backlog.RECOVERY);
+                final String fault = "is broken: %s was replaced, or a part of its capture was dropped or disabled"
+                        .formatted(subject().source());
+                yield new Status(true, Optional.of(fault), false, Backlog.RECOVERY);
             }
         };
     }
