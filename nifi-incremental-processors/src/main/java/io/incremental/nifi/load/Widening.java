@@ -75,7 +75,7 @@ public record Widening(Dialect dialect) {
         }
         return dialect.types().commonType(held, incoming).or(() -> switch (held.kind()) {
             case NUMBER -> incoming.kind() == Kind.NUMBER ? number(held, incoming) : Optional.empty();
-            case FLOAT -> floating(held, incoming);
+            case FLOAT -> floating(incoming);
             case TEXT -> text(held, incoming);
             case DATE, TIMESTAMP, TIMESTAMP_TZ -> temporal(held, incoming);
             case ORDERED, OPAQUE -> other(held, incoming);
@@ -111,7 +111,7 @@ public record Widening(Dialect dialect) {
         return wideEnough ? Optional.of(held.type()) : dialect.types().widerDecimal(digits, scale, have.scale());
     }
 
-    private Optional<String> floating(final Column held, final Column incoming) {
+    private Optional<String> floating(final Column incoming) {
         final Parts need = Parts.of(incoming);
         final boolean fits = incoming.kind() == Kind.FLOAT
                 || (incoming.kind() == Kind.NUMBER
