@@ -87,7 +87,7 @@ public final class RunTracker {
         return snapshot(() -> {});
     }
 
-    /** @param elsewhere a look at other queues. A run that moves from there to a processor meanwhile is noticed */
+    /** Also looks at other queues. A run that moves from there to a processor meanwhile is noticed. */
     public static Snapshot snapshot(final Runnable elsewhere) {
         final Set<String> moving = ConcurrentHashMap.newKeySet();
         synchronized (RunTracker.class) {

@@ -117,9 +117,11 @@ final class SnowflakeDynamicTable implements NativeRefresh {
     @Override
     public void undeploy(final boolean evenWithRows) {
         if (!evenWithRows && rows(found) > 0) {
-            final String text = "%s holds rows, so Undeploy kept it, and Snowflake goes on refreshing it."
-                    + " Set Drop Table With Rows to true to drop it.";
-            warehouse.journal().warn(text.formatted(table));
+            warehouse
+                    .journal()
+                    .warn(("%s holds rows, so Undeploy kept it, and Snowflake goes on refreshing it."
+                                    + " Set Drop Table With Rows to true to drop it.")
+                            .formatted(table));
         } else if (exists) {
             warehouse.write("Drop Dynamic Table", "dynamic/drop", Map.of("table", table));
         }

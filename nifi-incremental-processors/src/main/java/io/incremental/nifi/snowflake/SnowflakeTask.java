@@ -78,8 +78,10 @@ final class SnowflakeTask implements ScheduledTask {
     @Override
     public void drop(final boolean merged) {
         if (!merged && state.fault().isPresent()) {
-            final String text = "The stream of %s is stale or invalid, so its pending changes could not be merged.";
-            warehouse.journal().warn(text.formatted(table));
+            warehouse
+                    .journal()
+                    .warn("The stream of %s is stale or invalid, so its pending changes could not be merged."
+                            .formatted(table));
         } else if (!merged) {
             requireNothingPending();
         }
