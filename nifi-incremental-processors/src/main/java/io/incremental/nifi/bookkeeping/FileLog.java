@@ -69,7 +69,7 @@ public record FileLog(Warehouse warehouse, Relation table) {
                         warehouse.literal(entry.loadKey()),
                         entry.rows(),
                         warehouse.literal(entry.rowsDigest()),
-                        warehouse.dialect().clock().now());
+                        warehouse.clock().now());
         sql().insert("Record File", columns(), Stream.of(values));
     }
 

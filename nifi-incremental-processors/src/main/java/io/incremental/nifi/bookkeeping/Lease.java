@@ -31,7 +31,7 @@ record Lease(RunContext context, Relation sequence) {
         if (stale || unseen < SHORTEST.toSeconds()) {
             return unseen >= TRANSIT.toSeconds() && stale;
         }
-        final Clock clock = context.dialect().clock();
+        final Clock clock = context.clock();
         final Row run = context.read(
                         "Read Last Sign Of Life",
                         "sequence/quiet",
@@ -46,7 +46,7 @@ record Lease(RunContext context, Relation sequence) {
     }
 
     private long longestSilence(final String job) {
-        final Clock clock = context.dialect().clock();
+        final Clock clock = context.clock();
         final RunEvents events = new RunEvents(context, sequence);
         final Map<String, ?> model = Map.of(
                 "table", sequence,

@@ -70,8 +70,7 @@ public final class LoadLog {
     /** The statements that take the lock, for a transaction that the warehouse runs by itself. */
     Stream<Stage> locking() {
         return Stream.of(
-                lock.restoring(),
-                lock.stage("LOAD_TS = " + context.dialect().clock().now()));
+                lock.restoring(), lock.stage("LOAD_TS = " + context.clock().now()));
     }
 
     /** The statement that logs such a transaction. See {@link TableWrite#script}. */
@@ -83,14 +82,14 @@ public final class LoadLog {
                         "log", name,
                         "changes", changes,
                         "counted", counted,
-                        "now", context.dialect().clock().now(),
+                        "now", context.clock().now(),
                         "version", Layout.VERSION));
     }
 
     /** The same for a write that may leave its setup on record. */
     <T> T locked(final Optional<Setup> setup, final Supplier<T> work) {
         return lock.hold(
-                "LOAD_TS = " + context.dialect().clock().now()
+                "LOAD_TS = " + context.clock().now()
                         + setup.map(known -> ", LOAD_KEY = " + context.literal(Json.write(known)))
                                 .orElse(""),
                 work);
@@ -112,7 +111,7 @@ public final class LoadLog {
             new Retention(context).requireRemembered(name, LOCK_ROW, "COMPLETE_TS");
             return Optional.empty();
         }
-        context.journal().inform("This run has already loaded %s, so nothing was written again.".formatted(table));
+        context.inform("This run has already loaded %s, so nothing was written again.".formatted(table));
         return Optional.of(earlier);
     }
 
@@ -136,7 +135,7 @@ public final class LoadLog {
                                 loads.stream()
                                         .map(load -> LoadEntry.of(context, key, load.suffix(), load))
                                         .toList(),
-                        "now", context.dialect().clock().now(),
+                        "now", context.clock().now(),
                         "complete", result.completeUntil().orElse("CAST(NULL AS TIMESTAMP WITH TIME ZONE)"),
                         "versions",
                                 context.literal(

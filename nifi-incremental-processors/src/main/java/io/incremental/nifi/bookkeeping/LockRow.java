@@ -1,6 +1,5 @@
 package io.incremental.nifi.bookkeeping;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
@@ -65,8 +64,7 @@ record LockRow(Warehouse warehouse, Relation table, String holder) {
     }
 
     private Failure newerFormat() {
-        return new Failure(
-                ErrorCode.UNSUPPORTED,
+        return Failure.unsupported(
                 "%s was written by a later version of this bundle.".formatted(table),
                 "Install that version on every node.");
     }

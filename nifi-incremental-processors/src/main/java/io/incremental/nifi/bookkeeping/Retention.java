@@ -20,7 +20,7 @@ public record Retention(RunContext context) {
 
     /** The instant, as SQL, before which entries may go. An old run keeps more, for other runs of its age. */
     String cutoff(final Duration more) {
-        return context.dialect().clock().ago(LENGTH.plus(more).plusDays(age().toDays()));
+        return context.clock().ago(LENGTH.plus(more).plusDays(age().toDays()));
     }
 
     /** Call it when the log has no entry for the work. The horizon is a column, in the rows that the filter finds. */
@@ -29,8 +29,8 @@ public record Retention(RunContext context) {
         if (age.compareTo(LENGTH) < 0) {
             return;
         }
-        final String pruned = "%s AND %s > %s"
-                .formatted(filter, horizon, context.dialect().clock().ago(age));
+        final String pruned =
+                "%s AND %s > %s".formatted(filter, horizon, context.clock().ago(age));
         if (new Tables(context).anyRowOnceWritten("Check Retention", log.toString(), pruned)) {
             throw new Failure(
                     ErrorCode.RUN_CLOSED,

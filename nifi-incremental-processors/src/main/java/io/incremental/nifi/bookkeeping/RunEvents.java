@@ -32,9 +32,9 @@ public final class RunEvents {
         return name;
     }
 
-    public void recordSetbacks(final List<FailurePoint> setbacks) {
-        insert(setbacks.stream()
-                .map(setback -> context.literal(Json.write(setback)) + ", CAST(NULL AS BIGINT)")
+    public void recordFailures(final List<FailurePoint> failures) {
+        insert(failures.stream()
+                .map(failure -> context.literal(Json.write(failure)) + ", CAST(NULL AS BIGINT)")
                 .toList());
     }
 
@@ -45,7 +45,7 @@ public final class RunEvents {
                 .toList());
     }
 
-    /** Forgets the run's setbacks that it has got past, and returns the others. */
+    /** Forgets the failures that the run has got past, and returns the others. */
     public List<FailurePoint> overcome(final Set<String> passed) {
         if (!exists()) {
             return List.of();
@@ -56,15 +56,15 @@ public final class RunEvents {
                         .flatMap(row -> Json.read(row.text(0), FailurePoint.class).stream())
                         .toList();
         final List<FailurePoint> over =
-                all.stream().filter(setback -> setback.isOvercome(passed, all)).toList();
+                all.stream().filter(failure -> failure.isOvercome(passed, all)).toList();
         if (!over.isEmpty()) {
             final String list = over.stream()
-                    .map(setback -> context.literal(Json.write(setback)))
+                    .map(failure -> context.literal(Json.write(failure)))
                     .collect(Collectors.joining(", "));
             context.inTransaction(() -> new TableSql(context, name)
                     .delete("Forget Failures", "%s AND SETBACK IN (%s)".formatted(own, list)));
         }
-        return all.stream().filter(setback -> !over.contains(setback)).toList();
+        return all.stream().filter(failure -> !over.contains(failure)).toList();
     }
 
     boolean exists() {
@@ -73,13 +73,13 @@ public final class RunEvents {
 
     private void insert(final List<String> values) {
         if (!values.isEmpty()) {
-            context.executor().onWritten(() -> write(values));
+            context.onWritten(() -> write(values));
         }
     }
 
     /** A failure is only a warning: the job must be freed even where the role may not create this table. */
     private void write(final List<String> values) {
-        final Clock clock = context.dialect().clock();
+        final Clock clock = context.clock();
         final Columns columns = new Layout(context.syntax())
                 .text("RUN_ID", "JOB_NAME", "SETBACK")
                 .number("SILENT_SECONDS")
@@ -101,7 +101,7 @@ public final class RunEvents {
             if (e.fault() == Fault.TRANSIENT || e.fault() == Fault.TIMEOUT) {
                 throw e;
             }
-            context.journal().warn(RunError.tidy("%s could not be written: %s".formatted(name, e.getMessage())));
+            context.warn(RunError.tidy("%s could not be written: %s".formatted(name, e.getMessage())));
         }
     }
 }

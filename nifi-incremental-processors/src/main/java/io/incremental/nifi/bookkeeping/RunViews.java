@@ -43,8 +43,8 @@ public record RunViews(RunContext context, Catalog catalog) {
         if (!replayed) {
             claim(view, digest, () -> {
                 stages.forEach(stage -> context.executor().writeForUser(stage, true));
-                if (context.executor()
-                        .onWritten(() -> catalog.lookUp(view.name()).state() != Description.State.VIEW, () -> false)) {
+                if (context.onWritten(
+                        () -> catalog.lookUp(view.name()).state() != Description.State.VIEW, () -> false)) {
                     throw new Failure(
                             ErrorCode.MISSING_OBJECT,
                             "Override Create SQL left no view named %s.".formatted(view.name()),
@@ -71,7 +71,7 @@ public record RunViews(RunContext context, Catalog catalog) {
      * @return the stamps that the views have now; none in a dry run
      */
     public Map<Relation, ViewStamp> requireUnchanged(final List<Lineage.View> views) {
-        return views.isEmpty() ? Map.of() : context.executor().onWritten(() -> stampsIfUnchanged(views), Map::of);
+        return views.isEmpty() ? Map.of() : context.onWritten(() -> stampsIfUnchanged(views), Map::of);
     }
 
     private Map<Relation, ViewStamp> stampsIfUnchanged(final List<Lineage.View> views) {
@@ -119,7 +119,7 @@ public record RunViews(RunContext context, Catalog catalog) {
                 .filter(stamp -> stamp.window() != null && stamp.digest().equals(digest))
                 .isPresent();
         if (!harmless) {
-            context.executor().onWritten(() -> requireFree(view.name(), rival.orElse(null)));
+            context.onWritten(() -> requireFree(view.name(), rival.orElse(null)));
         }
         context.define(view.name(), () -> {
             if (context.dialect().transactionalDdl()) {

@@ -3,7 +3,6 @@ package io.incremental.nifi.bookkeeping;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
@@ -26,8 +25,7 @@ record SequenceLayout(Warehouse warehouse, Relation name, Relation counter, Lock
             return true;
         }
         if (table.exists() && SystemColumn.LOAD_SEQUENCE.in(table.columns()).isEmpty()) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "Sequence Table names %s, which has no LOAD_SEQUENCE column.".formatted(name),
                     "Name a sequence table, or one that does not exist yet.");
         }

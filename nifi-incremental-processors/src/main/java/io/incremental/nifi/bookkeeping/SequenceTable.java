@@ -80,7 +80,7 @@ public final class SequenceTable {
                     "Insert Load Sequence",
                     prunes ? "sequence/open-and-prune" : "sequence/open",
                     model(Map.of(
-                            "cutoff", context.dialect().clock().ago(retention),
+                            "cutoff", context.clock().ago(retention),
                             "suffixes",
                                     (suffixes.isEmpty() ? List.of(BranchSelection.ALL) : suffixes)
                                             .stream().map(context::literal).toList(),
@@ -90,7 +90,7 @@ public final class SequenceTable {
                     .mapToLong(Entry::number)
                     .max()
                     .orElse(0);
-            return context.executor().onWritten(() -> last, () -> last + 1);
+            return context.onWritten(() -> last, () -> last + 1);
         });
     }
 
@@ -118,7 +118,7 @@ public final class SequenceTable {
                         "Start a new run with the same parameters, which loads what this one did not.");
             }
             context.write("Reopen Run", "sequence/reopen", model(Map.of()));
-            context.journal().inform("Run %d had failed, and is open again.".formatted(number));
+            context.inform("Run %d had failed, and is open again.".formatted(number));
             return true;
         });
     }
@@ -176,7 +176,7 @@ public final class SequenceTable {
 
     /** Notes that this run is alive, if it is open. */
     public void touch() {
-        update("Keep Run Open", "ACTIVE_TS = " + context.dialect().clock().now(), RunStatus.RUNNING);
+        update("Keep Run Open", "ACTIVE_TS = " + context.clock().now(), RunStatus.RUNNING);
     }
 
     /** For a path that fails after another has closed the run. */
@@ -227,7 +227,7 @@ public final class SequenceTable {
             final String label = "run %d (%s) of job %s".formatted(run.number(), run.runId(), job);
             if (hasLapsed(run)) {
                 close(run.runId(), RunStatus.EXPIRED);
-                context.journal().warn("The abandoned " + label + " has expired, and can no longer write.");
+                context.warn("The abandoned " + label + " has expired, and can no longer write.");
             } else {
                 context.executor()
                         .waitFor(new Busy(label + " to finish, or to expire if its flow file is gone", run.runId()));
@@ -242,7 +242,7 @@ public final class SequenceTable {
                         context.literal(context.run().job()));
         final String prunable = context.render(
                 "sequence/prunable",
-                Map.of("table", name, "cutoff", context.dialect().clock().ago(retention.plus(Retention.SLACK))));
+                Map.of("table", name, "cutoff", context.clock().ago(retention.plus(Retention.SLACK))));
         return read(filter, "LEAST(MAX(TIMEOUT_SECONDS), %d)".formatted(timeout.toSeconds()), prunable);
     }
 
@@ -255,7 +255,7 @@ public final class SequenceTable {
 
     /** The entry with no run id holds the counter, and is stale if the table is due to be pruned. */
     private List<Entry> read(final String filter, final String timeout, final String prunable) {
-        final String expiry = context.dialect().clock().plusSeconds("MAX(ACTIVE_TS)", timeout);
+        final String expiry = context.clock().plusSeconds("MAX(ACTIVE_TS)", timeout);
         return context
                 .read(
                         "Read Runs",
@@ -295,7 +295,7 @@ public final class SequenceTable {
         model.put("counter", counter);
         model.put("run", context.literal(context.run().id()));
         model.put("job", context.literal(context.run().job()));
-        model.put("now", context.dialect().clock().now());
+        model.put("now", context.clock().now());
         model.put("version", Layout.VERSION);
         return model;
     }

@@ -3,7 +3,6 @@ package io.incremental.nifi.bookkeeping;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.RunContext;
@@ -61,9 +60,7 @@ public record StageLog(RunContext context, Relation name) {
         final List<Row> earlier =
                 found.stream().filter(row -> !PRUNE.equals(row.text(0))).toList();
         if (!earlier.isEmpty()) {
-            context.journal()
-                    .inform("This run has already done %s, so it was not sent again."
-                            .formatted(Failure.excerpt(stage)));
+            context.inform("This run has already done %s, so it was not sent again.".formatted(Failure.excerpt(stage)));
             return earlier.getFirst().text(0);
         }
         retention.requireRemembered(name, "RUN_ID = ''", "END_TS");
@@ -71,7 +68,7 @@ public record StageLog(RunContext context, Relation name) {
         model.putAll(Map.of(
                 "stage", context.literal(stage),
                 "result", context.literal(result),
-                "now", context.dialect().clock().now(),
+                "now", context.clock().now(),
                 "version", Layout.VERSION));
         context.write("Record Stage", "stage-log/insert", model);
         if (!found.isEmpty()) {
@@ -94,8 +91,7 @@ public record StageLog(RunContext context, Relation name) {
     private boolean exists(final Columns needed) {
         final Description table = new Catalog(context, Lineage.NONE).describe(name);
         if (table.exists() && !needed.without(table.columns()).isEmpty()) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "Log Table names %s, which is not a log of stages.".formatted(name),
                     "Name a table that does not exist yet.");
         }

@@ -2,7 +2,6 @@ package io.incremental.nifi.bulk;
 
 import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.dialect.Extension;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 
 /** A warehouse's fastest way to take in rows from outside. Only ExtractTable and LoadRecords need one. */
@@ -10,8 +9,7 @@ public interface BulkPath extends Extension {
 
     static BulkPath of(final Dialect dialect) {
         return dialect.extension(BulkPath.class)
-                .orElseThrow(() -> new Failure(
-                        ErrorCode.UNSUPPORTED,
+                .orElseThrow(() -> Failure.unsupported(
                         "This bundle cannot load rows from outside into %s.".formatted(dialect.product()),
                         "Bring them in with another tool, such as PutDatabaseRecord, and go on from that table."));
     }

@@ -125,7 +125,6 @@ public record BulkWriter(
                 .mapToObj(index -> {
                     final Column column = columns.list().get(index);
                     final Family family = warehouse
-                            .dialect()
                             .types()
                             .parse(column.type())
                             .map(ValueType::family)

@@ -1,6 +1,5 @@
 package io.incremental.nifi.bulk;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
@@ -30,8 +29,7 @@ public final class ColumnNames {
             path.requireName(trim(name));
             final String other = seen.put(trim(name).toLowerCase(Locale.ROOT), name);
             if (other != null) {
-                throw new Failure(
-                        ErrorCode.COLUMN_MISMATCH,
+                throw Failure.columnMismatch(
                         "%s has both %s and %s, which would be one column."
                                 .formatted(origin, Failure.excerpt(other), Failure.excerpt(name)),
                         "Rename one, or leave it out.");

@@ -5,7 +5,6 @@ import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.ViewDdl;
 import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.dialect.Extension;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
@@ -17,8 +16,7 @@ import java.util.Optional;
 public interface Captures extends Extension {
     static Captures of(final Dialect dialect) {
         return dialect.extension(Captures.class)
-                .orElseThrow(() -> new Failure(
-                        ErrorCode.UNSUPPORTED,
+                .orElseThrow(() -> Failure.unsupported(
                         "A table's changes cannot be captured on %s.".formatted(dialect.product()),
                         "Use IncrementalLoad and PersistentStage."));
     }

@@ -84,7 +84,7 @@ public final class Catalog {
     }
 
     public Column column(final String name, final String type) {
-        return new Column(name, type, warehouse.dialect().types().kindOf(type));
+        return new Column(name, type, warehouse.types().kindOf(type));
     }
 
     public Lookup lookup(final int position, final Relation relation) {
@@ -117,7 +117,7 @@ public final class Catalog {
 
     private Description withColumns(final Description found) {
         final Optional<Lineage.Planned> planned =
-                warehouse.executor().onWritten(List::<Lineage.Planned>of, lineage::planned).stream()
+                warehouse.onWritten(List::<Lineage.Planned>of, lineage::planned).stream()
                         .filter(object -> object.name().matches(warehouse.syntax(), found.name()))
                         .findFirst();
         if (planned.isPresent() && found.state() != Description.State.TABLE) {

@@ -37,8 +37,7 @@ public record Description(Relation name, State state, Columns columns, Optional<
 
     public void requireNot(final State wrong, final String property) {
         if (state == wrong) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "%s names %s, which is a %s."
                             .formatted(property, name, state.name().toLowerCase(Locale.ROOT)),
                     "Choose another name.");

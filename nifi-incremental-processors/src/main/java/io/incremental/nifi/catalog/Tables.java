@@ -49,10 +49,8 @@ public final class Tables {
                     Stream.concat(Stream.of(name), bookkeeping.stream()).toList(), "Look Up");
             tables.getFirst().requireNot(Description.State.VIEW, "The table's name");
             if (tables.getFirst().exists() && !evenWithRows && hasRows(name)) {
-                warehouse
-                        .journal()
-                        .warn("%s holds rows, so Undeploy kept it. Set Drop Table With Rows to true to drop it."
-                                .formatted(name));
+                warehouse.warn("%s holds rows, so Undeploy kept it. Set Drop Table With Rows to true to drop it."
+                        .formatted(name));
                 return;
             }
             for (final Description table : tables) {

@@ -6,7 +6,9 @@ import java.time.Duration;
 
 /** Expressions of time. The warehouse's clock is the only one used, so that cluster nodes cannot disagree. */
 public interface Clock {
-    String now();
+    default String now() {
+        return "CURRENT_TIMESTAMP";
+    }
 
     String plusSeconds(String time, String seconds);
 

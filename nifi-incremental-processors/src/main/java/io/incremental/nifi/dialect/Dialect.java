@@ -25,7 +25,9 @@ public interface Dialect {
     Names names(Connection connection);
 
     /** Where a load keeps rows while it works. Only the load's own connection sees it. */
-    Relation scratch(Relation table, String role);
+    default Relation scratch(final Relation table, final String role) {
+        return table.derived(syntax(), role);
+    }
 
     Types types();
 
@@ -41,7 +43,9 @@ public interface Dialect {
     boolean transactionalDdl();
 
     /** Whether primary and foreign keys are enforced, and not only recorded. */
-    boolean enforcesKeys();
+    default boolean enforcesKeys() {
+        return true;
+    }
 
     List<Extension> extensions();
 

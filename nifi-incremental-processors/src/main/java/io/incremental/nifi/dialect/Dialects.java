@@ -1,6 +1,5 @@
 package io.incremental.nifi.dialect;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.sql.Syntax;
 import java.sql.DatabaseMetaData;
@@ -30,8 +29,7 @@ public final class Dialects {
                 return dialect;
             }
         }
-        throw new Failure(
-                ErrorCode.UNSUPPORTED,
+        throw Failure.unsupported(
                 "%s %s is not a supported warehouse."
                         .formatted(metadata.getDatabaseProductName(), metadata.getDatabaseProductVersion()),
                 "Connect to one of these: %s."

@@ -37,7 +37,11 @@ public interface Ranges {
         return column.kind() == Kind.FLOAT;
     }
 
+    default String infinity() {
+        return "'Infinity'";
+    }
+
     default Optional<String> isFinite(final Column column, final String value) {
-        return holdsInfinity(column) ? Optional.of(value + " < 'inf'") : Optional.empty();
+        return holdsInfinity(column) ? Optional.of(value + " < " + infinity()) : Optional.empty();
     }
 }

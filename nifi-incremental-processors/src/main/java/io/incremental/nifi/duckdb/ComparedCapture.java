@@ -152,7 +152,7 @@ record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCa
 
     /** A dry run supposes that there is one. */
     private boolean anyRow(final String stage, final String from, final String filter) {
-        return warehouse.executor().onWritten(() -> new Tables(warehouse).anyRow(stage, from, filter), () -> true);
+        return warehouse.onWritten(() -> new Tables(warehouse).anyRow(stage, from, filter), () -> true);
     }
 
     private String withKept(final String changes) {

@@ -79,11 +79,6 @@ public final class DuckDb implements Dialect {
     }
 
     @Override
-    public boolean enforcesKeys() {
-        return true;
-    }
-
-    @Override
     public List<Extension> extensions() {
         return List.of(new DuckDbBulkPath(), new DuckDbConcurrency(), new DuckDbTables(), new DuckDbCaptures());
     }

@@ -3,10 +3,6 @@ package io.incremental.nifi.duckdb;
 import io.incremental.nifi.dialect.Clock;
 
 final class DuckDbClock implements Clock {
-    @Override
-    public String now() {
-        return "CURRENT_TIMESTAMP";
-    }
 
     /** An interval can only be multiplied by 32 bits, which is 68 years of seconds. */
     @Override

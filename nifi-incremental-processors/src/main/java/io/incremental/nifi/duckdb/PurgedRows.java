@@ -43,7 +43,7 @@ record PurgedRows(Warehouse warehouse, Subject subject) {
                             + " source, set Stream Type to Standard. To go on without these rows, set On Broken Stream"
                             + " to Re-Read Source.");
         }
-        warehouse.journal().warn(text);
+        warehouse.warn(text);
         warehouse.inTransaction(() -> {
             seen().record(SeenRows.Fact.TALLY, read().tally());
             return raiseSize("Forget Missed Rows", missed);
@@ -69,12 +69,9 @@ record PurgedRows(Warehouse warehouse, Subject subject) {
 
     private Statistics read() {
         final Map<String, ?> model = Map.of(
-                "entry",
-                entry(),
-                "source",
-                subject.source(),
-                "columns",
-                subject.columns().list());
+                "entry", entry(),
+                "source", subject.source(),
+                "columns", subject.columns().list());
         return warehouse.readBack("Read Statistics", "compare/statistics", model).stream()
                 .map(row -> new Statistics(row.number(0), row.number(1)))
                 .findFirst()
@@ -83,7 +80,7 @@ record PurgedRows(Warehouse warehouse, Subject subject) {
 
     /** The number of added rows that the statistics show and this transaction cannot see. */
     private long count(final Statistics statistics, final boolean sameColumns) {
-        if (warehouse.dialect().expressions().rowAddress(subject.columns()).isEmpty()) {
+        if (warehouse.expressions().rowAddress(subject.columns()).isEmpty()) {
             return 0;
         }
         final long tally = sameColumns ? statistics.tally() : 0;

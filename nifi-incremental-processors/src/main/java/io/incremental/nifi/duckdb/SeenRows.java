@@ -134,6 +134,6 @@ record SeenRows(Warehouse warehouse, Subject subject) {
 
     /** A column may hide the row id. Then all rows are one block. */
     private String rowId() {
-        return warehouse.dialect().expressions().rowAddress(subject.columns()).orElse("0");
+        return warehouse.expressions().rowAddress(subject.columns()).orElse("0");
     }
 }

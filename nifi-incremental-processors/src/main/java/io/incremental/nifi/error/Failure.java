@@ -23,6 +23,40 @@ public final class Failure extends RuntimeException {
         this.remedy = remedy;
     }
 
+    public static Failure invalidSetting(final String problem, final String remedy) {
+        return new Failure(ErrorCode.INVALID_SETTING, problem, remedy);
+    }
+
+    public static Failure badData(final String problem, final String remedy) {
+        return new Failure(ErrorCode.BAD_DATA, problem, remedy);
+    }
+
+    public static Failure columnMismatch(final String problem, final String remedy) {
+        return new Failure(ErrorCode.COLUMN_MISMATCH, problem, remedy);
+    }
+
+    public static Failure unsupported(final String problem, final String remedy) {
+        return new Failure(ErrorCode.UNSUPPORTED, problem, remedy);
+    }
+
+    public static Failure invalidParameter(final String problem, final String remedy) {
+        return new Failure(ErrorCode.INVALID_PARAMETER, problem, remedy);
+    }
+
+    public static Failure limitExceeded(final String problem, final String remedy) {
+        return new Failure(ErrorCode.LIMIT_EXCEEDED, problem, remedy);
+    }
+
+    public static Failure invalidTemplate(final String problem, final String remedy) {
+        return new Failure(ErrorCode.INVALID_TEMPLATE, problem, remedy);
+    }
+
+    /** Says where in a property's text a fault is. Line 0 stands for the text as a whole. */
+    public static Failure located(final String property, final int line, final Failure failure) {
+        final String place = line > 0 ? property + ", line " + line : property;
+        return new Failure(failure.code, place + ": " + failure.problem, failure.remedy, failure.getCause());
+    }
+
     /** A user's text as a message may quote it: short, and on one line. */
     public static String excerpt(final String text) {
         final String shown = text.length() > EXCERPT_LENGTH ? text.substring(0, EXCERPT_LENGTH) + "..." : text;

@@ -105,8 +105,7 @@ public record Content(Supplier<InputStream> source, Charset charset) {
     }
 
     Failure notText() {
-        return new Failure(
-                ErrorCode.BAD_DATA,
+        return Failure.badData(
                 "The file is not text in the character set %s.".formatted(charset),
                 "Set Character Set, such as windows-1252 for a file that Excel saved, or UTF-16LE. For a format other"
                         + " than CSV, TSV, JSON or Parquet, set Record Reader.");

@@ -1,7 +1,6 @@
 package io.incremental.nifi.files;
 
 import io.incremental.nifi.bulk.ColumnNames;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -40,8 +39,7 @@ record CsvLayout(char separator, boolean padded, int rowsAbove, List<String> hea
                         .thenComparingInt(candidate -> candidate.header.size()))
                 .orElseThrow();
         if (filled(layout.header).noneMatch(isColumn) && filled(layout.header).anyMatch(VALUE.asMatchPredicate())) {
-            throw new Failure(
-                    ErrorCode.COLUMN_MISMATCH,
+            throw Failure.columnMismatch(
                     "The file has no header: its first row is %s."
                             .formatted(Failure.excerpt(String.join(String.valueOf(layout.separator), layout.header))),
                     "Put the columns' names in the first line. If those are the names, create the table first.");

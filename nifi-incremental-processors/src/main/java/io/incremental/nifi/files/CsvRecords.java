@@ -1,10 +1,10 @@
 package io.incremental.nifi.files;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;
+import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -82,8 +82,7 @@ final class CsvRecords implements Records {
             throw e.getCause() instanceof CSVException ? badQuotes(line) : content.unreadable(e);
         }
         if (total > 0) {
-            throw new Failure(
-                    ErrorCode.BAD_DATA,
+            throw Failure.badData(
                     "The last row, in line %d, looks like a total of the others.".formatted(total),
                     "Remove it. If it is data, set Record Reader.");
         }
@@ -97,8 +96,7 @@ final class CsvRecords implements Records {
 
     private @Nullable Object[] values(final String[] cells, final long line) {
         if (!isEmpty(header, cells.length) || !isEmpty(cells, header.length)) {
-            throw new Failure(
-                    ErrorCode.BAD_DATA,
+            throw Failure.badData(
                     "Line %d has %d fields, and the header %s has %d."
                             .formatted(
                                     line,
@@ -130,8 +128,7 @@ final class CsvRecords implements Records {
     }
 
     private static Failure badQuotes(final long line) {
-        return new Failure(
-                ErrorCode.BAD_DATA,
+        return Failure.badData(
                 "In line %d, a quoted value does not end at a separator, or is longer than %d characters."
                         .formatted(line, MAX_ROW_CHARACTERS),
                 "If the file was cut short, fetch it again. Inside quotes, write a quote twice; for other rules, set"

@@ -1,6 +1,5 @@
 package io.incremental.nifi.files;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import java.io.IOException;
 import java.io.InputStream;
@@ -67,8 +66,7 @@ public final class Formats {
     }
 
     private static Failure unsupported(final String format) {
-        return new Failure(
-                ErrorCode.BAD_DATA,
+        return Failure.badData(
                 "The file is %s, not CSV, TSV, JSON or Parquet.".formatted(format),
                 "Set Record Reader to a reader of that format, or unpack the file first.");
     }

@@ -11,12 +11,14 @@ import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import java.io.IOException;
 import java.io.StringWriter;
+import java.lang.reflect.Field;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Nested;
 
 /** JSON objects, one after another or in an array. A number keeps its digits, in nested values too. */
 final class JsonRecords implements Records {
@@ -69,8 +71,7 @@ final class JsonRecords implements Records {
             } else if (token != JsonToken.END_ARRAY
                     && (token != JsonToken.START_ARRAY
                             || parser.getParsingContext().getNestingDepth() > 1)) {
-                throw new Failure(
-                        ErrorCode.BAD_DATA,
+                throw Failure.badData(
                         "Line %d has %s where a JSON object should begin."
                                 .formatted(line, Failure.excerpt(parser.getText())),
                         "Write one object for each row.");
@@ -83,8 +84,7 @@ final class JsonRecords implements Records {
         for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
             final int position = positions.computeIfAbsent(name, unknown -> positions.size());
             if (position >= MAX_FIELDS) {
-                throw new Failure(
-                        ErrorCode.LIMIT_EXCEEDED,
+                throw Failure.limitExceeded(
                         "The file's objects have more than %d different fields.".formatted(MAX_FIELDS),
                         "Write one object for each row, with the columns' names as its keys.");
             }

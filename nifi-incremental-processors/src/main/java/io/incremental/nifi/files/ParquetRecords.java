@@ -13,6 +13,7 @@ import io.incremental.nifi.sql.ValueType;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -125,8 +126,7 @@ final class ParquetRecords implements Records {
         try (ResultSet wide =
                 statement.executeQuery("SELECT name FROM parquet_schema(%s) WHERE precision > 38".formatted(path))) {
             if (wide.next()) {
-                throw new Failure(
-                        ErrorCode.UNSUPPORTED,
+                throw Failure.unsupported(
                         "The field %s is a decimal of more than 38 digits."
                                 .formatted(Failure.excerpt(wide.getString(1))),
                         "Write it as text or with fewer digits, or set Record Reader.");

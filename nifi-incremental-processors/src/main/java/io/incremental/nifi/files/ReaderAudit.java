@@ -1,6 +1,5 @@
 package io.incremental.nifi.files;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import java.io.IOException;
 import java.io.Reader;
@@ -96,8 +95,7 @@ public final class ReaderAudit {
             case null, default -> {}
         }
         if (replacements < 0) {
-            throw new Failure(
-                    ErrorCode.BAD_DATA,
+            throw Failure.badData(
                     "The file is not in the Record Reader's character set, so the reader has replaced characters.",
                     "Set the reader's Character Set, such as windows-1252 for a file that Excel saved, or UTF-16.");
         }
@@ -169,8 +167,7 @@ public final class ReaderAudit {
     }
 
     private static Failure damaged(final String what, final String remedy) {
-        return new Failure(
-                ErrorCode.BAD_DATA,
+        return Failure.badData(
                 "The Record Reader %s.".formatted(what),
                 "Remove the reader, and CSV, TSV and JSON are read exactly. Or %s.".formatted(remedy));
     }

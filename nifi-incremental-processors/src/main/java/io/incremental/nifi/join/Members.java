@@ -1,6 +1,5 @@
 package io.incremental.nifi.join;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.run.Item;
 import io.incremental.nifi.run.RunAttributes;
@@ -29,8 +28,7 @@ public record Members(List<String> upstreams) {
                 .filter(name -> !name.isEmpty())
                 .toList();
         if (names.isEmpty() || names.stream().map(Members::plain).distinct().count() < names.size()) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     Failure.excerpt(typed) + " is not a list of different names.",
                     "Name each upstream once, with commas between them.");
         }
@@ -50,8 +48,7 @@ public record Members(List<String> upstreams) {
         final String key;
         final int size;
         if (upstreams.isEmpty()) {
-            final Item own = item.orElseThrow(() -> new Failure(
-                    ErrorCode.INVALID_SETTING,
+            final Item own = item.orElseThrow(() -> Failure.invalidSetting(
                     "Upstreams is not set, and the flow file is no item of a ForEach.",
                     "Name the paths to wait for in Upstreams."));
             member = Set.of(own.index());
@@ -94,8 +91,7 @@ public record Members(List<String> upstreams) {
         if (failed) {
             return Set.of();
         }
-        throw new Failure(
-                ErrorCode.INVALID_SETTING,
+        throw Failure.invalidSetting(
                 "A path arrived under the names %s, and none of them is exactly one of the upstreams %s."
                         .formatted(aliases, upstreams),
                 "List one of its names in Upstreams, or set the attribute %s on it.".formatted(RunAttributes.UPSTREAM));

@@ -77,10 +77,8 @@ final class Adoption {
                 .ifPresent(open -> holds.add(new Past.Hold(0, open.names())));
         final List<RecordedRange> ranges = RecordedRange.after(0, source.cut(suffix, old), old, 0, true);
         BranchCheck.uncommitted(source, suffix, ranges, RecordedRange::checksum).ifPresent(holds::add);
-        return context.executor()
-                .onWritten(
-                        () -> store(entry(suffix, revision, ranges, holds)),
-                        () -> entry(suffix, revision, ranges, List.of()));
+        return context.onWritten(
+                () -> store(entry(suffix, revision, ranges, holds)), () -> entry(suffix, revision, ranges, List.of()));
     }
 
     private RangeLedger.Entry store(final RangeLedger.Entry adopted) {

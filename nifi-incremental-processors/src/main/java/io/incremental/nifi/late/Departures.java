@@ -59,7 +59,7 @@ public record Departures(Warehouse warehouse, Description table, Description led
 
     private List<RangeLedger.Entry> entries() {
         return ledger.exists()
-                ? warehouse.executor().onWritten(() -> new RangeLedger(warehouse, table.name()).read(""), List::of)
+                ? warehouse.onWritten(() -> new RangeLedger(warehouse, table.name()).read(""), List::of)
                 : List.of();
     }
 

@@ -43,7 +43,7 @@ public record LoadedRows(Warehouse warehouse, Relation table, Columns identity, 
     }
 
     public String fingerprint() {
-        return warehouse.dialect().ranges().fingerprint(identity);
+        return warehouse.ranges().fingerprint(identity);
     }
 
     private String counted() {

@@ -1,7 +1,6 @@
 package io.incremental.nifi.late;
 
 import io.incremental.nifi.dialect.Dialect;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.sql.Bounds;
 import io.incremental.nifi.sql.Column;
@@ -28,8 +27,7 @@ public record Lookback(BigDecimal amount, boolean temporal) {
         }
         return Durations.parse(text)
                 .map(length -> new Lookback(BigDecimal.valueOf(Math.ceilDiv(length.toMillis(), 1000)), true))
-                .orElseThrow(() -> new Failure(
-                        ErrorCode.INVALID_SETTING,
+                .orElseThrow(() -> Failure.invalidSetting(
                         Failure.excerpt(typed) + " is not a lookback.",
                         "Write a length of time such as 5 min or 2 days, or for a number column an amount such as"
                                 + " 1000 or 0.5, with no comma."));
@@ -39,8 +37,7 @@ public record Lookback(BigDecimal amount, boolean temporal) {
         final boolean fits =
                 temporal ? column.kind().isTemporal() : column.kind().isNumeric();
         if (amount.signum() != 0 && !fits) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "Lookback is %s, but the watermark column %s is %s."
                             .formatted(temporal ? "a length of time" : "a number", column, column.type()),
                     column.kind().isTemporal()

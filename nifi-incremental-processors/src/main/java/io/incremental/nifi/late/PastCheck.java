@@ -132,14 +132,13 @@ public record PastCheck(RunContext context, RangeSource source, Feed feed) {
                 branch.rereads().stream().filter(reread -> !reread.passive()).toList();
         if (!changed.isEmpty()) {
             final String from = changed.getFirst().range().from();
-            context.journal()
-                    .inform("The source has changed behind the watermark%s. It is read again in %d %s, from %s to %s."
-                            .formatted(
-                                    branch.suffix().isEmpty() ? "" : " of branch " + branch.suffix(),
-                                    changed.size(),
-                                    changed.size() == 1 ? "range" : "ranges",
-                                    from == null ? "its start" : from,
-                                    changed.getLast().range().to()));
+            context.inform("The source has changed behind the watermark%s. It is read again in %d %s, from %s to %s."
+                    .formatted(
+                            branch.suffix().isEmpty() ? "" : " of branch " + branch.suffix(),
+                            changed.size(),
+                            changed.size() == 1 ? "range" : "ranges",
+                            from == null ? "its start" : from,
+                            changed.getLast().range().to()));
         }
     }
 }

@@ -4,7 +4,6 @@ import io.incremental.nifi.bookkeeping.Bookkeeping;
 import io.incremental.nifi.bookkeeping.Layout;
 import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Stage;
@@ -205,8 +204,7 @@ public final class RangeLedger {
 
     private <T> T parse(final String json, final Class<T> type) {
         return Json.read(json, type)
-                .orElseThrow(() -> new Failure(
-                        ErrorCode.BAD_DATA,
+                .orElseThrow(() -> Failure.badData(
                         "%s holds a row that this bundle did not write.".formatted(name),
                         "Empty that table. The next run then compares the whole source."));
     }

@@ -1,6 +1,5 @@
 package io.incremental.nifi.late;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.run.Parameters;
 import io.incremental.nifi.run.Window;
@@ -20,16 +19,12 @@ public record RangeParameters(Parameters parameters) {
         final String typed = get(FULL_RELOAD).orElse("false");
         final String word = typed.toLowerCase(Locale.ROOT);
         if (!YES.contains(word) && !NO.contains(word)) {
-            throw new Failure(
-                    ErrorCode.INVALID_PARAMETER,
-                    "The parameter %s is %s.".formatted(FULL_RELOAD, Failure.excerpt(typed)),
-                    "Write true or false.");
+            throw Failure.invalidParameter(
+                    "The parameter %s is %s.".formatted(FULL_RELOAD, Failure.excerpt(typed)), "Write true or false.");
         }
         if (YES.contains(word) && namesReloadRange()) {
-            throw new Failure(
-                    ErrorCode.INVALID_PARAMETER,
-                    "The job asks both for a full reload and for a range.",
-                    "Remove one of the two.");
+            throw Failure.invalidParameter(
+                    "The job asks both for a full reload and for a range.", "Remove one of the two.");
         }
         return YES.contains(word);
     }
@@ -45,8 +40,7 @@ public record RangeParameters(Parameters parameters) {
 
     public Window.Range requireRange(final Column watermark, final String zone) {
         return range("from", "to", watermark, zone)
-                .orElseThrow(() -> new Failure(
-                        ErrorCode.INVALID_PARAMETER,
+                .orElseThrow(() -> Failure.invalidParameter(
                         "The Parameter strategy needs the job parameter from, or to, or both.",
                         "Add them to StartJob. A row at from is loaded, and a row at to is not."));
     }
@@ -60,8 +54,7 @@ public record RangeParameters(Parameters parameters) {
                 .map(typed -> Bounds.parse(toName, typed, watermark, zone))
                 .orElse(null);
         if (from != null && to != null && (from.equals(to) || Bounds.isAfter(watermark, from, to))) {
-            throw new Failure(
-                    ErrorCode.INVALID_PARAMETER,
+            throw Failure.invalidParameter(
                     "The range from %s to %s is empty.".formatted(Failure.excerpt(from), Failure.excerpt(to)),
                     "Make %s later than %s. A row at %s is not loaded.".formatted(toName, fromName, toName));
         }

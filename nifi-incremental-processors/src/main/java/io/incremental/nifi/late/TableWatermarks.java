@@ -72,7 +72,7 @@ public record TableWatermarks(
     }
 
     private Probe probe(final String suffix, final String bound) {
-        final Clock clock = warehouse.dialect().clock();
+        final Clock clock = warehouse.clock();
         final String loaded =
                 log == null ? clock.now() : "COALESCE(%s, %s)".formatted(log.completeUntil(suffix), clock.now());
         return new Probe(
@@ -80,7 +80,6 @@ public record TableWatermarks(
                 (branched ? Branches.is(warehouse.syntax(), suffix) : "TRUE")
                         + bound
                         + warehouse
-                                .dialect()
                                 .ranges()
                                 .isFinite(watermark, watermark.toString())
                                 .map(" AND "::concat)

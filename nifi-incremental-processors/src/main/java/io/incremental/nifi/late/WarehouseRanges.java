@@ -33,7 +33,7 @@ public final class WarehouseRanges extends SummedRanges {
 
         this.warehouse = warehouse;
         this.dialect = warehouse.dialect();
-        this.ranges = warehouse.dialect().ranges();
+        this.ranges = warehouse.ranges();
         this.table = table;
         this.columns = new Columns(warehouse.syntax(), columns);
         this.watermark = watermark;

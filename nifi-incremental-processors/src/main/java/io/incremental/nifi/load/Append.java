@@ -34,8 +34,7 @@ public record Append(SqlBuilder builder, Relation table, Batch batch) {
                         "batch", batch.select(),
                         "columns", batch.columns(),
                         "fingerprint",
-                                identity.map(builder.dialect().ranges()::fingerprint)
-                                        .orElse("")));
+                                identity.map(builder.ranges()::fingerprint).orElse("")));
     }
 
     String newRows(
@@ -112,6 +111,6 @@ public record Append(SqlBuilder builder, Relation table, Batch batch) {
     }
 
     private String comparable(final Column column) {
-        return builder.dialect().expressions().comparable(column, column.toString());
+        return builder.expressions().comparable(column, column.toString());
     }
 }

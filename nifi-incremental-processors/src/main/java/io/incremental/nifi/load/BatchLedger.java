@@ -60,7 +60,7 @@ public record BatchLedger(Warehouse warehouse, Description existing, Relation ta
     public List<Stage> after(final Relation changes, final Predicate<Set<Action>> occurs) {
         final TableSql sql = new TableSql(warehouse, existing.name());
         final String recounted = "%1$s IN (SELECT %1$s FROM %2$s WHERE INCR_ROWS < 0)"
-                .formatted(warehouse.dialect().ranges().fingerprint(key), existing.name());
+                .formatted(warehouse.ranges().fingerprint(key), existing.name());
         return List.of(
                 sql.deleting("Forget Old Counts", "COALESCE(INCR_ROWS, 0) >= 0 AND " + recounted),
                 sql.updating("Record Batches", "INCR_ROWS = -INCR_ROWS", "INCR_ROWS < 0"));

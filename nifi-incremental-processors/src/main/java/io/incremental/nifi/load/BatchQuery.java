@@ -27,7 +27,7 @@ record BatchQuery(RunContext context, LoadRequest request, Roles roles, TableSch
             return Slice.WHOLE;
         }
         final Supplier<Slice> next = () -> Slice.next(context, window.slicing(), request.source(), sourceWatermark());
-        return context.executor().onWritten(next, () -> Slice.WHOLE);
+        return context.onWritten(next, () -> Slice.WHOLE);
     }
 
     Batch batch(final SourceRows rows, final Slice slice, final Relation ledger) {

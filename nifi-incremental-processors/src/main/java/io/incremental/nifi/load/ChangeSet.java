@@ -69,8 +69,7 @@ public record ChangeSet(
     /** The condition that t, in the table, is the row that s, in the scratch table, changes. */
     public String sameRow() {
         // An address alone is not enough: partitions share addresses, and a freed one is used again.
-        final String address = context.dialect()
-                .expressions()
+        final String address = context.expressions()
                 .rowAddress(columns)
                 .map(name -> "t." + name + " = s.INCR_ROW")
                 .orElse("s.INCR_ROW IS NOT NULL");
@@ -143,10 +142,9 @@ public record ChangeSet(
             changed += context.executor().write(stage);
         }
         // Without an address, a change to one row of a key also overwrites the others, which may be newer.
-        if (context.dialect().expressions().rowAddress(columns).isEmpty()
+        if (context.expressions().rowAddress(columns).isEmpty()
                 && changed > tally.count(action -> action.write() != Action.Write.NONE)) {
-            throw new Failure(
-                    ErrorCode.BAD_DATA,
+            throw Failure.badData(
                     "%s holds more than one row for a key that this load changes.".formatted(table),
                     "Remove the surplus rows, or correct Business Key.");
         }

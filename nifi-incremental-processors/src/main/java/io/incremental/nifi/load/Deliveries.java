@@ -43,7 +43,7 @@ final class Deliveries implements Recall {
         this.values = Map.of(
                 "delivered", name.toString(),
                 "feed", feed,
-                "fingerprint", context.dialect().ranges().fingerprint(plan.identity()),
+                "fingerprint", context.ranges().fingerprint(plan.identity()),
                 "shape", context.literal(Digest.of(plan.identity().toString()).substring(0, SHAPE_LENGTH)),
                 "suffix", batch.suffix().map("COALESCE(%s, '')"::formatted).orElse("''"));
     }
@@ -126,10 +126,7 @@ final class Deliveries implements Recall {
     private boolean hasWitnesses(final Map<String, ?> model) {
         return tables.source().state() == Description.State.TABLE
                 && context.offers("delivery/witness")
-                && context.dialect()
-                        .expressions()
-                        .rowAddress(tables.source().columns())
-                        .isPresent()
+                && context.expressions().rowAddress(tables.source().columns()).isPresent()
                 && (!context.offers("delivery/stored")
                         || !context.read("Look Up", "delivery/stored", model).isEmpty());
     }

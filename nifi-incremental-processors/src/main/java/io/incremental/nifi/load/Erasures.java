@@ -64,10 +64,8 @@ final class Erasures {
                 "Keep Erased Rows Out",
                 unheld(changes, old) + " AND " + loaded.isRemembered(changes.scratch() + " WHERE " + arrivals(old)));
         if (erased > 0) {
-            warehouse
-                    .journal()
-                    .inform("%d old rows stay out of %s, from which they were erased."
-                            .formatted(erased, tables.table().name()));
+            warehouse.inform("%d old rows stay out of %s, from which they were erased."
+                    .formatted(erased, tables.table().name()));
         }
     }
 
@@ -85,7 +83,7 @@ final class Erasures {
                 "%1$s AND %2$s IN (SELECT %2$s FROM %3$s WHERE %4$s = %5$s)"
                         .formatted(
                                 arrivals(old),
-                                warehouse.dialect().ranges().fingerprint(key.isEmpty() ? shared : key),
+                                warehouse.ranges().fingerprint(key.isEmpty() ? shared : key),
                                 tables.tombstones().name(),
                                 absence,
                                 Absence.codes(Absence.UNLISTED)));

@@ -23,8 +23,7 @@ record GrownBatches(SqlBuilder builder, LoadPlan plan, Erasures erasures) implem
     @Override
     public void review(final ChangeSet changes) {
         erasures.rememberHeld();
-        final String batch = builder.dialect()
-                .ranges()
+        final String batch = builder.ranges()
                 .fingerprint(BatchLedger.keyOf(
                         plan.batch().columns(), plan.batch().watermark().orElseThrow()));
         erasures.withholdErased(

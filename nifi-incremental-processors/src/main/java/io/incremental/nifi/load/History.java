@@ -6,7 +6,6 @@ import io.incremental.nifi.catalog.Indexes;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.dialect.KeyMatch;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.Stage;
@@ -54,8 +53,7 @@ public final class History implements BookkeepingTable {
         final boolean kept = versionTable.exists()
                 && SystemColumn.START_TIME.in(table.columns()).isPresent();
         if (table.exists() && !kept && new Tables(context).hasRows(table.name())) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "%s holds rows whose versions are not in %s, so their history cannot be continued."
                             .formatted(table.name(), versionTable.name()),
                     "Keep the history in a new table, or empty this one.");
@@ -73,7 +71,7 @@ public final class History implements BookkeepingTable {
                 versionTable.name(),
                 stepped,
                 versionKey(),
-                new Versions(context.dialect().expressions(), query.key().with(List.of())),
+                new Versions(context.expressions(), query.key().with(List.of())),
                 new Merge.Deletes(Optional.of(deleted), true, true, Optional.of(gaps()), Optional.empty()),
                 "");
         return new ChangeSet(

@@ -3,7 +3,6 @@ package io.incremental.nifi.load;
 import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
@@ -43,8 +42,7 @@ public record InferredKey(Warehouse warehouse, Description table, Description lo
                     && key.isEmpty()
                     && log.exists()
                     && new TableSql(warehouse, log.name()).anyRow("Look For Merges", "ROWS_UPDATED > 0")) {
-                throw new Failure(
-                        ErrorCode.INVALID_SETTING,
+                throw Failure.invalidSetting(
                         "%s has been merged, and its source no longer has a primary key.".formatted(table.name()),
                         "Set Business Key to the columns that identify a row.");
             }
@@ -72,8 +70,7 @@ public record InferredKey(Warehouse warehouse, Description table, Description lo
     }
 
     public Failure refusal(final String reason) {
-        return new Failure(
-                ErrorCode.INVALID_SETTING,
+        return Failure.invalidSetting(
                 "%s is merged by its source's primary key %s, and %s.".formatted(table.name(), kept.columns(), reason),
                 "Set Business Key to the columns that identify a row, or load another table.");
     }
@@ -93,9 +90,7 @@ public record InferredKey(Warehouse warehouse, Description table, Description lo
             if (!key.isEmpty()) {
                 new Tables(warehouse).create("Create Bookkeeping Table", kept.name(), columns);
                 new TableSql(warehouse, kept.name()).stamp("Note Key's Source", origin);
-                warehouse
-                        .journal()
-                        .inform("%s is merged by its source's primary key %s.".formatted(table.name(), columns));
+                warehouse.inform("%s is merged by its source's primary key %s.".formatted(table.name(), columns));
             }
         });
         return key;

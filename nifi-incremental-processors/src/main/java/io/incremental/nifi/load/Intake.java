@@ -53,8 +53,8 @@ final class Intake {
         }
         final Column now = new Column("INCR_NOW", "", Kind.TIMESTAMP_TZ);
         final Map<String, ?> model = Map.of(
-                "text", context.dialect().expressions().asText(now, now.name()),
-                "now", context.dialect().clock().now());
+                "text", context.expressions().asText(now, now.name()),
+                "now", context.clock().now());
         context.readBack("Read Clock", "intake/clock", model).forEach(row -> readAt = row.text(0));
         copy(supply.rows());
     }
@@ -125,7 +125,6 @@ final class Intake {
 
     /** A dry run has not created the table. */
     private boolean isEmpty() {
-        return context.executor().onWritten(() -> false, plan::createsTable)
-                || !new Tables(context).hasRows(request.table());
+        return context.onWritten(() -> false, plan::createsTable) || !new Tables(context).hasRows(request.table());
     }
 }

@@ -1,6 +1,5 @@
 package io.incremental.nifi.load;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.RangeLedger;
 import io.incremental.nifi.late.RangeSource;
@@ -150,7 +149,7 @@ final class LateRows implements Recall {
     public void store() {
         final Recording.Loaded loaded =
                 new Recording.Loaded(watermark.name(), identity(), plan.slice().upTo(), cleared);
-        context.executor().onWritten(isIdle() && !cleared ? recording::moveSweeps : () -> recording.store(loaded));
+        context.onWritten(isIdle() && !cleared ? recording::moveSweeps : () -> recording.store(loaded));
     }
 
     private List<String> identity() {
@@ -182,7 +181,7 @@ final class LateRows implements Recall {
     }
 
     private void withholdChanged(final ChangeSet changes, final String arrivals, final String behind) {
-        final String place = context.dialect().ranges().fingerprint(place());
+        final String place = context.ranges().fingerprint(place());
         final String unchanged = context.render(
                 "loaded/same-count",
                 Map.of(
@@ -194,10 +193,9 @@ final class LateRows implements Recall {
         final long changed = changes.withhold(
                 "Keep Changed Rows Out", "%s AND %s IN (\n%s\n)".formatted(arrivals, place, unchanged));
         if (changed > 0) {
-            context.journal()
-                    .warn(("%d old rows of %s have changed in the source. The table has no key, so it keeps"
-                                    + " them as they were loaded. Set Business Key to follow updates.")
-                            .formatted(changed, window.table()));
+            context.warn(("%d old rows of %s have changed in the source. The table has no key, so it keeps"
+                            + " them as they were loaded. Set Business Key to follow updates.")
+                    .formatted(changed, window.table()));
         }
     }
 
@@ -223,21 +221,18 @@ final class LateRows implements Recall {
         }
         final long gained = Math.max(0, reread.rows() - reread.recordedRows());
         if (source.count(branch.suffix(), reread.range()) > Math.max(reread.rows(), reread.recordedRows())) {
-            throw new Failure(
-                    ErrorCode.BAD_DATA,
+            throw Failure.badData(
                     "The source gained old rows while it was first compared with %s.".formatted(window.table()),
                     "Start the job again.");
         }
         if (gained == 0) {
             erasures.rememberClassified(changes, lacking);
             changes.withhold("Keep Missing Rows Out", lacking);
-            context.journal()
-                    .warn(("%s already lacked %d old rows of its source when its ranges were first recorded."
-                                    + " They may have been erased, so they stay out. A reload brings them in.")
-                            .formatted(window.table(), missing));
+            context.warn(("%s already lacked %d old rows of its source when its ranges were first recorded."
+                            + " They may have been erased, so they stay out. A reload brings them in.")
+                    .formatted(window.table(), missing));
         } else if (missing > gained) {
-            throw new Failure(
-                    ErrorCode.BAD_DATA,
+            throw Failure.badData(
                     ("%s lacks %d old rows of its source, of which %d came late. The others may have been erased,"
                                     + " and nothing tells which they are.")
                             .formatted(window.table(), missing, gained),
@@ -262,9 +257,8 @@ final class LateRows implements Recall {
         final long late =
                 count("Count Late Rows", changes, "INCR_ACTION NOT IN ('SKIP', 'WITHHOLD') AND (%s)".formatted(behind));
         if (late > 0) {
-            context.journal()
-                    .inform("%d rows from behind the watermark were new to %s, and are loaded."
-                            .formatted(late, window.table()));
+            context.inform("%d rows from behind the watermark were new to %s, and are loaded."
+                    .formatted(late, window.table()));
         }
     }
 }

@@ -4,7 +4,6 @@ import io.incremental.nifi.bookkeeping.RunViews;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.plan.RunContext;
@@ -24,8 +23,7 @@ record LoadChecks(RunContext context, Catalog catalog, LoadRequest request, Load
                 && plan.key().isEmpty()
                 && plan.reload().filter(Reload::isOfWholeTable).isEmpty()
                 && new Tables(context).hasRows(table.name())) {
-            throw new Failure(
-                    ErrorCode.COLUMN_MISMATCH,
+            throw Failure.columnMismatch(
                     "%s now has branches, and the batches in %s belong to none, so they would load again."
                             .formatted(request.source(), table.name()),
                     "Run all branches once with fullreload, or add and fill SOURCE_SUFFIX in the table"
@@ -47,8 +45,7 @@ record LoadChecks(RunContext context, Catalog catalog, LoadRequest request, Load
                 ? new Tables(context)
                         .anyRowOnceWritten("Look For Rows", request.table().toString(), "TRUE")
                 : !request.hasHooks() && context.run().phase() == Phase.RUN) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "%s holds the rows that %s needs, so %s would miss some."
                             .formatted(window.view(), window.table(), request.table()),
                     ("Set IncrementalLoad's Persistent Table to %s, or give that table an"
@@ -60,8 +57,7 @@ record LoadChecks(RunContext context, Catalog catalog, LoadRequest request, Load
     /** Rows that share an inferred key may be different rows, and a merge would keep only one. */
     void requireUniqueKey(final ChangeSet changes) {
         if (request.rules().keyInDoubt() && new Tables(context).repeats(changes.scratch(), plan.key())) {
-            throw new Failure(
-                    ErrorCode.BAD_DATA,
+            throw Failure.badData(
                     "%s is merged by its source's primary key %s, which these rows repeat."
                             .formatted(request.table(), plan.key()),
                     "Set Business Key to the columns that identify a row, or Use Primary Key to false to append.");
@@ -83,8 +79,7 @@ record LoadChecks(RunContext context, Catalog catalog, LoadRequest request, Load
         }
         requireWatermarksHold(tally, window);
         if (unsure > 0) {
-            throw new Failure(
-                    ErrorCode.BAD_DATA,
+            throw Failure.badData(
                     ("%d rows of %s differ from rows of %s only in columns that the query adds, so they"
                                     + " may be new rows or changed ones.")
                             .formatted(unsure, request.source(), request.table()),
@@ -100,21 +95,15 @@ record LoadChecks(RunContext context, Catalog catalog, LoadRequest request, Load
                 .mapToLong(Tally.Line::future)
                 .sum();
         if (window != null && future > 0) {
-            context.journal()
-                    .warn(("%d rows for %s have a future %s. They are loaded, but do not move the watermark."
-                                    + " If the column is not in %s, set Watermark Time Zone.")
-                            .formatted(
-                                    future,
-                                    request.table(),
-                                    plan.batch().watermark().orElseThrow(),
-                                    window.zone()));
+            context.warn(("%d rows for %s have a future %s. They are loaded, but do not move the watermark."
+                            + " If the column is not in %s, set Watermark Time Zone.")
+                    .formatted(future, request.table(), plan.batch().watermark().orElseThrow(), window.zone()));
         }
     }
 
     private void requireKnownChange(final long unsure) {
         if (unsure > 0) {
-            throw new Failure(
-                    ErrorCode.BAD_DATA,
+            throw Failure.badData(
                     ("%s has lost rows, values or columns since the last load, and still has %d rows that equal"
                                     + " loaded ones. Nothing shows whether they are those rows or a new delivery.")
                             .formatted(request.source(), unsure),
@@ -130,8 +119,7 @@ record LoadChecks(RunContext context, Catalog catalog, LoadRequest request, Load
                 && plan.slice().after() == null
                 && request.ownWindow(context.syntax()).isPresent();
         if (bounded && tally.tableEmpty()) {
-            throw new Failure(
-                    ErrorCode.BAD_DATA,
+            throw Failure.badData(
                     "%s was emptied after its watermarks were read, so this load would leave out the older rows."
                             .formatted(request.table()),
                     "Start a new run, which loads everything. Do not empty the table in Pre-SQL.");

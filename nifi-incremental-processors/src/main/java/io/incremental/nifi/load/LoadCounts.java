@@ -35,7 +35,7 @@ record LoadCounts(Warehouse warehouse, LoadRequest request, Batch batch, Slice s
                         .orElse(""));
         model.put("watermark", measured.map(Column::toString).orElse(""));
         final List<Row> counts = warehouse.readBack("Count Changes", "changes/count", model);
-        return warehouse.executor().onWritten(() -> Tally.of(counts), () -> Tally.UNCOUNTED);
+        return warehouse.onWritten(() -> Tally.of(counts), () -> Tally.UNCOUNTED);
     }
 
     /** For rows that went straight into the table. They have its highest watermarks, so its index finds them. */
@@ -87,9 +87,9 @@ record LoadCounts(Warehouse warehouse, LoadRequest request, Batch batch, Slice s
 
     private Map<String, Object> model(final Optional<Column> watermark) {
         final Window window = request.window();
-        final Clock clock = warehouse.dialect().clock();
+        final Clock clock = warehouse.clock();
         final String newest = watermark
-                .map(column -> warehouse.dialect().expressions().asText(column, "MAX(" + column + ")"))
+                .map(column -> warehouse.expressions().asText(column, "MAX(" + column + ")"))
                 .orElse("NULL");
         final String future = watermark
                 .filter(column -> column.kind().isTemporal())

@@ -246,7 +246,7 @@ public final class LoadPlan {
                 request.table(),
                 batch,
                 key(),
-                new Versions(context.dialect().expressions(), versions()),
+                new Versions(context.expressions(), versions()),
                 new Merge.Deletes(
                         roles.flag(),
                         rules.soft(),
@@ -268,7 +268,7 @@ public final class LoadPlan {
         final HistoryQuery query = new HistoryQuery(
                 batch.columns().plus(lost),
                 key(),
-                new Versions(context.dialect().expressions(), versions()),
+                new Versions(context.expressions(), versions()),
                 request.rules().tracked().isEmpty() ? tracked.plus(lostContent) : tracked,
                 request.rules().deletes().retain() ? content().plus(lostContent) : key().with(List.of()),
                 roles.flag().isPresent());

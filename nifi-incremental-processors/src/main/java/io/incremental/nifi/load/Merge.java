@@ -118,10 +118,8 @@ public record Merge(
         model.put("batch", batch);
         model.put("ranking", ranking());
         model.put("columns", carried());
-        model.put(
-                "address",
-                warehouse.dialect().expressions().rowAddress(columns()).orElse("TRUE"));
-        model.put("matches", warehouse.dialect().expressions().keyMatches(key));
+        model.put("address", warehouse.expressions().rowAddress(columns()).orElse("TRUE"));
+        model.put("matches", warehouse.expressions().keyMatches(key));
         model.put("flag", deletes.flag().map(Column::toString).orElse(""));
         model.put("flagged", flagged());
         model.put("soft", deletes.soft());

@@ -1,6 +1,5 @@
 package io.incremental.nifi.load;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
@@ -42,10 +41,8 @@ public final class Operations {
                 rules.insertValues().isEmpty() ? usual(deletes, "I", "INSERT") : rules.insertValues(),
                 rules.updateValues().isEmpty() ? usual(deletes, "U", "UPDATE") : rules.updateValues());
         if (live.stream().anyMatch(deletes::contains)) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
-                    "Delete Value shares a code with Insert Value or Update Value.",
-                    "Give each code one meaning.");
+            throw Failure.invalidSetting(
+                    "Delete Value shares a code with Insert Value or Update Value.", "Give each code one meaning.");
         }
     }
 
@@ -84,8 +81,7 @@ public final class Operations {
     }
 
     private Failure unknown(final String source, final String value) {
-        return new Failure(
-                ErrorCode.BAD_DATA,
+        return Failure.badData(
                 "The operation column %s of %s holds the unknown value %s.".formatted(column, source, value),
                 ("The known ones are %s. Correct the row, or add its value to Insert Value, Update Value"
                                 + " or Delete Value.")

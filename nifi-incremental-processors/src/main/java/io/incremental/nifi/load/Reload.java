@@ -2,7 +2,6 @@ package io.incremental.nifi.load;
 
 import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.plan.RunContext;
@@ -69,8 +68,7 @@ record Reload(
 
     private String isMissing() {
         if (key.isEmpty()) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "Other tables refer to %s, and without a key a reload would delete the rows that they refer to."
                             .formatted(request.table()),
                     "Set Business Key to the columns that they refer to.");
@@ -78,8 +76,7 @@ record Reload(
         return "NOT EXISTS (SELECT 1 FROM (%s) AS b WHERE %s)"
                 .formatted(
                         batch.select(),
-                        context.dialect()
-                                .expressions()
+                        context.expressions()
                                 .hashedMatch(key)
                                 .on("b", request.table().toString()));
     }
@@ -96,8 +93,7 @@ record Reload(
         final String rows = "(%s) AS batch".formatted(batch.select());
         if (!new Tables(context)
                 .anyRow("Look For Replacements", rows, filter(request.feed().distinct() ? "" : suffix))) {
-            throw new Failure(
-                    ErrorCode.BAD_DATA,
+            throw Failure.badData(
                     "The reload would remove %d rows%s from %s, and %s has none to put in their place."
                             .formatted(
                                     removed,

@@ -39,7 +39,7 @@ record Respelling(Warehouse warehouse, LoadTables tables, LoadPlan plan, Optiona
     }
 
     private Folding folding(final Column column) {
-        final Types types = warehouse.dialect().types();
+        final Types types = warehouse.types();
         if (!types.mayFold(column) || SystemColumn.SOURCE_SUFFIX.in(plan.key()).equals(Optional.of(column))) {
             return Folding.EXACT;
         }

@@ -51,8 +51,7 @@ final class Roles {
         // ReconcileDeletes may have given the table its flag, and then new and returning rows must be marked live.
         flagged = rules.deletes().soft() || DeleteRules.hasFlag(table.columns().without(source));
         if (rules.history() && versions.without(key).isEmpty()) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "Keep History needs the time of each change, apart from the key.",
                     "Set Version Columns, or put IncrementalLoad upstream.");
         }
@@ -178,16 +177,14 @@ final class Roles {
         final Columns clashing =
                 system().filter(source::has).without(replaceable).plus(reserved);
         if (!clashing.isEmpty()) {
-            throw new Failure(
-                    ErrorCode.COLUMN_MISMATCH,
+            throw Failure.columnMismatch(
                     "%s has the column %s, which this load writes itself.".formatted(request.source(), clashing),
                     "Rename it, or leave it out, in a RunView.");
         }
         final boolean keepsHistory = Stream.of(SystemColumn.START_TIME, SystemColumn.END_TIME, SystemColumn.IS_CURRENT)
                 .allMatch(column -> column.in(table.columns().without(source)).isPresent());
         if (keepsHistory && !request.rules().history()) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "%s is a history table, and a plain load would overwrite its past rows.".formatted(table.name()),
                     "Set Keep History to true, or load another table.");
         }

@@ -26,7 +26,7 @@ public record Slice(@Nullable String after, @Nullable String upTo) {
                 "watermark",
                 watermark,
                 "text",
-                warehouse.dialect().expressions().asText(watermark, "INCR_WATERMARK"),
+                warehouse.expressions().asText(watermark, "INCR_WATERMARK"),
                 "filter",
                 rest.filter(warehouse.dialect(), watermark),
                 "offset",

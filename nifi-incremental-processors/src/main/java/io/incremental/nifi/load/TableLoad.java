@@ -97,7 +97,7 @@ public final class TableLoad implements TableWrite.Steps {
     public Lineage lineageAfter(final Lineage next) {
         final Lineage.Planned table =
                 new Lineage.Planned(request.table(), columns().list());
-        return context.executor().onWritten(() -> next, () -> next.with(table));
+        return context.onWritten(() -> next, () -> next.with(table));
     }
 
     /** Where the next slice of a backlog starts, if this load takes only a part of it. */
@@ -122,7 +122,7 @@ public final class TableLoad implements TableWrite.Steps {
 
     @Override
     public void prepare() {
-        context.executor().onWritten(recall::beforeReading);
+        context.onWritten(recall::beforeReading);
         intake.ifPresent(Intake::copyAhead);
         plan.changeSets().forEach(changes -> changes.prepare().ifPresent(context.executor()::write));
     }
@@ -181,7 +181,7 @@ public final class TableLoad implements TableWrite.Steps {
     /** Most runs find nothing new. One query shows that, and saves the scratch table, the lock and the transaction. */
     @Override
     public Optional<List<Load>> withoutLock() {
-        return intake.isPresent() ? log.replayed(key()) : context.executor().onWritten(this::ifIdle, Optional::empty);
+        return intake.isPresent() ? log.replayed(key()) : context.onWritten(this::ifIdle, Optional::empty);
     }
 
     private Optional<List<Load>> ifIdle() {
@@ -221,7 +221,7 @@ public final class TableLoad implements TableWrite.Steps {
         if (!recall.continuesTable() || plan.reload().isPresent()) {
             tables.forgetIfEmptied(context);
         }
-        executor.onWritten(respelling::carryOut);
+        context.onWritten(respelling::carryOut);
         plan.before().forEach(executor::write);
         final ChangeSet first = plan.changeSets().getFirst();
         executor.write(first.classify());

@@ -52,10 +52,8 @@ public final class TableSchema {
         for (final Column column :
                 table.columns().without(incoming).without(system).list()) {
             refuseIf(policy == DriftPolicy.FAIL, "%s no longer has the column %s".formatted(source, column));
-            warehouse
-                    .journal()
-                    .inform("%s has no column %s. %s keeps it, and new rows leave it empty."
-                            .formatted(source, column, table.name()));
+            warehouse.inform("%s has no column %s. %s keeps it, and new rows leave it empty."
+                    .formatted(source, column, table.name()));
         }
     }
 
@@ -78,8 +76,7 @@ public final class TableSchema {
         for (final Column held : loaded().filter(ordering::has).list()) {
             final Column own = incoming.named(held.name()).orElseThrow();
             if (held.kind() == Kind.TEXT && (own.kind().isNumeric() || own.kind() == Kind.TIMESTAMP_TZ)) {
-                throw new Failure(
-                        ErrorCode.COLUMN_MISMATCH,
+                throw Failure.columnMismatch(
                         "The version or watermark %s is %s in %s and text in %s, where it would sort differently."
                                 .formatted(held, own.type(), source, table.name()),
                         "Give the table's column the source's type.");
@@ -91,8 +88,7 @@ public final class TableSchema {
     void requireUnrounded(final Columns identifying) {
         for (final Column held : rounded) {
             if (identifying.has(held)) {
-                throw new Failure(
-                        ErrorCode.COLUMN_MISMATCH,
+                throw Failure.columnMismatch(
                         "The key, version or watermark %s is %s in %s, which may round the values of %s."
                                 .formatted(held, held.type(), table.name(), source),
                         "Give the table's column the source's type, or cast the column in a RunView.");
@@ -122,7 +118,7 @@ public final class TableSchema {
                 return as(own, column);
             }
             return column.kind() == Kind.TEXT
-                    ? warehouse.dialect().expressions().asText(own, own.toString()) + " AS " + column
+                    ? warehouse.expressions().asText(own, own.toString()) + " AS " + column
                     : "CAST(%s AS %s) AS %s".formatted(own, column.type(), column);
         });
     }
@@ -155,16 +151,14 @@ public final class TableSchema {
             } else {
                 new Tables(warehouse).addColumn(table.name(), column);
             }
-            warehouse.journal().inform("Added the column %s %s to %s.".formatted(column, column.type(), table.name()));
+            warehouse.inform("Added the column %s %s to %s.".formatted(column, column.type(), table.name()));
         }
         for (final Column column : widened) {
             final String before =
                     table.columns().named(column.name()).orElseThrow().type();
             new Tables(warehouse).widen(table.name(), column);
-            warehouse
-                    .journal()
-                    .inform("Widened the column %s of %s from %s to %s."
-                            .formatted(column, table.name(), before, column.type()));
+            warehouse.inform("Widened the column %s of %s from %s to %s."
+                    .formatted(column, table.name(), before, column.type()));
         }
     }
 
@@ -191,7 +185,7 @@ public final class TableSchema {
             final boolean ours = column.name().equalsIgnoreCase(SystemColumn.SOURCE_SUFFIX.name());
             refuseIf(policy == DriftPolicy.FAIL && !ours, "%s has the new column %s".formatted(source, column));
             if (policy == DriftPolicy.IGNORE && !ours) {
-                warehouse.journal().inform("Ignored the new column %s of %s.".formatted(column, source));
+                warehouse.inform("Ignored the new column %s of %s.".formatted(column, source));
             } else {
                 added.add(column);
                 loaded.add(column);
@@ -205,21 +199,19 @@ public final class TableSchema {
         if (held.type().equals(type)) {
             loaded.add(held);
         } else if (policy == DriftPolicy.IGNORE) {
-            warehouse.journal().inform(change + ". Its values are converted to the table's type.");
+            warehouse.inform(change + ". Its values are converted to the table's type.");
             loaded.add(held);
             if (Widening.mayRound(held, column)) {
                 rounded.add(held);
             }
         } else if (type == null) {
-            throw new Failure(
-                    ErrorCode.COLUMN_MISMATCH,
+            throw Failure.columnMismatch(
                     change + ", which cannot be widened to hold it.",
                     "Cast the column in a RunView, change the table, or set Schema Drift to Ignore to"
                             + " convert the values.");
         } else {
             refuseIf(policy == DriftPolicy.FAIL, change);
-            final Column wider =
-                    new Column(held.name(), type, warehouse.dialect().types().kindOf(type));
+            final Column wider = new Column(held.name(), type, warehouse.types().kindOf(type));
             widened.add(wider);
             loaded.add(wider);
         }
@@ -242,8 +234,7 @@ public final class TableSchema {
 
     private void refuseIf(final boolean refused, final String change) {
         if (refused) {
-            throw new Failure(
-                    ErrorCode.COLUMN_MISMATCH,
+            throw Failure.columnMismatch(
                     change + ", and Schema Drift is Fail.",
                     "Change %s to match, or choose another Schema Drift.".formatted(table.name()));
         }

@@ -71,10 +71,8 @@ public record Tombstones(
             BookkeepingTable.fit(warehouse, existing, existing.exists() ? columns : all);
             return;
         }
-        warehouse
-                .journal()
-                .warn("The key or the version columns changed, so the deletes in %s no longer apply and are forgotten."
-                        .formatted(existing.name()));
+        warehouse.warn("The key or the version columns changed, so the deletes in %s no longer apply and are forgotten."
+                .formatted(existing.name()));
         warehouse.write("Drop Bookkeeping Table", "table/drop", Map.of("table", existing.name()));
         new Tables(warehouse).create("Create Bookkeeping Table", existing.name(), all);
     }
@@ -104,7 +102,7 @@ public record Tombstones(
         if (occurs.test(superseding)) {
             final Map<String, Object> model = new HashMap<>(
                     Map.of("table", existing.name(), "changes", changes, "actions", Action.list(superseding)));
-            for (final KeyMatch match : warehouse.dialect().expressions().keyMatches(key)) {
+            for (final KeyMatch match : warehouse.expressions().keyMatches(key)) {
                 model.put("match", match);
                 stages.add(warehouse.stage("Replace Remembered Deletes", "tombstone/supersede", model));
             }
@@ -112,8 +110,8 @@ public record Tombstones(
         if (occurs.test(REMEMBERED)) {
             stages.add(inserting("Remember Deletes", changes.toString(), absence));
         }
-        retention.ifPresent(time -> stages.add(
-                forget("INCR_DELETED_TS < " + warehouse.dialect().clock().ago(time))));
+        retention.ifPresent(time ->
+                stages.add(forget("INCR_DELETED_TS < " + warehouse.clock().ago(time))));
         return stages;
     }
 
@@ -130,7 +128,7 @@ public record Tombstones(
                                 Ranking.highest(
                                         key.toString(), versions.list().stream().map(Column::toString)),
                         "absence", absence,
-                        "now", warehouse.dialect().clock().now(),
+                        "now", warehouse.clock().now(),
                         "actions", Action.list(REMEMBERED)));
     }
 

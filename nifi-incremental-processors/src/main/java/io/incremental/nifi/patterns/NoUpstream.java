@@ -1,6 +1,5 @@
 package io.incremental.nifi.patterns;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 
 /** A source was left to the upstream processor, and there was none. Under Verify, that is no fault. */
@@ -12,9 +11,7 @@ public final class NoUpstream extends RuntimeException {
     }
 
     public Failure explain() {
-        return new Failure(
-                ErrorCode.INVALID_SETTING,
-                String.valueOf(getMessage()),
-                "Set it, or connect the processor that makes the source.");
+        return Failure.invalidSetting(
+                String.valueOf(getMessage()), "Set it, or connect the processor that makes the source.");
     }
 }

@@ -78,10 +78,8 @@ public final class Sources {
     public static void requireDifferent(final Warehouse warehouse, final Relation object, final Relation source) {
         if (object.matches(warehouse.syntax(), source)) {
 
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
-                    "%s would be its own source.".formatted(object),
-                    "Give it another name, or name another source.");
+            throw Failure.invalidSetting(
+                    "%s would be its own source.".formatted(object), "Give it another name, or name another source.");
         }
     }
 }

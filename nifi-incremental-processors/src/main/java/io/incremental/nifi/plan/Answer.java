@@ -1,6 +1,5 @@
 package io.incremental.nifi.plan;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,8 +15,7 @@ public record Answer(List<String> columns, List<Row> rows) {
         final List<String> names =
                 columns.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
         if (Set.copyOf(names).size() < names.size()) {
-            throw new Failure(
-                    ErrorCode.INVALID_TEMPLATE,
+            throw Failure.invalidTemplate(
                     "Two of the query's columns have the same name: %s."
                             .formatted(Failure.excerpt(String.join(", ", names))),
                     "Name each column with AS.");

@@ -13,15 +13,10 @@ public final class AntiJoin {
         return builder.render(
                 "rows/unmatched",
                 Map.of(
-                        "rows",
-                        rows,
-                        "columns",
-                        columns,
-                        "table",
-                        table,
-                        "key",
-                        key,
-                        "matches",
-                        builder.dialect().expressions().keyMatches(key)));
+                        "rows", rows,
+                        "columns", columns,
+                        "table", table,
+                        "key", key,
+                        "matches", builder.expressions().keyMatches(key)));
     }
 }

@@ -1,24 +1,15 @@
 package io.incremental.nifi.plan;
 
-import io.incremental.nifi.dialect.Dialect;
-import io.incremental.nifi.run.Run;
 import io.incremental.nifi.run.StageOutcome;
 import io.incremental.nifi.template.UserStage;
-import java.sql.Connection;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Supplier;
 
 /** The executor of a dry run and of Verify. It sends look-ups, and lists every other stage as planned. */
 final class DryRunExecutor extends ReadingExecutor {
-    DryRunExecutor(
-            final Connection connection,
-            final Dialect dialect,
-            final Run run,
-            final Journal journal,
-            final Duration timeout) {
-        super(connection, dialect, run, journal, timeout);
+    DryRunExecutor(final Setup setup) {
+        super(setup);
     }
 
     @Override

@@ -15,20 +15,16 @@ import java.util.function.Supplier;
 
 /** Sends stages over one connection and records their outcomes. A dry run has one that sends only look-ups. */
 public interface Executor {
+    /** What an executor works with. */
+    record Setup(Connection connection, Dialect dialect, Run run, Journal journal, Duration timeout) {}
+
     /** A stage that is more than the execution of one statement. It returns a number of rows. */
     interface Work {
         long run(Connection connection, Cancellation cancellation) throws SQLException;
     }
 
-    static Executor of(
-            final Connection connection,
-            final Dialect dialect,
-            final Run run,
-            final Journal journal,
-            final Duration timeout) {
-        return run.dryRun()
-                ? new DryRunExecutor(connection, dialect, run, journal, timeout)
-                : new LiveExecutor(connection, dialect, run, journal, timeout);
+    static Executor of(final Setup setup) {
+        return setup.run().dryRun() ? new DryRunExecutor(setup) : new LiveExecutor(setup);
     }
 
     List<Row> read(Stage stage);
@@ -68,16 +64,6 @@ public interface Executor {
 
     /** Does work that needs the earlier stages to have taken effect. A dry run does the other instead. */
     <T> T onWritten(Supplier<T> work, Supplier<T> unwritten);
-
-    /** The same for work that a dry run just leaves out. */
-    default void onWritten(final Runnable work) {
-        onWritten(
-                () -> {
-                    work.run();
-                    return true;
-                },
-                () -> false);
-    }
 
     /** Leaves the flow file in its queue. A dry run notes the reason and goes on. */
     void waitFor(Busy reason);

@@ -1,12 +1,8 @@
 package io.incremental.nifi.plan;
 
-import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.dialect.Fault;
-import io.incremental.nifi.run.Run;
 import io.incremental.nifi.template.UserStage;
-import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -15,13 +11,8 @@ final class LiveExecutor extends ReadingExecutor {
     private final Concurrency concurrency;
     private final Transactions transactions;
 
-    LiveExecutor(
-            final Connection connection,
-            final Dialect dialect,
-            final Run run,
-            final Journal journal,
-            final Duration timeout) {
-        super(connection, dialect, run, journal, timeout);
+    LiveExecutor(final Setup setup) {
+        super(setup);
         this.concurrency = Concurrency.of(dialect);
         this.transactions = new Transactions(connection, dialect, journal);
     }

@@ -41,17 +41,12 @@ abstract class ReadingExecutor implements Executor {
         long read(ResultSet results) throws SQLException;
     }
 
-    ReadingExecutor(
-            final Connection connection,
-            final Dialect dialect,
-            final Run run,
-            final Journal journal,
-            final Duration timeout) {
-        this.connection = connection;
-        this.dialect = dialect;
-        this.run = run;
-        this.journal = journal;
-        this.timeout = timeout;
+    ReadingExecutor(final Setup setup) {
+        this.connection = setup.connection();
+        this.dialect = setup.dialect();
+        this.run = setup.run();
+        this.journal = setup.journal();
+        this.timeout = setup.timeout();
     }
 
     @Override

@@ -13,13 +13,9 @@ public final class SemiJoin {
                 .formatted(builder.render(
                         "rows/of-keys",
                         Map.of(
-                                "rows",
-                                rows,
-                                "keys",
-                                keys,
-                                "key",
-                                key,
-                                "matches",
-                                builder.dialect().expressions().keyMatches(key))));
+                                "rows", rows,
+                                "keys", keys,
+                                "key", key,
+                                "matches", builder.expressions().keyMatches(key))));
     }
 }

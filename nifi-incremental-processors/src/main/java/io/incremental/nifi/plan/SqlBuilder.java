@@ -1,6 +1,10 @@
 package io.incremental.nifi.plan;
 
+import io.incremental.nifi.dialect.Clock;
 import io.incremental.nifi.dialect.Dialect;
+import io.incremental.nifi.dialect.Expressions;
+import io.incremental.nifi.dialect.Ranges;
+import io.incremental.nifi.dialect.Types;
 import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.template.TemplateFolder;
 import io.incremental.nifi.template.Templates;
@@ -23,6 +27,22 @@ public sealed class SqlBuilder permits Warehouse {
 
     public Syntax syntax() {
         return dialect.syntax();
+    }
+
+    public Types types() {
+        return dialect.types();
+    }
+
+    public Expressions expressions() {
+        return dialect.expressions();
+    }
+
+    public Clock clock() {
+        return dialect.clock();
+    }
+
+    public Ranges ranges() {
+        return dialect.ranges();
     }
 
     public String literal(final @Nullable String text) {

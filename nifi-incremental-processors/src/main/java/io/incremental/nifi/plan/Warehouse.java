@@ -36,7 +36,7 @@ public sealed class Warehouse extends SqlBuilder permits RunContext {
         this.connection = connection;
         this.names = dialect.names(connection);
         this.journal = journal;
-        this.executor = Executor.of(connection, dialect, run, journal, timeout);
+        this.executor = Executor.of(new Executor.Setup(connection, dialect, run, journal, timeout));
         this.ownNetworkTimeout = dialect.driver().needsNetworkTimeout() && connection.getNetworkTimeout() == 0;
         if (ownNetworkTimeout) {
             connection.setNetworkTimeout(
@@ -55,6 +55,31 @@ public sealed class Warehouse extends SqlBuilder permits RunContext {
 
     public Journal journal() {
         return journal;
+    }
+
+    /** Adds a note to the run's report. */
+    public void inform(final String text) {
+        journal.inform(text);
+    }
+
+    /** Adds a note to the run's report, and raises a bulletin. */
+    public void warn(final String text) {
+        journal.warn(text);
+    }
+
+    /** See {@link Executor#onWritten}. */
+    public <T> T onWritten(final Supplier<T> work, final Supplier<T> unwritten) {
+        return executor.onWritten(work, unwritten);
+    }
+
+    /** The same for work that a dry run just leaves out. */
+    public void onWritten(final Runnable work) {
+        executor.onWritten(
+                () -> {
+                    work.run();
+                    return true;
+                },
+                () -> false);
     }
 
     public Executor executor() {

@@ -85,11 +85,6 @@ public final class Postgresql implements Dialect {
     }
 
     @Override
-    public boolean enforcesKeys() {
-        return true;
-    }
-
-    @Override
     public List<Extension> extensions() {
         return List.of(
                 new PostgresqlBulkPath(),

@@ -4,7 +4,6 @@ import io.incremental.nifi.bulk.BulkPath;
 import io.incremental.nifi.bulk.BulkWriter;
 import io.incremental.nifi.bulk.RowSource;
 import io.incremental.nifi.bulk.Unfit;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
@@ -32,8 +31,7 @@ final class PostgresqlBulkPath implements BulkPath {
     @Override
     public void requireName(final String name) {
         if (Relation.bytes(name) > Relation.PORTABLE_NAME_BYTES) {
-            throw new Failure(
-                    ErrorCode.LIMIT_EXCEEDED,
+            throw Failure.limitExceeded(
                     "The column name %s is longer than PostgreSQL's limit of 63 bytes."
                             .formatted(Failure.excerpt(name)),
                     "Rename it, or leave it out.");

@@ -7,7 +7,6 @@ import io.incremental.nifi.capture.Triggers;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Warehouse;
@@ -166,8 +165,7 @@ record PostgresqlCapture(Warehouse warehouse, Subject subject) implements Change
         if (kind.equals("plain") || kind.equals("partitioned")) {
             return kind.equals("partitioned");
         }
-        throw new Failure(
-                ErrorCode.UNSUPPORTED,
+        throw Failure.unsupported(
                 "%s is %s, whose changes triggers cannot capture.".formatted(subject.source(), kind),
                 "Name an ordinary table, or load the rows into one with PersistentStage.");
     }

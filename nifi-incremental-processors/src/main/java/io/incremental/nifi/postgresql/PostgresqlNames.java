@@ -1,7 +1,6 @@
 package io.incremental.nifi.postgresql;
 
 import io.incremental.nifi.dialect.Names;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.sql.Relation;
 import java.sql.Connection;
@@ -131,8 +130,7 @@ final class PostgresqlNames implements Names {
     /** The server would cut a name short, and two long names could become one. */
     private static void requireShort(final String part) {
         if (Relation.bytes(part) > Relation.PORTABLE_NAME_BYTES) {
-            throw new Failure(
-                    ErrorCode.LIMIT_EXCEEDED,
+            throw Failure.limitExceeded(
                     "The name %s is longer than PostgreSQL's limit of 63 bytes.".formatted(Failure.excerpt(part)),
                     "Shorten it.");
         }

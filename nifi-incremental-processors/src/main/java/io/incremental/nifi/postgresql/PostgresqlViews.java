@@ -26,17 +26,15 @@ final class PostgresqlViews implements ViewDdl {
             final String query,
             final ViewStamp stamp) {
         final ViewDefinitions definitions = new ViewDefinitions(warehouse);
-        final ViewStamp complete = warehouse
-                .executor()
-                .onWritten(
-                        () -> stamp.defining(definitions.unchanged(view, query).orElseGet(() -> {
-                            new ViewReplacement(warehouse, catalog).create(view, query);
-                            return definitions.of(view.name(), query);
-                        })),
-                        () -> {
-                            warehouse.write("Create View", "view/create", Map.of("view", view.name(), "query", query));
-                            return stamp;
-                        });
+        final ViewStamp complete = warehouse.onWritten(
+                () -> stamp.defining(definitions.unchanged(view, query).orElseGet(() -> {
+                    new ViewReplacement(warehouse, catalog).create(view, query);
+                    return definitions.of(view.name(), query);
+                })),
+                () -> {
+                    warehouse.write("Create View", "view/create", Map.of("view", view.name(), "query", query));
+                    return stamp;
+                });
         complete.putOn(warehouse, view.name());
     }
 
@@ -65,10 +63,8 @@ final class PostgresqlViews implements ViewDdl {
         ddl.run();
         final Catalog catalog = new Catalog(warehouse, Lineage.NONE);
         for (final Reader reader : readers) {
-            warehouse
-                    .executor()
-                    .onWritten(() -> new ViewReplacement(warehouse, catalog)
-                            .create(catalog.describe(reader.name()), reader.query()));
+            warehouse.onWritten(() ->
+                    new ViewReplacement(warehouse, catalog).create(catalog.describe(reader.name()), reader.query()));
             reader.stamp().putOn(warehouse, reader.name());
         }
     }
@@ -81,10 +77,8 @@ final class PostgresqlViews implements ViewDdl {
                 redefine(warehouse, "Release View", reader.name(), reader.emptyQuery());
             } else {
                 new Tables(warehouse).dropView(reader.name());
-                warehouse
-                        .journal()
-                        .warn("%s was dropped, because it read %s, which is made anew."
-                                .formatted(reader.name(), table));
+                warehouse.warn(
+                        "%s was dropped, because it read %s, which is made anew.".formatted(reader.name(), table));
             }
         }
     }

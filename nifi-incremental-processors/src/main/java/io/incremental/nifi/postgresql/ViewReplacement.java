@@ -34,9 +34,7 @@ record ViewReplacement(Warehouse warehouse, Catalog catalog) {
                                 view.name().derived(warehouse.syntax(), "OLD").name()));
         warehouse.write("Name Views", "view/name-swap", names);
         warehouse.write("Reshape View", "view/swap", Map.of());
-        warehouse
-                .journal()
-                .inform("The columns of %s changed. It keeps its grants and readers.".formatted(view.name()));
+        warehouse.inform("The columns of %s changed. It keeps its grants and readers.".formatted(view.name()));
     }
 
     private static boolean keepsColumns(final List<Column> before, final List<Column> after) {

@@ -117,8 +117,7 @@ public final class ForEach extends SqlProcessor {
     @Override
     Planner planner(final Settings settings) {
         if (settings.attributes().containsKey(RunAttributes.ITEM)) {
-            throw new Failure(
-                    ErrorCode.UNSUPPORTED,
+            throw Failure.unsupported(
                     "The flow file is an item of another ForEach, and they cannot be nested.",
                     "List every combination in one ForEach, or join the first one's items with AwaitUpstream.");
         }

@@ -106,8 +106,7 @@ public final class LoadRecords extends SqlProcessor {
         }
         final Run run = RunAttributes.run(settings.attributes());
         if (run.phase() == Phase.RUN && !run.dryRun()) {
-            throw new Failure(
-                    ErrorCode.BAD_DATA,
+            throw Failure.badData(
                     "The flow file holds a run's report instead of records.",
                     "Fetch the records after StartJob and LoadSequence, which replace a flow file's content.");
         }

@@ -1,6 +1,5 @@
 package io.incremental.nifi.processors;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.services.Validation;
 import io.incremental.nifi.sql.Durations;
@@ -72,8 +71,7 @@ final class Properties {
     static List<Identifier> someColumns(final String typed) {
         final List<Identifier> columns = Identifier.parseList(typed);
         if (columns.isEmpty()) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING, Failure.excerpt(typed) + " names no column.", "Name at least one.");
+            throw Failure.invalidSetting(Failure.excerpt(typed) + " names no column.", "Name at least one.");
         }
         return columns;
     }
@@ -137,10 +135,8 @@ final class Properties {
     static long positive(final String typed) {
         final String digits = typed.strip().replaceAll("(?<=\\d)[,_ ](?=\\d{3}(?!\\d))", "");
         if (!digits.matches("0*[1-9]\\d{0,8}")) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
-                    Failure.excerpt(typed) + " is not a whole number from 1 to 999999999.",
-                    "Write digits only.");
+            throw Failure.invalidSetting(
+                    Failure.excerpt(typed) + " is not a whole number from 1 to 999999999.", "Write digits only.");
         }
         return Long.parseLong(digits);
     }
@@ -150,8 +146,7 @@ final class Properties {
         return ZoneId.getAvailableZoneIds().stream()
                 .filter(typed.strip().replace(' ', '_')::equalsIgnoreCase)
                 .findFirst()
-                .orElseThrow(() -> new Failure(
-                        ErrorCode.INVALID_SETTING,
+                .orElseThrow(() -> Failure.invalidSetting(
                         Failure.excerpt(typed) + " is not the name of a time zone.",
                         "Write a name such as UTC or America/New_York."));
     }

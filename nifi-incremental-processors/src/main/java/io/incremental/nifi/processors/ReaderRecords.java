@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.ObjLongConsumer;
 import java.util.stream.Collectors;
 import org.apache.nifi.flowfile.FlowFile;
@@ -34,6 +35,7 @@ import org.apache.nifi.serialization.record.type.ArrayDataType;
 import org.apache.nifi.serialization.record.type.ChoiceDataType;
 import org.apache.nifi.serialization.record.type.DecimalDataType;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Nested;
 
 /** A flow file's records, from one of NiFi's readers. */
 final class ReaderRecords implements Records {
@@ -157,23 +159,20 @@ final class ReaderRecords implements Records {
         if (record.getAsString(SURPLUS_FIELD + fields.size()) != null
                 && record.getRawFieldNames().stream()
                         .anyMatch(name -> name.startsWith(SURPLUS_FIELD) && !isBlank(record.getValue(name)))) {
-            throw new Failure(
-                    ErrorCode.BAD_DATA,
+            throw Failure.badData(
                     "Record %d has more values than the %d fields of the header.".formatted(number, fields.size()),
                     "Put quotes around values that hold the separator, and make the header the first line.");
         }
         final int given = record.toMap().size();
         if (separated && given < fields.size() && !fields.get(given).name().isBlank()) {
-            throw new Failure(
-                    ErrorCode.BAD_DATA,
+            throw Failure.badData(
                     "The line of record %d has %d fields, and the header has %d."
                             .formatted(number, given, fields.size()),
                     "If the file was cut short, fetch it again. Otherwise complete the line, or remove it.");
         }
         final @Nullable Object[] values = record.getValues();
         if (values.length != fields.size()) {
-            throw new Failure(
-                    ErrorCode.BAD_DATA,
+            throw Failure.badData(
                     "Record %d has other fields than the reader's schema.".formatted(number),
                     "Give the reader one schema for all records.");
         }

@@ -1,6 +1,5 @@
 package io.incremental.nifi.processors;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.run.RunAttributes;
 import io.incremental.nifi.sql.Identifier;
@@ -38,8 +37,7 @@ record Settings(PropertyContext context, Map<String, String> attributes, boolean
             if (typed == null || typed.isBlank() || (blankParameters && namesBlankParameter(typed))) {
                 return Optional.empty();
             }
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "%s is %s, which is empty for this flow file."
                             .formatted(property.getName(), Failure.excerpt(typed)),
                     "Correct the expression, or set the attribute or parameter that it names.");
@@ -47,14 +45,13 @@ record Settings(PropertyContext context, Map<String, String> attributes, boolean
         try {
             return Optional.of(parser.apply(text));
         } catch (final Failure e) {
-            throw new Failure(e.code(), property.getName() + ": " + e.problem(), e.remedy(), e);
+            throw Failure.located(property.getName(), 0, e);
         }
     }
 
     <T> T get(final PropertyDescriptor property, final Function<String, T> parser) {
         return optional(property, parser)
-                .orElseThrow(
-                        () -> new Failure(ErrorCode.INVALID_SETTING, property.getName() + " is empty.", "Set it."));
+                .orElseThrow(() -> Failure.invalidSetting(property.getName() + " is empty.", "Set it."));
     }
 
     ObjectName name(final PropertyDescriptor property) {

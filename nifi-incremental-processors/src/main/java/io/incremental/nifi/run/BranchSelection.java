@@ -1,6 +1,5 @@
 package io.incremental.nifi.run;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import java.util.List;
 import java.util.Locale;
@@ -41,8 +40,7 @@ public record BranchSelection(List<String> suffixes, boolean deploy) {
     }
 
     private static Failure invalid(final String typed, final String problem) {
-        return new Failure(
-                ErrorCode.INVALID_PARAMETER,
+        return Failure.invalidParameter(
                 "The parameter %s, %s, %s.".formatted(PARAMETER, Failure.excerpt(typed), problem),
                 "Write suffixes such as A,B, or ALL, or DEPLOY.");
     }

@@ -1,6 +1,5 @@
 package io.incremental.nifi.run;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import java.util.Collections;
 import java.util.Map;
@@ -19,8 +18,7 @@ public final class Parameters {
 
     public Parameters(final Map<String, String> given) {
         if (given.size() > MAX_COUNT) {
-            throw new Failure(
-                    ErrorCode.LIMIT_EXCEEDED,
+            throw Failure.limitExceeded(
                     "The job has %d parameters, and the limit is %d.".formatted(given.size(), MAX_COUNT),
                     "Keep long lists in a table.");
         }
@@ -29,16 +27,14 @@ public final class Parameters {
 
     private void add(final String name, final String value) {
         if (value.length() > MAX_LENGTH || name.length() > MAX_NAME_LENGTH) {
-            throw new Failure(
-                    ErrorCode.LIMIT_EXCEEDED,
+            throw Failure.limitExceeded(
                     "The parameter %s is too long: the limits are %d characters for a value and %d for a name."
                             .formatted(Failure.excerpt(name), MAX_LENGTH, MAX_NAME_LENGTH),
                     "Keep long values in a table.");
         }
         final String earlier = values.put(name.strip(), value);
         if (earlier != null && !earlier.equals(value)) {
-            throw new Failure(
-                    ErrorCode.INVALID_PARAMETER,
+            throw Failure.invalidParameter(
                     "The parameter %s is given twice, in two spellings.".formatted(Failure.excerpt(name)),
                     "Remove one: names match whatever their case.");
         }

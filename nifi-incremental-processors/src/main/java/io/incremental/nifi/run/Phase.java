@@ -1,6 +1,5 @@
 package io.incremental.nifi.run;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import java.util.Arrays;
 
@@ -19,10 +18,8 @@ public enum Phase {
         return Arrays.stream(values())
                 .filter(phase -> phase.label.equalsIgnoreCase(typed.strip()))
                 .findFirst()
-                .orElseThrow(() -> new Failure(
-                        ErrorCode.INVALID_PARAMETER,
-                        Failure.excerpt(typed) + " is not a phase.",
-                        "Use Run, Deploy or Undeploy."));
+                .orElseThrow(() -> Failure.invalidParameter(
+                        Failure.excerpt(typed) + " is not a phase.", "Use Run, Deploy or Undeploy."));
     }
 
     public String label() {

@@ -65,8 +65,7 @@ public record Report(
 
     public static void requireSize(final long bytes) {
         if (bytes > MAX_BYTES) {
-            throw new Failure(
-                    ErrorCode.LIMIT_EXCEEDED,
+            throw Failure.limitExceeded(
                     "The run's report has %d bytes, and the limit is %d.".formatted(bytes, MAX_BYTES),
                     "Split the job, and check that the flow neither loops nor replaces the flow file's content.");
         }

@@ -1,6 +1,5 @@
 package io.incremental.nifi.run;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import org.jspecify.annotations.Nullable;
 
@@ -36,8 +35,7 @@ public record Run(
 
     private static void requireShort(final String label, final String value) {
         if (value.isBlank() || value.length() > MAX_NAME_LENGTH || value.chars().anyMatch(Character::isISOControl)) {
-            throw new Failure(
-                    ErrorCode.INVALID_PARAMETER,
+            throw Failure.invalidParameter(
                     "The %s %s is not usable.".formatted(label, Failure.excerpt(value)),
                     "Use one line of 1 to %d characters.".formatted(MAX_NAME_LENGTH));
         }

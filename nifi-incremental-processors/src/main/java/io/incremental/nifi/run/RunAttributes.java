@@ -1,6 +1,5 @@
 package io.incremental.nifi.run;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.sql.Relation;
 import java.time.Instant;
@@ -146,8 +145,7 @@ public final class RunAttributes {
     }
 
     private static Failure damaged(final String attribute) {
-        return new Failure(
-                ErrorCode.INVALID_PARAMETER,
+        return Failure.invalidParameter(
                 "The attribute %s holds a value that no processor of this bundle writes.".formatted(attribute),
                 "Leave it unchanged between processors, or start a new run.");
     }

@@ -1,6 +1,5 @@
 package io.incremental.nifi.schedule;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import java.util.Arrays;
 import java.util.List;
@@ -56,8 +55,7 @@ public final class Cron {
     }
 
     private static Failure invalid(final String problem) {
-        return new Failure(
-                ErrorCode.INVALID_SETTING,
+        return Failure.invalidSetting(
                 problem,
                 "Write the minute, hour, day, month, weekday and zone, as in 0 2 * * MON-FRI America/New_York.");
     }

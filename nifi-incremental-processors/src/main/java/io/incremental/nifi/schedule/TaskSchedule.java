@@ -1,6 +1,5 @@
 package io.incremental.nifi.schedule;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.sql.Durations;
 import io.incremental.nifi.sql.Identifier;
@@ -34,8 +33,7 @@ public record TaskSchedule(Compute compute, Timing timing, boolean onlyWithData)
                 .map(Duration::toMinutes)
                 .filter(minutes -> minutes >= 1 && minutes <= MOST_MINUTES)
                 .map(minutes -> new Timed(minutes + " MINUTES"))
-                .orElseThrow(() -> new Failure(
-                        ErrorCode.INVALID_SETTING,
+                .orElseThrow(() -> Failure.invalidSetting(
                         "%s is not a whole number of minutes from 1 to %d."
                                 .formatted(Failure.excerpt(typed), MOST_MINUTES),
                         "Write a number such as 5, or use a cron schedule."));
@@ -44,8 +42,7 @@ public record TaskSchedule(Compute compute, Timing timing, boolean onlyWithData)
     public static List<Identifier> predecessors(final String typed) {
         final List<Identifier> names = Identifier.parseList(typed);
         if (names.isEmpty() || names.size() > MOST_PREDECESSORS) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "%s names %d tasks.".formatted(Failure.excerpt(typed), names.size()),
                     "Name 1 to %d, separated by commas.".formatted(MOST_PREDECESSORS));
         }

@@ -81,8 +81,7 @@ final class DuckDbEngine {
             final DuckDbEngine engine = start(file.toString(), settings);
             if (!engine.isPersistent()) {
                 engine.release();
-                throw new Failure(
-                        ErrorCode.INVALID_SETTING,
+                throw Failure.invalidSetting(
                         "DuckDB takes " + file + " for a data file, and would keep its tables only in memory.",
                         "Give the database a name that ends in .duckdb.");
             }
@@ -97,10 +96,8 @@ final class DuckDbEngine {
 
     private void join(final Path file, final Map<String, String> wanted) {
         if (Files.notExists(file)) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
-                    file + " was deleted or moved while another service had it open.",
-                    "Disable that service first.");
+            throw Failure.invalidSetting(
+                    file + " was deleted or moved while another service had it open.", "Disable that service first.");
         }
         final List<String> differing = Stream.concat(settings.keySet().stream(), wanted.keySet().stream())
                 .distinct()
@@ -108,8 +105,7 @@ final class DuckDbEngine {
                 .sorted()
                 .toList();
         if (!differing.isEmpty()) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "Another service has " + file + " open with other settings: " + String.join(", ", differing) + ".",
                     "Services on one file share one engine, so give them the same settings, or use one service.");
         }

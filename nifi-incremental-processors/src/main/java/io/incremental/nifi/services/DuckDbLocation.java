@@ -1,6 +1,5 @@
 package io.incremental.nifi.services;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,8 +30,7 @@ sealed interface DuckDbLocation {
     }
 
     private static Failure notAPath(final String name) {
-        return new Failure(
-                ErrorCode.INVALID_SETTING,
+        return Failure.invalidSetting(
                 Failure.excerpt(name) + " is not the path of a local file.",
                 "Give a path such as /data/warehouse.duckdb, with no jdbc:duckdb: before it, or " + MEMORY + ".");
     }
@@ -45,8 +43,7 @@ sealed interface DuckDbLocation {
         public OnDisk {
             // DuckDB drops the rest of the name, so it would open another file.
             if (path.toString().contains("?") || path.toString().contains(";")) {
-                throw new Failure(
-                        ErrorCode.INVALID_SETTING,
+                throw Failure.invalidSetting(
                         "DuckDB cannot open a path that contains a question mark or a semicolon: " + path + ".",
                         "Choose another name.");
             }
@@ -58,10 +55,8 @@ sealed interface DuckDbLocation {
                 folder = folder.getParent();
             }
             if (folder == null || !Files.isDirectory(folder) || !Files.isWritable(folder)) {
-                throw new Failure(
-                        ErrorCode.INVALID_SETTING,
-                        path + " cannot be created.",
-                        "Choose a folder that NiFi's user may write to.");
+                throw Failure.invalidSetting(
+                        path + " cannot be created.", "Choose a folder that NiFi's user may write to.");
             }
         }
 
@@ -76,10 +71,8 @@ sealed interface DuckDbLocation {
             }
             final Path folder = file.getParent();
             if (folder == null || Files.isDirectory(file)) {
-                throw new Failure(
-                        ErrorCode.INVALID_SETTING,
-                        path + " is a folder.",
-                        "Name a file in it, such as " + path.resolve("warehouse.duckdb") + ".");
+                throw Failure.invalidSetting(
+                        path + " is a folder.", "Name a file in it, such as " + path.resolve("warehouse.duckdb") + ".");
             }
             if (Files.exists(file)) {
                 return new OnDisk(file.toRealPath());

@@ -1,6 +1,5 @@
 package io.incremental.nifi.services;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import java.io.IOException;
 import java.io.InputStream;
@@ -34,8 +33,7 @@ final class PrivateKeyText {
             return parse(new String(bytes.readNBytes(MAX_LENGTH + 1), StandardCharsets.US_ASCII));
         } catch (final IOException e) {
             // Neither the path nor the cause is shown: the key itself may have been pasted in place of its path.
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "The Private Key File cannot be read (" + e.getClass().getSimpleName() + ").",
                     "Give the path of a file that NiFi's user may read, on every node.");
         }
@@ -86,9 +84,7 @@ final class PrivateKeyText {
     }
 
     private static Failure unreadable(final String reason) {
-        return new Failure(
-                ErrorCode.INVALID_SETTING,
-                "The private key " + reason + ".",
-                "Give the whole RSA private key as openssl pkcs8 -topk8 writes it.");
+        return Failure.invalidSetting(
+                "The private key " + reason + ".", "Give the whole RSA private key as openssl pkcs8 -topk8 writes it.");
     }
 }

@@ -1,6 +1,5 @@
 package io.incremental.nifi.services;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -31,8 +30,7 @@ record SnowflakeAccount(String name, String host) {
             }
         }
         // The text is left out, as a pasted JDBC URL may hold a password.
-        throw new Failure(
-                ErrorCode.INVALID_SETTING,
+        throw Failure.invalidSetting(
                 "This is not a Snowflake account identifier.",
                 "Write the organization and the account with a hyphen between them (myorg-myaccount), a locator with"
                         + " its region (xy12345.us-east-2.aws), or https://myorg-myaccount.snowflakecomputing.com.");

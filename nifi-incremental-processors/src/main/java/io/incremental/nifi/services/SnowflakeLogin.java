@@ -1,6 +1,5 @@
 package io.incremental.nifi.services;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -96,10 +95,8 @@ final class SnowflakeLogin {
         final boolean pasted =
                 context.getProperty(SnowflakeProperties.PRIVATE_KEY).isSet();
         if (pasted == context.getProperty(SnowflakeProperties.PRIVATE_KEY_FILE).isSet()) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
-                    "A key pair login needs exactly one private key.",
-                    "Set either Private Key or Private Key File.");
+            throw Failure.invalidSetting(
+                    "A key pair login needs exactly one private key.", "Set either Private Key or Private Key File.");
         }
         final PrivateKeyText key = pasted
                 ? PrivateKeyText.parse(value(context, SnowflakeProperties.PRIVATE_KEY))
@@ -108,8 +105,7 @@ final class SnowflakeLogin {
                 new TreeMap<>(Map.of("authenticator", "SNOWFLAKE_JWT", "private_key_base64", key.forDriver()));
         if (key.isEncrypted()) {
             if (!context.getProperty(SnowflakeProperties.PRIVATE_KEY_PASSPHRASE).isSet()) {
-                throw new Failure(
-                        ErrorCode.INVALID_SETTING, "The private key is encrypted.", "Set Private Key Passphrase.");
+                throw Failure.invalidSetting("The private key is encrypted.", "Set Private Key Passphrase.");
             }
             credentials.put("private_key_pwd", value(context, SnowflakeProperties.PRIVATE_KEY_PASSPHRASE));
         }

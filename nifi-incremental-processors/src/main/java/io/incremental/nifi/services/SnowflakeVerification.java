@@ -66,8 +66,7 @@ final class SnowflakeVerification {
                     "Correct the name, or grant USAGE on it to the role.");
         }
         if (SnowflakeProperties.WAREHOUSE.equals(property)) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "The session has no warehouse, so it cannot load rows.",
                     "Set Warehouse, or give the user a default warehouse.");
         }

@@ -10,7 +10,6 @@ import io.incremental.nifi.dialect.Ranges;
 import io.incremental.nifi.dialect.Types;
 import io.incremental.nifi.schedule.NativeRefresh;
 import io.incremental.nifi.schedule.ScheduledTask;
-import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.sql.Syntax.Casing;
 import io.incremental.nifi.sql.Syntax.Feature;
@@ -45,11 +44,6 @@ public final class Snowflake implements Dialect {
     @Override
     public Names names(final Connection connection) {
         return new SnowflakeNames(connection);
-    }
-
-    @Override
-    public Relation scratch(final Relation table, final String role) {
-        return table.derived(syntax(), role);
     }
 
     @Override

@@ -1,7 +1,6 @@
 package io.incremental.nifi.snowflake;
 
 import io.incremental.nifi.catalog.ViewStamp;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Journal;
 import io.incremental.nifi.plan.Warehouse;
@@ -95,7 +94,7 @@ final class SnowflakeDynamicTable implements NativeRefresh {
                 "query",
                 query);
         warehouse.write("Create Dynamic Table", "dynamic/create", model);
-        final Shown created = warehouse.executor().onWritten(() -> show(warehouse, table), () -> Shown.NOTHING);
+        final Shown created = warehouse.onWritten(() -> show(warehouse, table), () -> Shown.NOTHING);
         if (created.exists()) {
             report(created);
         }
@@ -117,11 +116,9 @@ final class SnowflakeDynamicTable implements NativeRefresh {
     @Override
     public void undeploy(final boolean evenWithRows) {
         if (!evenWithRows && rows(found) > 0) {
-            warehouse
-                    .journal()
-                    .warn(("%s holds rows, so Undeploy kept it, and Snowflake goes on refreshing it."
-                                    + " Set Drop Table With Rows to true to drop it.")
-                            .formatted(table));
+            warehouse.warn(("%s holds rows, so Undeploy kept it, and Snowflake goes on refreshing it."
+                            + " Set Drop Table With Rows to true to drop it.")
+                    .formatted(table));
         } else if (exists) {
             warehouse.write("Drop Dynamic Table", "dynamic/drop", Map.of("table", table));
         }
@@ -134,8 +131,7 @@ final class SnowflakeDynamicTable implements NativeRefresh {
         }
         final Duration length = policy.age().get();
         if (length.compareTo(SHORTEST_LAG) < 0) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "Target Lag is %d seconds, and Snowflake's shortest is 1 minute.".formatted(length.toSeconds()),
                     "Raise it, or clear it so that every run refreshes the table.");
         }
@@ -156,8 +152,7 @@ final class SnowflakeDynamicTable implements NativeRefresh {
                 .filter(name -> !name.isEmpty())
                 .or(() -> Shown.currentWarehouse(warehouse))
                 .map(SnowflakeDynamicTable::unquoted)
-                .orElseThrow(() -> new Failure(
-                        ErrorCode.INVALID_SETTING,
+                .orElseThrow(() -> Failure.invalidSetting(
                         "The connection has no warehouse that could refresh %s.".formatted(table),
                         "Set Refresh Warehouse."));
     }

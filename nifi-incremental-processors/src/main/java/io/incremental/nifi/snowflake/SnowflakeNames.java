@@ -1,7 +1,6 @@
 package io.incremental.nifi.snowflake;
 
 import io.incremental.nifi.dialect.Names;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.sql.Relation;
 import java.sql.Connection;
@@ -25,8 +24,7 @@ record SnowflakeNames(Connection connection) implements Names {
 
     private static String current(final @Nullable String name, final String level, final List<String> parts) {
         if (name == null || name.isEmpty()) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "The name %s gives no %s, and the connection has none.".formatted(new Relation(parts), level),
                     "Write DATABASE.SCHEMA.NAME, or set the %s in the connection pool.".formatted(level));
         }

@@ -26,4 +26,9 @@ final class SnowflakeRanges implements Ranges {
     public String fingerprint(final Columns columns) {
         return checksum(columns.list());
     }
+
+    @Override
+    public String infinity() {
+        return "'inf'";
+    }
 }

@@ -4,7 +4,6 @@ import io.incremental.nifi.capture.ChangeStream;
 import io.incremental.nifi.capture.Subject;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.dialect.Expressions;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.SemiJoin;
 import io.incremental.nifi.plan.Stage;
@@ -38,14 +37,12 @@ record SnowflakeStream(Warehouse warehouse, Subject subject, Description source,
     public void create(final boolean keepPending, final Backlog backlog) {
         final boolean onView = source.state() == Description.State.VIEW;
         if (source.state() != Description.State.TABLE && source.stamp().isPresent()) {
-            throw new Failure(
-                    ErrorCode.UNSUPPORTED,
+            throw Failure.unsupported(
                     "Source names %s, which runs define anew, and that breaks a stream.".formatted(subject.source()),
                     "Name a table, or a view that stays as it is.");
         }
         if (!onView && SnowflakeDynamicTable.show(warehouse, subject.source()).exists()) {
-            throw new Failure(
-                    ErrorCode.UNSUPPORTED,
+            throw Failure.unsupported(
                     "Source names the dynamic table %s, whose streams cannot keep their place."
                             .formatted(subject.source()),
                     "Name its source, or load its rows into a table with PersistentStage.");
@@ -136,7 +133,7 @@ record SnowflakeStream(Warehouse warehouse, Subject subject, Description source,
     /** Flags the rows by whether they were present at the stream's end, or with no stream given, at its offset. */
     private String rewind(final String rows, final String stream) {
         final Columns columns = subject.columns();
-        final Expressions expressions = warehouse.dialect().expressions();
+        final Expressions expressions = warehouse.expressions();
         final Map<String, ?> model = Map.of(
                 "undone", UNDONE,
                 "undo",

@@ -78,10 +78,8 @@ final class SnowflakeTask implements ScheduledTask {
     @Override
     public void drop(final boolean merged) {
         if (!merged && state.fault().isPresent()) {
-            warehouse
-                    .journal()
-                    .warn("The stream of %s is stale or invalid, so its pending changes could not be merged."
-                            .formatted(table));
+            warehouse.warn("The stream of %s is stale or invalid, so its pending changes could not be merged."
+                    .formatted(table));
         } else if (!merged) {
             requireNothingPending();
         }
@@ -171,8 +169,7 @@ final class SnowflakeTask implements ScheduledTask {
         return Optional.ofNullable(chosen.name())
                 .map(name -> name.fold(warehouse.syntax()))
                 .or(() -> Shown.currentWarehouse(warehouse))
-                .orElseThrow(() -> new Failure(
-                        ErrorCode.INVALID_SETTING,
+                .orElseThrow(() -> Failure.invalidSetting(
                         "Task Warehouse is empty, and the connection has no warehouse.",
                         "Set Task Warehouse, or choose a serverless task."));
     }

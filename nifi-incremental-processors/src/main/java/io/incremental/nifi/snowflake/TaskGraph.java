@@ -97,10 +97,8 @@ final class TaskGraph {
                 .map(name -> name.fold(warehouse.syntax()))
                 .toList();
         // An upstream processor of a dry run has only planned its task.
-        if (warehouse.executor().onWritten(() -> false, () -> !tasks.keySet().containsAll(folded))) {
-            warehouse
-                    .journal()
-                    .warn("Not all of %s exist yet. They must before %s is deployed.".formatted(folded, task()));
+        if (warehouse.onWritten(() -> false, () -> !tasks.keySet().containsAll(folded))) {
+            warehouse.warn("Not all of %s exist yet. They must before %s is deployed.".formatted(folded, task()));
             return folded.stream().map(this::named).toList();
         }
         final List<String> names = after.predecessors().stream()
@@ -110,8 +108,7 @@ final class TaskGraph {
         final String root = find(after.root(), "Root Task");
         final Set<String> roots = roots(names);
         if (!roots.equals(Set.of(root)) || ancestors(names).contains(own)) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     ancestors(names).contains(own)
                             ? "%s would run after itself.".formatted(task())
                             : "Root Task is %s, but the predecessors run under %s."
@@ -170,9 +167,7 @@ final class TaskGraph {
                         .executor()
                         .cleanUp(alter(task.equals(own) ? "Resume Task" : "Resume Root Task", task, "RESUME"));
             } catch (final StageFailure e) {
-                warehouse
-                        .journal()
-                        .warn("The task %s stays suspended until this processor runs again.".formatted(named(task)));
+                warehouse.warn("The task %s stays suspended until this processor runs again.".formatted(named(task)));
                 throw e;
             }
         }

@@ -111,13 +111,12 @@ public final class SourceDatabase implements AutoCloseable {
             return column.typeName();
         }
         if (type == null) {
-            throw new Failure(
-                    ErrorCode.UNSUPPORTED,
+            throw Failure.unsupported(
                     "The column %s of %s has the type %s, which cannot be extracted."
                             .formatted(Failure.excerpt(column.name()), table.label(), column.typeName()),
                     "List the other columns in Columns, or extract a view that casts it.");
         }
-        return warehouse.dialect().types().spelling(type);
+        return warehouse.types().spelling(type);
     }
 
     /** Whether the warehouse's type has fewer digits than the source's. */
@@ -125,7 +124,7 @@ public final class SourceDatabase implements AutoCloseable {
         final ValueType type = column.type();
         return type != null
                 && !keepsType(column)
-                && type.exceeds(warehouse.dialect().types().nearest(type));
+                && type.exceeds(warehouse.types().nearest(type));
     }
 
     /** The column's highest value among the rows that pass the filter, as text. */

@@ -168,7 +168,7 @@ public final class SourceSession implements AutoCloseable {
             }
         } catch (final SQLException e) {
             if (!unusable) {
-                warehouse.journal().inform(RunError.tidy("The source's connection could not be reset: " + e));
+                warehouse.inform(RunError.tidy("The source's connection could not be reset: " + e));
             }
         }
     }

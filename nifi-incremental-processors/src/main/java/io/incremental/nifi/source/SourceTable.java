@@ -1,7 +1,6 @@
 package io.incremental.nifi.source;
 
 import io.incremental.nifi.bulk.Unfit;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Identifier;
@@ -40,8 +39,7 @@ public record SourceTable(String sql, String label, List<SourceColumn> columns, 
     }
 
     Failure unfit(final SourceColumn column, final String reason, final String remedy) {
-        return new Failure(
-                ErrorCode.BAD_DATA,
+        return Failure.badData(
                 "A value of the column %s of %s %s.".formatted(Failure.excerpt(column.name()), label, reason),
                 remedy + ", or extract a view that casts the column.");
     }

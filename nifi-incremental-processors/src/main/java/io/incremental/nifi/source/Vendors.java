@@ -1,6 +1,5 @@
 package io.incremental.nifi.source;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.sql.Family;
 import io.incremental.nifi.sql.Syntax;
@@ -55,8 +54,7 @@ public final class Vendors {
         @Override
         public String literal(final SourceColumn column, final String text) {
             if (text.indexOf('\\') >= 0) {
-                throw new Failure(
-                        ErrorCode.BAD_DATA,
+                throw Failure.badData(
                         "The watermark %s has a backslash, which databases read in different ways."
                                 .formatted(Failure.excerpt(text)),
                         "Choose another Watermark Column.");

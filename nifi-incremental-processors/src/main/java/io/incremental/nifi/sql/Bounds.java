@@ -1,6 +1,5 @@
 package io.incremental.nifi.sql;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
@@ -39,8 +38,7 @@ public final class Bounds {
             case TEXT -> Optional.of(typed);
             case ORDERED, OPAQUE -> Optional.of(text);
         };
-        return value.orElseThrow(() -> new Failure(
-                ErrorCode.INVALID_PARAMETER,
+        return value.orElseThrow(() -> Failure.invalidParameter(
                 "The parameter %s, %s, is not a value for the %s column %s."
                         .formatted(parameter, Failure.excerpt(typed), column.type(), column),
                 column.kind().isNumeric()

@@ -1,6 +1,5 @@
 package io.incremental.nifi.sql;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import java.time.Duration;
 import java.util.Locale;
@@ -34,8 +33,7 @@ public final class Durations {
     public static Duration require(final String typed) {
         return parse(typed)
                 .filter(length -> length.toSeconds() >= 1)
-                .orElseThrow(() -> new Failure(
-                        ErrorCode.INVALID_SETTING,
+                .orElseThrow(() -> Failure.invalidSetting(
                         Failure.excerpt(typed) + " is not a length of time between a second and 100 years.",
                         "Write a number and a unit, such as 30 sec, 5 min, 2 hours or 1 day."));
     }

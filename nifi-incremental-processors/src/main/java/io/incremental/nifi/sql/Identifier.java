@@ -1,6 +1,5 @@
 package io.incremental.nifi.sql;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,10 +15,8 @@ public record Identifier(String text, boolean quoted) {
             return new Identifier(name.substring(1, name.length() - 1).replace("\"\"", "\""), true);
         }
         if (name.isEmpty() || name.contains("\"")) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
-                    Failure.excerpt(typed) + " is not a name.",
-                    "Write it plain, or wholly inside double quotes.");
+            throw Failure.invalidSetting(
+                    Failure.excerpt(typed) + " is not a name.", "Write it plain, or wholly inside double quotes.");
         }
         return new Identifier(name, false);
     }

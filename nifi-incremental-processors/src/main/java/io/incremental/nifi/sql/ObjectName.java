@@ -1,6 +1,5 @@
 package io.incremental.nifi.sql;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -28,8 +27,7 @@ public record ObjectName(List<Identifier> parts) {
     }
 
     private static Failure invalid(final String typed) {
-        return new Failure(
-                ErrorCode.INVALID_SETTING,
+        return Failure.invalidSetting(
                 Failure.excerpt(typed) + " is not the name of a table or view.",
                 "Write NAME, SCHEMA.NAME or DATABASE.SCHEMA.NAME, with double quotes around any part that holds"
                         + " other characters than letters, digits and underscores.");

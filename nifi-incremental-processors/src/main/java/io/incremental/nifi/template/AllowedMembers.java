@@ -31,8 +31,8 @@ final class AllowedMembers implements Uberspect {
     @Override
     public Iterator<?> getIterator(final Object target, final Info info) {
         return elements(target)
-                .orElseThrow(() ->
-                        Faults.invalid("#foreach needs a list.", "Write $parameters.name.list, ['A', 'B'] or [1..3]."))
+                .orElseThrow(() -> Failure.invalidTemplate(
+                        "#foreach needs a list.", "Write $parameters.name.list, ['A', 'B'] or [1..3]."))
                 .stream()
                 .peek(element -> Sandbox.current().countPass())
                 .iterator();
@@ -50,7 +50,8 @@ final class AllowedMembers implements Uberspect {
 
     @Override
     public VelPropertySet getPropertySet(final Object target, final String name, final Object value, final Info info) {
-        throw Faults.invalid("#set cannot change ." + name + ".", "Set a variable of your own: #set($name = ...).");
+        throw Failure.invalidTemplate(
+                "#set cannot change ." + name + ".", "Set a variable of your own: #set($name = ...).");
     }
 
     private static @Nullable Object property(final Object target, final String name) {
@@ -134,7 +135,7 @@ final class AllowedMembers implements Uberspect {
 
     private static Object element(final List<?> list, final String index) {
         if (!index.matches("\\d{1,9}") || Integer.parseInt(index) >= list.size()) {
-            throw Faults.invalid(
+            throw Failure.invalidTemplate(
                     "A list of " + list.size() + " has no item " + Failure.excerpt(index) + ".",
                     "Count from 0, and test .size() first.");
         }
@@ -147,7 +148,7 @@ final class AllowedMembers implements Uberspect {
             case "containsKey/1" -> map.containsKey(arguments.getFirst());
             case "get/1" ->
                 Optional.ofNullable(map.get(arguments.getFirst()))
-                        .orElseThrow(() -> Faults.invalid(
+                        .orElseThrow(() -> Failure.invalidTemplate(
                                 "A map has no key " + Failure.excerpt(arguments.getFirst()) + ".",
                                 "Test .containsKey() first."));
             default -> null;
@@ -186,7 +187,7 @@ final class AllowedMembers implements Uberspect {
         public Object invoke(final Object target, final Object[] arguments) {
             final Object result = body.apply(Arrays.asList(arguments));
             if (result == null) {
-                throw Faults.invalid("." + name + " is not available here.", TEXT_REMEDY);
+                throw Failure.invalidTemplate("." + name + " is not available here.", TEXT_REMEDY);
             }
             return result;
         }

@@ -1,5 +1,6 @@
 package io.incremental.nifi.template;
 
+import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.sql.Syntax.Feature;
 import java.util.List;
@@ -39,7 +40,8 @@ final class Binder {
             final Token token = tokens.get(index);
             if (token.region().isString() && followsString() && token.text().indexOf('\\') >= 0) {
                 // It may inherit the first string's escapes, which leaves its end in doubt.
-                throw Faults.invalid("A string with a backslash continues another string.", "Join the two with ||.");
+                throw Failure.invalidTemplate(
+                        "A string with a backslash continues another string.", "Join the two with ||.");
             }
             sql.append(token.text().indexOf(Markers.OPEN) < 0 ? token.text() : bind(token));
             Rendering.checkOutput(sql.length());
@@ -67,7 +69,7 @@ final class Binder {
         final String code = withoutNul(value, value.sql(syntax));
         final boolean digits = code.chars().allMatch(Character::isDigit);
         if (!digits && (touches(index - 1) || touches(index + 1) || afterUnicodePrefix())) {
-            throw Faults.invalid(
+            throw Failure.invalidTemplate(
                     value.label() + " touches the text next to it.",
                     "Put a space between them, or build"
                             + " a name in double quotes, \"STG_${parameters.x}\", or a text in single quotes.");
@@ -89,7 +91,7 @@ final class Binder {
 
     private String escapeString(final String text) {
         if (text.replace("\\\\", "").contains("\\" + Markers.OPEN)) {
-            throw Faults.invalid(
+            throw Failure.invalidTemplate(
                     "A backslash stands right before a variable, and would escape its first character.",
                     "Double the backslash or remove it.");
         }
@@ -105,7 +107,7 @@ final class Binder {
     private String inQuotedName(final Value value) {
         checkQuotable(value);
         if (value instanceof Value.Name) {
-            throw Faults.invalid(value.label() + " is quoted already.", "Remove the double quotes around it.");
+            throw Failure.invalidTemplate(value.label() + " is quoted already.", "Remove the double quotes around it.");
         }
         return value.raw();
     }
@@ -116,7 +118,8 @@ final class Binder {
         if (value instanceof Value.Name known && known.trusted() && !name.contains(tag) && !name.contains("'")) {
             return name;
         }
-        throw Faults.invalid(value.label() + " stands inside dollar quotes, where it cannot be escaped.", PASS_OUTSIDE);
+        throw Failure.invalidTemplate(
+                value.label() + " stands inside dollar quotes, where it cannot be escaped.", PASS_OUTSIDE);
     }
 
     /** Even an empty value takes up room, or it would join a star and a slash. */
@@ -128,22 +131,23 @@ final class Binder {
 
     private void checkQuotable(final Value value) {
         if (value instanceof Value.Items) {
-            throw Faults.invalid(value.label() + " brings its own quotes.", "Remove the quotes around it.");
+            throw Failure.invalidTemplate(value.label() + " brings its own quotes.", "Remove the quotes around it.");
         }
         if (afterUnicodePrefix()) {
-            throw Faults.invalid(value.label() + " stands inside U& quotes.", "Use ordinary quotes.");
+            throw Failure.invalidTemplate(value.label() + " stands inside U& quotes.", "Use ordinary quotes.");
         }
     }
 
     private void checkStringPosition(final Value value) {
         if (followsString()) {
-            throw Faults.invalid(value.label() + " directly follows a string.", "Put || or a comma between them.");
+            throw Failure.invalidTemplate(
+                    value.label() + " directly follows a string.", "Put || or a comma between them.");
         }
         final boolean escapePrefix = index > 0 && tokens.get(index - 1).is("E");
         final String keyword = keywordBefore(escapePrefix ? index - 1 : index);
         final boolean trusted = value instanceof Value.Name name && name.trusted();
         if (!trusted && (BEFORE_CODE.contains(keyword) || (routine && keyword.equals("AS")))) {
-            throw Faults.invalid(
+            throw Failure.invalidTemplate(
                     value.label() + " stands in a string that " + keyword + " runs as code.", PASS_OUTSIDE);
         }
     }
@@ -194,7 +198,7 @@ final class Binder {
 
     private static String withoutNul(final Value value, final String text) {
         if (text.indexOf('\0') >= 0) {
-            throw Faults.parameter(value.label() + " holds a NUL character.", "Remove it from the value.");
+            throw Failure.invalidParameter(value.label() + " holds a NUL character.", "Remove it from the value.");
         }
         return text;
     }

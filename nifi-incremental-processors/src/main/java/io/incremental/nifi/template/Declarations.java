@@ -54,7 +54,7 @@ final class Declarations {
         final String member = reference.group(2);
         final String form = reference.group(3);
         if (!BUILT_IN.contains(name)) {
-            throw Faults.invalid(
+            throw Failure.invalidTemplate(
                     "The variable " + Failure.excerpt("$" + name) + " is unknown.",
                     "Use $parameters.name, $run, $this, $source or a variable from #set."
                             + " To keep it as SQL, write #[[$name]]#, or use single quotes inside a directive.");
@@ -64,13 +64,13 @@ final class Declarations {
         }
         final String unknown = Failure.excerpt(reference.group()) + " is unknown.";
         if (name.equals("run") && !RUN_FIELDS.contains(member)) {
-            throw Faults.invalid(unknown, "Use $run.id, $run.job, $run.phase or $run.sequence.");
+            throw Failure.invalidTemplate(unknown, "Use $run.id, $run.job, $run.phase or $run.sequence.");
         }
         if (name.equals("this") || name.equals("source")) {
-            throw Faults.invalid(unknown, "To name a column, write ${" + name + "}.column.");
+            throw Failure.invalidTemplate(unknown, "To name a column, write ${" + name + "}.column.");
         }
         if (name.equals("parameters") && form != null && !FORMS.contains(form)) {
-            throw Faults.invalid(
+            throw Failure.invalidTemplate(
                     unknown,
                     "Use .number, .identifier or .list. Before a dot in SQL, write ${parameters.name.identifier}.");
         }

@@ -1,5 +1,6 @@
 package io.incremental.nifi.template;
 
+import io.incremental.nifi.error.Failure;
 import java.math.BigDecimal;
 import java.util.List;
 import org.apache.velocity.context.InternalContextAdapter;
@@ -89,7 +90,7 @@ final class Operator extends SimpleNode {
 
     private static List<Integer> range(final Number from, final Number to) {
         if (Math.max(Math.abs(from.doubleValue()), Math.abs(to.doubleValue())) > Integer.MAX_VALUE) {
-            throw Faults.limit("A range ends beyond 2,147,483,647.", "Generate the numbers in SQL.");
+            throw Failure.limitExceeded("A range ends beyond 2,147,483,647.", "Generate the numbers in SQL.");
         }
         return new IntegerRange(from.intValue(), to.intValue(), from.intValue() < to.intValue() ? 1 : -1);
     }
@@ -100,7 +101,7 @@ final class Operator extends SimpleNode {
                 ? given
                 : TypedForms.number(new Value.Text(label, Sandbox.current().reveal(operand)));
         if (number.toString().length() > MAX_DIGITS) {
-            throw Faults.limit("A number has more than 1,000 digits.", "Do the arithmetic in SQL.");
+            throw Failure.limitExceeded("A number has more than 1,000 digits.", "Do the arithmetic in SQL.");
         }
         // Velocity gives whole BigDecimals a fraction when it computes with them.
         return number instanceof BigDecimal decimal && decimal.scale() <= 0 ? decimal.toBigInteger() : number;

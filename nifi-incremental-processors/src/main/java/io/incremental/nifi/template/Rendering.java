@@ -80,7 +80,8 @@ final class Rendering {
     void countPass() {
         checkOutput(output.getBuilder().length());
         if (++passes > MAX_PASSES) {
-            throw Faults.limit("Loops and macros ran more than 100,000 times.", "Do the repeated work in SQL.");
+            throw Failure.limitExceeded(
+                    "Loops and macros ran more than 100,000 times.", "Do the repeated work in SQL.");
         }
     }
 
@@ -112,7 +113,7 @@ final class Rendering {
         final Matcher matcher = Markers.PLACEHOLDER.matcher(placeholder);
         final int index = matcher.matches() ? Integer.parseInt(matcher.group(1)) : placed.size();
         if (index >= placed.size()) {
-            throw Faults.invalid("The SQL holds the reserved character U+FDD0.", "Remove it.");
+            throw Failure.invalidTemplate("The SQL holds the reserved character U+FDD0.", "Remove it.");
         }
         line = placed.get(index).line();
         return placed.get(index).value();
@@ -136,12 +137,13 @@ final class Rendering {
         if (object instanceof String || object instanceof Number || object instanceof Boolean) {
             return object.toString();
         }
-        throw Faults.invalid(
+        throw Failure.invalidTemplate(
                 "A variable is used as a single value, but holds " + (object == null ? "none." : "many."),
                 "Name one value, as in $parameters.region or $run.id, or go through a list with #foreach.");
     }
 
     private static Failure tooLarge() {
-        return Faults.limit("The template makes more than 4 MB of SQL.", "Load large data into a table instead.");
+        return Failure.limitExceeded(
+                "The template makes more than 4 MB of SQL.", "Load large data into a table instead.");
     }
 }

@@ -43,7 +43,7 @@ final class SourceEscaper {
         final Matcher reserved = Markers.RESERVED.matcher(text);
         if (reserved.find()) {
             position = reserved.start();
-            throw Faults.invalid(
+            throw Failure.invalidTemplate(
                     "The SQL holds the character U+%04X.".formatted((int) text.charAt(position)), "Remove it.");
         }
         while (position < text.length()) {
@@ -57,7 +57,7 @@ final class SourceEscaper {
         }
         if (!openBlocks.isEmpty()) {
             position = openBlocks.getFirst();
-            throw Faults.invalid("This block has no #end.", "Add #end, outside any quotes and comments.");
+            throw Failure.invalidTemplate("This block has no #end.", "Add #end, outside any quotes and comments.");
         }
         // In a directive's double quotes, Velocity would take a backslash for an escape of the variable after it.
         return escaped.toString().replace("\\$", Markers.hide('\\') + "$");
@@ -182,7 +182,8 @@ final class SourceEscaper {
             return false;
         }
         if (continuesBlock && openBlocks.isEmpty()) {
-            throw Faults.invalid("#" + name + " belongs to no #if or #foreach.", "Remove it, or open the block.");
+            throw Failure.invalidTemplate(
+                    "#" + name + " belongs to no #if or #foreach.", "Remove it, or open the block.");
         }
         if (WITHOUT_ARGUMENTS.contains(name)) {
             if (name.equals("end")) {
@@ -200,8 +201,8 @@ final class SourceEscaper {
         }
         if (inCode() && (known || arguments)) {
             throw known
-                    ? Faults.invalid("#" + name + " has no parentheses.", "Write #" + name + "(...).")
-                    : Faults.invalid(
+                    ? Failure.invalidTemplate("#" + name + " has no parentheses.", "Write #" + name + "(...).")
+                    : Failure.invalidTemplate(
                             Failure.excerpt("#" + name) + " is not a directive that a template can use.",
                             "Use #stage, #if, #foreach, #set or #macro, in lower case. For SQL's # operator, put a"
                                     + " space after it.");
@@ -243,7 +244,8 @@ final class SourceEscaper {
             if (character == '$' && quote != '\'') {
                 declarations.checkReference(text, index);
             } else if (quote == '"' && (text.startsWith("##", index) || text.startsWith("#*", index))) {
-                throw Faults.invalid("A comment starts inside a directive's double quotes.", "Use single quotes.");
+                throw Failure.invalidTemplate(
+                        "A comment starts inside a directive's double quotes.", "Use single quotes.");
             } else if (quote != 0) {
                 quote = character == quote ? 0 : quote;
             } else if (character == '\'' || character == '"') {
@@ -254,13 +256,14 @@ final class SourceEscaper {
                 return index + 1;
             }
         }
-        throw Faults.invalid("A " + text.charAt(start) + " is never closed.", "Check the brackets and quotes.");
+        throw Failure.invalidTemplate(
+                "A " + text.charAt(start) + " is never closed.", "Check the brackets and quotes.");
     }
 
     private int after(final String closer, final int start) {
         final int found = text.indexOf(closer, start);
         if (found < 0) {
-            throw Faults.invalid(text.substring(position, start) + " is never closed.", "Add " + closer + ".");
+            throw Failure.invalidTemplate(text.substring(position, start) + " is never closed.", "Add " + closer + ".");
         }
         return found + closer.length();
     }

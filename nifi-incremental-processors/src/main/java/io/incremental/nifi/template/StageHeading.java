@@ -16,7 +16,7 @@ record StageHeading(String name, Set<String> phases) {
     /** The arguments are a name, then any phases. */
     static StageHeading of(final List<String> arguments) {
         if (arguments.isEmpty() || arguments.getFirst().isBlank()) {
-            throw Faults.invalid("#stage has no name.", "Write #stage('Name').");
+            throw Failure.invalidTemplate("#stage has no name.", "Write #stage('Name').");
         }
         final Set<String> phases = arguments.stream()
                 .skip(1)
@@ -42,7 +42,7 @@ record StageHeading(String name, Set<String> phases) {
         return PHASES.stream()
                 .filter(typed::equalsIgnoreCase)
                 .findFirst()
-                .orElseThrow(() -> Faults.invalid(
+                .orElseThrow(() -> Failure.invalidTemplate(
                         "#stage names the unknown phase " + Failure.excerpt(typed) + ".",
                         "Use Run, Deploy or Undeploy."));
     }

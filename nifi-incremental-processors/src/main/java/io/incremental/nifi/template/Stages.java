@@ -32,7 +32,7 @@ final class Stages {
             rendering.line(0);
             final String text =
                     Markers.PLACEHOLDER.matcher(tokens.getLast().text()).replaceAll("...");
-            throw Faults.invalid(
+            throw Failure.invalidTemplate(
                     "The quote or comment that starts at " + Failure.excerpt(text) + " never ends.",
                     "Close it. Inside a string, write a quote twice.");
         }
@@ -53,7 +53,7 @@ final class Stages {
     /** The statements of a template that may not use {@code #stage}. */
     List<UserStage> unnamed() {
         if (tokens.stream().anyMatch(token -> heading(token) != null)) {
-            throw Faults.invalid("A query cannot hold #stage.", ONE_QUERY);
+            throw Failure.invalidTemplate("A query cannot hold #stage.", ONE_QUERY);
         }
         return all();
     }

@@ -49,7 +49,7 @@ final class StatementSplitter {
             }
         }
         if (!open.isEmpty()) {
-            throw Faults.invalid(
+            throw Failure.invalidTemplate(
                     "It is unclear where the " + open.getLast() + " block in stage " + Failure.excerpt(stage)
                             + " ends.",
                     "Close the block with \"; END\", and start each other statement with #stage('Name').");

@@ -88,8 +88,7 @@ public final class TemplateFolder {
         }
         final List<String> folders =
                 Dialects.syntaxes().stream().map(Syntax::folder).toList();
-        throw new Failure(
-                ErrorCode.INVALID_SETTING,
+        throw Failure.invalidSetting(
                 "The file %s is not a template that can be replaced.".formatted(Failure.excerpt(path)),
                 ("Remove it, or give it a path such as snowflake/view/create.sql.vm. The first part is common or"
                                 + " one of %s. The rest is one of these templates that the warehouse uses: %s.")
@@ -110,20 +109,20 @@ public final class TemplateFolder {
 
     private static String text(final Path file, final String name) throws IOException {
         if (Files.size(file) > MAX_BYTES) {
-            throw Faults.limit("The file %s is larger than 1 MB.".formatted(name), "Shorten it.");
+            throw Failure.limitExceeded("The file %s is larger than 1 MB.".formatted(name), "Shorten it.");
         }
         // Windows editors put a byte order mark first, and people end a statement with a semicolon.
         final String text =
                 Files.readString(file).replaceFirst("^\\uFEFF", "").strip().replaceFirst(";\\z", "");
         if (text.isBlank()) {
-            throw Faults.invalid("The file %s is empty.".formatted(name), "Remove it, or write one statement in it.");
+            throw Failure.invalidTemplate(
+                    "The file %s is empty.".formatted(name), "Remove it, or write one statement in it.");
         }
         return text + "\n";
     }
 
     private static Failure unreadable(final String typed, final String reason) {
-        return new Failure(
-                ErrorCode.INVALID_SETTING,
+        return Failure.invalidSetting(
                 "%s cannot be read: %s.".formatted(Failure.excerpt(typed), reason),
                 "Name a folder of UTF-8 files that NiFi can read, on every node.");
     }

@@ -81,7 +81,7 @@ final class TypedForms {
     }
 
     private static Failure unreadable(final Value text, final String kind, final String examples) {
-        return Faults.parameter(
+        return Failure.invalidParameter(
                 text.label() + " is " + Failure.excerpt(text.raw()) + ", which is not " + kind + ".",
                 "Give a value such as " + examples + ".");
     }

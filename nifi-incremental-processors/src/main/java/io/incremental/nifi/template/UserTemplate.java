@@ -40,8 +40,10 @@ public final class UserTemplate {
     /** Fails, naming the property and the line, on every mistake that shows without running the template. */
     public static UserTemplate parse(final String property, final String text) {
         if (text.length() > MAX_BYTES || text.getBytes(StandardCharsets.UTF_8).length > MAX_BYTES) {
-            throw Faults.located(
-                    property, 0, Faults.limit("The text is larger than 1 MB.", "Split it over several processors."));
+            throw Failure.located(
+                    property,
+                    0,
+                    Failure.limitExceeded("The text is larger than 1 MB.", "Split it over several processors."));
         }
         final UserTemplate template = new UserTemplate(property, text);
         final List<Failure> failures = new ArrayList<>();
@@ -85,7 +87,7 @@ public final class UserTemplate {
                 | ArithmeticException
                 | NumberFormatException
                 | StackOverflowError thrown) {
-            throw Faults.located(property, rendering.line(), explain(thrown));
+            throw Failure.located(property, rendering.line(), explain(thrown));
         }
     }
 
@@ -94,16 +96,16 @@ public final class UserTemplate {
         try {
             return Sandbox.INSTANCE.compile("template", escaper.escape());
         } catch (final Failure failure) {
-            throw Faults.located(property, escaper.line(), failure);
+            throw Failure.located(property, escaper.line(), failure);
         } catch (final ParseException | RuntimeException | StackOverflowError thrown) {
             final Matcher line = LINE.matcher(String.valueOf(thrown.getMessage()));
-            throw Faults.located(property, line.find() ? Integer.parseInt(line.group(1)) : 0, explain(thrown));
+            throw Failure.located(property, line.find() ? Integer.parseInt(line.group(1)) : 0, explain(thrown));
         }
     }
 
     private static Failure explain(final Throwable thrown) {
         if (thrown instanceof StackOverflowError || thrown instanceof MacroOverflowException) {
-            return Faults.limit(
+            return Failure.limitExceeded(
                     "Blocks, brackets or macro calls are nested too deeply.",
                     "Flatten them; macros may call each other 20 deep.");
         }
@@ -118,6 +120,6 @@ public final class UserTemplate {
     }
 
     private Failure notOneQuery(final String problem) {
-        return Faults.located(property, 0, Faults.invalid(problem, Stages.ONE_QUERY));
+        return Failure.located(property, 0, Failure.invalidTemplate(problem, Stages.ONE_QUERY));
     }
 }

@@ -99,7 +99,7 @@ sealed interface Value {
 
         @Override
         public String raw() {
-            throw Faults.invalid("#stage stands inside quotes or a comment.", "Close them before the #stage.");
+            throw Failure.invalidTemplate("#stage stands inside quotes or a comment.", "Close them before the #stage.");
         }
     }
 }

@@ -46,7 +46,7 @@ public record Variables(
                 .distinct()
                 .toList();
         if (matches.size() > 1) {
-            throw Faults.parameter(
+            throw Failure.invalidParameter(
                     "Several parameters are named " + Failure.excerpt(name) + ", in different case.",
                     "Remove or rename all but one.");
         }
@@ -61,13 +61,14 @@ public record Variables(
         final String problem = reason + ", so $" + key + " has no value.";
         return name != null
                 ? new Value.Name("$" + key, name, true)
-                : new Value.Absent("$" + key, () -> Faults.invalid(problem, "Write the object's name instead."));
+                : new Value.Absent(
+                        "$" + key, () -> Failure.invalidTemplate(problem, "Write the object's name instead."));
     }
 
     private Failure missing(final String name) {
         final String known =
                 parameters.keySet().stream().sorted().map(Failure::excerpt).collect(Collectors.joining(", "));
-        return Faults.parameter(
+        return Failure.invalidParameter(
                 "The job has no parameter %s. It has %s."
                         .formatted(Failure.excerpt(name), known.isEmpty() ? "none" : known),
                 "Add it to StartJob, or give a default with $parameters.get('name', 'default').");

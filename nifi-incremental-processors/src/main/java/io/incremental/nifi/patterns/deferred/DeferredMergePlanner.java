@@ -6,7 +6,6 @@ import io.incremental.nifi.capture.ChangeCapture;
 import io.incremental.nifi.capture.Subject;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.patterns.Planner;
@@ -52,7 +51,7 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
             final List<Column> columns = deployment.plan().tableColumns().list();
             return next.with(new Lineage.Planned(table, columns)).with(new Lineage.Planned(view, columns));
         };
-        return new Result(context.run(), context.executor().onWritten(() -> next, planned), deployment.loads());
+        return new Result(context.run(), context.onWritten(() -> next, planned), deployment.loads());
     }
 
     /** The warehouse's task merges. Without a schedule there is none, and each Run does. */
@@ -87,7 +86,7 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
         final Deployment found = new Deployment(target, tables, capture, "");
         capture.requireNothingMissed(spec.recover());
         if (found.startsStreamAhead()) {
-            context.executor().onWritten(() -> underLock(target, Deployment::startStream));
+            context.onWritten(() -> underLock(target, Deployment::startStream));
         }
         final Deployment current = found.isCurrent() ? found : underLock(target, Deployment::carryOut);
         if (context.run().phase() == Phase.RUN) {
@@ -121,16 +120,14 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
     /** Refuses what only a warehouse with streams and tasks can do. */
     private LoadTables describe(final Target target) {
         if (!spec.taskOptions().isEmpty()) {
-            throw new Failure(
-                    ErrorCode.UNSUPPORTED,
+            throw Failure.unsupported(
                     "This warehouse has no tasks, so it cannot take %s."
                             .formatted(String.join(" or ", spec.taskOptions())),
                     "Restore the default. Here each run merges, so schedule StartJob instead.");
         }
         final LoadTables tables = target.describe();
         if (tables.source().state() == Description.State.VIEW) {
-            throw new Failure(
-                    ErrorCode.UNSUPPORTED,
+            throw Failure.unsupported(
                     "Source names the view %s, and this warehouse has no streams on views.".formatted(target.source()),
                     "Name a table, or load the view's rows into one with PersistentStage.");
         }

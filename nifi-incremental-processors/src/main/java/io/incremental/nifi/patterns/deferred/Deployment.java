@@ -210,8 +210,7 @@ final class Deployment implements ScheduledTask.Deployable {
         final String text = "%d of the %d keys in %s are no longer in %s, so a standard stream deletes them."
                 .formatted(gone, held, target.table(), target.source());
         if (gone * 2 > held && !spec.recover()) {
-            throw new Failure(
-                    ErrorCode.LIMIT_EXCEEDED,
+            throw Failure.limitExceeded(
                     text,
                     "If they should go, set On Broken Stream to Re-Read Source. If the source is a log that is purged,"
                             + " set Stream Type to Append Only.");
@@ -234,8 +233,7 @@ final class Deployment implements ScheduledTask.Deployable {
     private void requireRowsToRecover() {
         final Tables all = new Tables(context);
         if (canLoseKeys() && !all.hasRows(target.source()) && all.hasRows(target.table())) {
-            throw new Failure(
-                    ErrorCode.BAD_DATA,
+            throw Failure.badData(
                     "%s is empty, so reading it again would delete every row of %s."
                             .formatted(target.source(), target.table()),
                     "Fill the source first. If the rows really must go, delete them yourself.");

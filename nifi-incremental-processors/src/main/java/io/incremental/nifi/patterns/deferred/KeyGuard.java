@@ -3,7 +3,6 @@ package io.incremental.nifi.patterns.deferred;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.catalog.ViewStamp;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.sql.Column;
@@ -40,8 +39,7 @@ record KeyGuard(Target target, LoadTables tables) {
                         ? all.anyRow("Look For Repeated Keys", repeated, "TRUE")
                         : all.hasRows(target.table()));
         if (otherKey) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "Business Key is %s, and the rows of %s were not merged by that key."
                             .formatted(key, target.table()),
                     "Restore the key, or name a new table and view. If the source still has every row, Undeploy with"

@@ -50,7 +50,7 @@ record MergeScript(Target target, LoadTables tables, ChangeStream stream) {
                 "table", changes.table(),
                 "changes", changes.scratch(),
                 "key", changes.key(),
-                "match", builder.dialect().expressions().hashedMatch(changes.key()),
+                "match", builder.expressions().hashedMatch(changes.key()),
                 "updates", Action.needing(Action.Write.UPDATE),
                 "deletes", Action.needing(Action.Write.DELETE));
         return builder.stage("Find Repeated Keys", "task/require-single", model);

@@ -69,10 +69,9 @@ record Undeployment(RunContext context, Catalog catalog, DeferredMergeSpec spec,
             return;
         }
         context.define(changes(), () -> captures.stop(context, changes()));
-        context.journal()
-                .warn(("%s no longer fits its source and may hold pending changes, so Undeploy kept it. A Run with"
-                                + " On Broken Stream set to Re-Read Source merges them.")
-                        .formatted(changes()));
+        context.warn(("%s no longer fits its source and may hold pending changes, so Undeploy kept it. A Run with"
+                        + " On Broken Stream set to Re-Read Source merges them.")
+                .formatted(changes()));
     }
 
     /** A view that no longer fits its source may not be readable. */

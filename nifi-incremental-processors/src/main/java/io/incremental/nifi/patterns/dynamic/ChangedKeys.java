@@ -7,7 +7,6 @@ import io.incremental.nifi.capture.Subject;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Indexes;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.SemiJoin;
 import io.incremental.nifi.plan.Warehouse;
@@ -36,8 +35,7 @@ record ChangedKeys(Warehouse warehouse, Relation table, RefreshPolicy.Method met
                 ? input.obstacle(definition.key()).or(() -> input.source().flatMap(this::obstacleIn))
                 : Optional.of("Query mode has no key by which to follow changes");
         if (obstacle.isPresent() && method == RefreshPolicy.Method.INCREMENTAL) {
-            throw new Failure(
-                    ErrorCode.UNSUPPORTED,
+            throw Failure.unsupported(
                     "%s cannot be refreshed incrementally, because %s.".formatted(table, obstacle.get()),
                     "Set Refresh Mode to Auto.");
         }
@@ -51,7 +49,7 @@ record ChangedKeys(Warehouse warehouse, Relation table, RefreshPolicy.Method met
     Optional<String> installAhead(final Definition definition, final LoadLog log) {
         final ChangeCapture capture = capture(definition);
         if (!capture.blocksWriters()
-                || warehouse.executor().onWritten(() -> whyMissed(capture).isEmpty(), () -> true)) {
+                || warehouse.onWritten(() -> whyMissed(capture).isEmpty(), () -> true)) {
             return Optional.empty();
         }
         return log.locked(() -> {
@@ -96,7 +94,7 @@ record ChangedKeys(Warehouse warehouse, Relation table, RefreshPolicy.Method met
         final ChangeCapture capture = capture(definition);
         final long changes = capture.take();
         RowCounts rows = RowCounts.ZERO;
-        if (warehouse.executor().onWritten(() -> changes > 0, () -> true)) {
+        if (warehouse.onWritten(() -> changes > 0, () -> true)) {
             final Columns key = key(definition);
             final Relation source = definition.input().owner();
             // Only a source that is itself a dynamic table is ours to index.

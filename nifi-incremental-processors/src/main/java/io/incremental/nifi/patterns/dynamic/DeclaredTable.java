@@ -2,7 +2,6 @@ package io.incremental.nifi.patterns.dynamic;
 
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.ViewStamp;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Load;
@@ -21,8 +20,7 @@ sealed interface DeclaredTable permits NativeTable, RefreshedTable {
     static Optional<String> digestOf(final Description table) {
         table.requireNot(Description.State.VIEW, "Table Name");
         if (table.exists() && table.stamp().isEmpty()) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "Table Name names %s, which DynamicTable did not make, or whose comment was replaced."
                             .formatted(table.name()),
                     "Choose another name, or drop that table yourself.");
@@ -33,10 +31,10 @@ sealed interface DeclaredTable permits NativeTable, RefreshedTable {
     /** A dry run warns, so that the cost is known in advance. */
     static void warnOfRebuild(final Warehouse warehouse, final Relation table, final String cause) {
         final String text = "The %s of %s changed, so the table %s rebuilt in full. It keeps its grants.";
-        if (warehouse.executor().onWritten(() -> true, () -> false)) {
-            warehouse.journal().inform(text.formatted(cause, table, "is"));
+        if (warehouse.onWritten(() -> true, () -> false)) {
+            warehouse.inform(text.formatted(cause, table, "is"));
         } else {
-            warehouse.journal().warn(text.formatted(cause, table, "will be"));
+            warehouse.warn(text.formatted(cause, table, "will be"));
         }
     }
 }

@@ -1,6 +1,5 @@
 package io.incremental.nifi.patterns.dynamic;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.load.DeleteRules;
 import io.incremental.nifi.load.HistoryQuery;
@@ -44,7 +43,7 @@ final class Definition {
         data = keyed() ? input.columns(typed) : new Columns(warehouse.syntax(), List.of());
         key = data.require(rules.key(), "Business Key", owner);
         versions = new Versions(
-                warehouse.dialect().expressions(),
+                warehouse.expressions(),
                 data.require(rules.versions(), "Version Columns", owner).without(key));
         operations = Optional.ofNullable(deletes.operation())
                 .map(name -> new Operations(data.require(name, "Operation Column", owner), deletes, data.syntax()));
@@ -130,15 +129,13 @@ final class Definition {
 
     private void requireUsable() {
         if (key.isEmpty() || versions.columns().isEmpty()) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "History and Current need a key, and apart from it the time or number of each change.",
                     "Set Business Key and Version Columns to different columns.");
         }
         final Columns clashing = added().filter(data::has).without(operationColumn());
         if (!clashing.isEmpty()) {
-            throw new Failure(
-                    ErrorCode.COLUMN_MISMATCH,
+            throw Failure.columnMismatch(
                     "The input has the column %s, which this table computes itself.".formatted(clashing),
                     "Leave it out with Columns, or rename it in Query.");
         }

@@ -30,11 +30,9 @@ record Difference(Warehouse warehouse, Relation table, Columns columns, Definiti
     /** Makes the table's rows equal to the query's: all of them, or those of the keys in another table. */
     RowCounts apply(final String select, final Optional<Relation> keys) {
         final String address = warehouse
-                .dialect()
                 .expressions()
                 .rowAddress(columns)
-                .orElseThrow(() -> new Failure(
-                        ErrorCode.UNSUPPORTED,
+                .orElseThrow(() -> Failure.unsupported(
                         "%s has a column named rowid, which hides the warehouse's own.".formatted(table),
                         "Rename it in Query."));
         final String addressed = "(SELECT %s, %s AS INCR_ROW FROM %s)".formatted(columns, address, table);
@@ -46,12 +44,9 @@ record Difference(Warehouse warehouse, Relation table, Columns columns, Definiti
                 "refresh/difference", Map.of("columns", columns, "held", held, "query", select, "wholeRow", wholeRow));
         warehouse.write("Compare Rows", "changes/create", Map.of("scratch", scratch, "query", difference));
         final Map<String, ?> model = Map.of(
-                "scratch",
-                scratch,
-                "held",
-                held,
-                "identity",
-                definition.identity().toString());
+                "scratch", scratch,
+                "held", held,
+                "identity", definition.identity().toString());
         final List<Row> counted = warehouse.readBack("Count Changes", "refresh/count", model);
         final Row counts = counted.isEmpty() ? new Row(List.of("0", "0", "0", "0")) : counted.getFirst();
         final long come = counts.number(0);

@@ -1,7 +1,6 @@
 package io.incremental.nifi.patterns.dynamic;
 
 import io.incremental.nifi.catalog.UnknownShape;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
@@ -35,10 +34,10 @@ public record DynamicTablePlanner(DynamicTableSpec spec) implements Planner {
             final List<Load> loads = declared.keep(definition);
             final Supplier<Lineage> planned = () ->
                     next.with(new Lineage.Planned(table, definition.columns().list()));
-            return new Result(context.run(), context.executor().onWritten(() -> next, planned), loads);
+            return new Result(context.run(), context.onWritten(() -> next, planned), loads);
         } catch (final UnknownShape e) {
             // Later processors may name this table, and must not take it for missing.
-            context.journal().warn(String.valueOf(e.getMessage()));
+            context.warn(String.valueOf(e.getMessage()));
             return Result.of(context, next.with(new Lineage.Planned(table, List.of())));
         }
     }
@@ -49,8 +48,7 @@ public record DynamicTablePlanner(DynamicTableSpec spec) implements Planner {
                 && upstream != null
                 && spec.source() == null
                 && upstream.isNamedIn(input.from())) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "%s holds only an incremental window, so %s would lose every older row.".formatted(upstream, table),
                     "Set Source to a whole table. To keep just the window, name its view in Source.");
         }

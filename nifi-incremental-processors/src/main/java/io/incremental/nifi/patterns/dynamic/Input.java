@@ -2,7 +2,6 @@ package io.incremental.nifi.patterns.dynamic;
 
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.patterns.Sources;
 import io.incremental.nifi.plan.RunContext;
@@ -52,8 +51,7 @@ final class Input {
         for (final DynamicTableSpec.Transform transform : spec.transforms()) {
             final Column column = kept().require(transform.column(), "A transform", owner());
             if (transforms.put(column.name(), expression(transform, variables)) != null) {
-                throw new Failure(
-                        ErrorCode.INVALID_SETTING, "The column %s has two transforms.".formatted(column), "Keep one.");
+                throw Failure.invalidSetting("The column %s has two transforms.".formatted(column), "Keep one.");
             }
         }
     }
@@ -125,8 +123,7 @@ final class Input {
     private String expression(final DynamicTableSpec.Transform transform, final Variables variables) {
         final List<UserStage> parts = transform.expression().render(context.syntax(), variables);
         if (parts.size() != 1) {
-            throw new Failure(
-                    ErrorCode.INVALID_TEMPLATE,
+            throw Failure.invalidTemplate(
                     "The transform of %s is not one expression."
                             .formatted(Failure.excerpt(transform.column().text())),
                     "Write one, such as UPPER(NAME).");

@@ -37,7 +37,7 @@ record NativeTable(RunContext context, Relation table, RefreshPolicy policy, Nat
         final boolean refreshing = running && policy.lag() == null;
         final RunNumber ticket = context.run().ticket();
         if (ticket != null) {
-            context.executor().onWritten(() -> SequenceTable.of(context, ticket).requireOpen(""));
+            context.onWritten(() -> SequenceTable.of(context, ticket).requireOpen(""));
         }
         // A source that waits for its first scheduled refresh cannot be read yet.
         if (policy.fillOnCreate() && (refreshing || creating)) {

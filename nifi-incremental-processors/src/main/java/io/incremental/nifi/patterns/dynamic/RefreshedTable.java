@@ -61,7 +61,7 @@ final class RefreshedTable implements DeclaredTable {
             return List.of();
         }
         if (!running && inForce.isPresent() && !lineage.views().isEmpty()) {
-            context.journal().inform("Run views are empty in a deploy, so the next run rebuilds %s.".formatted(table));
+            context.inform("Run views are empty in a deploy, so the next run rebuilds %s.".formatted(table));
             return List.of();
         }
         if (!found.getLast().exists()) {
@@ -150,14 +150,14 @@ final class RefreshedTable implements DeclaredTable {
         if (age.isEmpty()) {
             return true;
         }
-        final Clock clock = context.dialect().clock();
+        final Clock clock = context.clock();
         final String seconds = String.valueOf(age.get().toSeconds());
         final String fresh = clock.plusSeconds("COMPLETE_TS", seconds) + " > " + clock.now();
         final Tables all = new Tables(context);
         if (!all.anyRow("Check Lag", log.name().toString(), fresh) || !all.hasRows(table)) {
             return true;
         }
-        context.journal().inform("%s is within its Target Lag, so it was not refreshed.".formatted(table));
+        context.inform("%s is within its Target Lag, so it was not refreshed.".formatted(table));
         return false;
     }
 
@@ -189,7 +189,7 @@ final class RefreshedTable implements DeclaredTable {
         final String tense = executor.onWritten(() -> "was", () -> "will be");
         final String how =
                 whyFull.map(reason -> "in full, because " + reason).orElse("incrementally, for the keys that changed");
-        context.journal().inform("%s %s refreshed %s.".formatted(table, tense, how));
+        context.inform("%s %s refreshed %s.".formatted(table, tense, how));
         new RunViews(context, catalog).requireUnchanged(lineage.views());
         if (definition.keyed()) {
             final Columns indexed = columns.filter(definition.key()::has);

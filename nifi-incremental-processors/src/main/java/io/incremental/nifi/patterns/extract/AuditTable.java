@@ -7,7 +7,6 @@ import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.dialect.Clock;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Busy;
 import io.incremental.nifi.plan.RunContext;
@@ -85,7 +84,7 @@ final class AuditTable {
     }
 
     void prepare(final Description found) {
-        readable = context.executor().onWritten(() -> true, found::exists);
+        readable = context.onWritten(() -> true, found::exists);
         if (found.exists()) {
             requireOurs(found);
             return;
@@ -112,8 +111,7 @@ final class AuditTable {
     void requireOnlySource() {
         final Subject other = last("STATUS IN ('SUCCESS', 'UNCHANGED')").orElse(subject);
         if (!other.place().equalsIgnoreCase(subject.place()) && new Tables(context).hasRows(table)) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "%s holds rows of %s, whose watermark would hide older rows of %s."
                             .formatted(table, other.place(), subject.place()),
                     ("Give each source its own table. If the source only has a new name or address, change SOURCE_TABLE"
@@ -137,9 +135,9 @@ final class AuditTable {
         }
         final Map<String, String> values = Map.of("ERROR_MESSAGE", context.literal(RunError.tidy(failure.problem())));
         try {
-            context.executor().onWritten(() -> context.define(name, () -> insert(Status.FAILED, values)));
+            context.onWritten(() -> context.define(name, () -> insert(Status.FAILED, values)));
         } catch (final StageFailure | Busy e) {
-            context.journal().inform(RunError.tidy("The failure is not in %s: %s".formatted(name, e.getMessage())));
+            context.inform(RunError.tidy("The failure is not in %s: %s".formatted(name, e.getMessage())));
         }
     }
 
@@ -162,8 +160,7 @@ final class AuditTable {
     private void requireOurs(final Description found) {
         final Columns missing = layout().number("BATCH_ID").columns().without(found.columns());
         if (!missing.isEmpty()) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "Audit Table names %s, which lacks the columns %s.".formatted(name, missing),
                     "Name a table that does not exist yet, and it is created.");
         }
@@ -188,7 +185,7 @@ final class AuditTable {
 
     /** The last successful extract stays, because it says where the table's rows come from. */
     private void prune() {
-        final Clock clock = context.dialect().clock();
+        final Clock clock = context.clock();
         final String old = context.render("audit/prunable", Map.of("audit", name, "target", target()));
         final String first =
                 "(SELECT ENDED_AT FROM %s WHERE %s ORDER BY BATCH_ID LIMIT 1) AS oldest".formatted(name, old);

@@ -3,7 +3,6 @@ package io.incremental.nifi.patterns.extract;
 import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.load.DriftPolicy;
 import io.incremental.nifi.load.InferredKey;
@@ -63,8 +62,7 @@ final class Extraction implements LoadHooks {
                 .map(name -> new SourceWatermark(
                         source, origin, origin.require(name, SourceWatermark.PROPERTY), spec.zone()));
         if (watermark.isEmpty() && keyColumns.isEmpty()) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "There is no key%s by which to tell the rows of %s apart."
                             .formatted(spec.keysOnly() ? "" : " or watermark", origin.label()),
                     spec.keysOnly()
@@ -101,8 +99,7 @@ final class Extraction implements LoadHooks {
                 && (given.history()
                         || given.deletes().operation() != null
                         || given.deletes().soft())) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "Deletes and history belong to a key, and %s has none."
                             .formatted(selection.table().label()),
                     "Set Business Key.");
@@ -116,8 +113,7 @@ final class Extraction implements LoadHooks {
                 new TableLoad(context, catalog, request, tables, window.isPresent() ? window.get() : selection);
         if (load.plan().numbered()
                 && SystemColumn.LOAD_SEQUENCE.in(selection.columns()).isPresent()) {
-            throw new Failure(
-                    ErrorCode.COLUMN_MISMATCH,
+            throw Failure.columnMismatch(
                     "%s has the column LOAD_SEQUENCE, which this load writes itself."
                             .formatted(selection.table().label()),
                     "List the other columns in Columns, or extract a view that renames it.");
@@ -166,7 +162,7 @@ final class Extraction implements LoadHooks {
                         .map(name -> origin.require(Identifier.exact(name), "The table's key"))
                         .toList();
         if (key.isEmpty() && asked) {
-            context.journal().inform("%s has no primary key, so its rows are appended.".formatted(origin.label()));
+            context.inform("%s has no primary key, so its rows are appended.".formatted(origin.label()));
         }
         return key;
     }

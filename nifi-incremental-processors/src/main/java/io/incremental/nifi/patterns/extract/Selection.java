@@ -4,7 +4,6 @@ import io.incremental.nifi.bulk.BulkPath;
 import io.incremental.nifi.bulk.ColumnNames;
 import io.incremental.nifi.bulk.RowSource;
 import io.incremental.nifi.dialect.Dialect;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.load.Supply;
 import io.incremental.nifi.source.SourceColumn;
@@ -45,8 +44,7 @@ record Selection(
 
     Column inWarehouse(final SourceColumn column, final String property) {
         if (!chosen.contains(column)) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "%s needs the column %s, which Columns leaves out."
                             .formatted(property, Failure.excerpt(column.name())),
                     "Add it to Columns.");

@@ -2,7 +2,6 @@ package io.incremental.nifi.patterns.extract;
 
 import io.incremental.nifi.bulk.Unfit;
 import io.incremental.nifi.bulk.Values;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.RangeSource;
 import io.incremental.nifi.late.RangeSql;
@@ -36,8 +35,7 @@ record SourceWatermark(SourceDatabase source, SourceTable table, SourceColumn co
 
     SourceWatermark {
         if (column.type() == null || column.family().kind() == Kind.ORDERED) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "Watermark Column names %s, whose type %s cannot be a watermark."
                             .formatted(Failure.excerpt(column.name()), column.typeName()),
                     "Choose a date, timestamp, number or text.");

@@ -2,7 +2,6 @@ package io.incremental.nifi.patterns.extract;
 
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.bulk.RowSource;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.Lookback;
 import io.incremental.nifi.late.PastCheck;
@@ -181,8 +180,7 @@ final class SourceWindow implements Supply {
                 tables.table().columns().require(Identifier.exact(column.name()), SourceWatermark.PROPERTY, table);
         if (Stream.of(Kind.TEXT, Kind.TIMESTAMP_TZ)
                 .anyMatch(kind -> (held.kind() == kind) != (column.kind() == kind))) {
-            throw new Failure(
-                    ErrorCode.COLUMN_MISMATCH,
+            throw Failure.columnMismatch(
                     "The watermark %s arrives as %s and is %s in %s, so a value would not mean the same on both sides."
                             .formatted(column, column.type(), held.type(), table),
                     "Change the table's column to " + column.type() + ".");

@@ -30,11 +30,10 @@ public record ForEachPlanner(Function<RunContext, List<Map<String, String>>> sou
         // A field that no run could carry fails the run here, before any item starts.
         items.forEach(item -> context.run().with(new Parameters(item)));
         if (items.size() < listed.size()) {
-            context.journal()
-                    .warn("%d of %d items repeat an earlier one, and were left out."
-                            .formatted(listed.size() - items.size(), listed.size()));
+            context.warn("%d of %d items repeat an earlier one, and were left out."
+                    .formatted(listed.size() - items.size(), listed.size()));
         }
-        context.journal().inform("The number of items is %d.".formatted(items.size()));
+        context.inform("The number of items is %d.".formatted(items.size()));
         return Result.of(context, lineage).fanningOut(items);
     }
 }

@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.run.Item;
 import io.incremental.nifi.run.RunError;
@@ -68,8 +67,7 @@ public final class Items {
             end = value.end();
         }
         if (list.indexOf('"', end) >= 0) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING, "A double quote in the list is never closed.", "Close it, or use JSON.");
+            throw Failure.invalidSetting("A double quote in the list is never closed.", "Close it, or use JSON.");
         }
         requireCount(values.size());
         return values;
@@ -101,8 +99,7 @@ public final class Items {
 
     public static void requireCount(final int count) {
         if (count > Item.MAX_COUNT) {
-            throw new Failure(
-                    ErrorCode.LIMIT_EXCEEDED,
+            throw Failure.limitExceeded(
                     "There are more than %d items, which is the limit.".formatted(Item.MAX_COUNT),
                     "Split them over several jobs.");
         }
@@ -136,8 +133,7 @@ public final class Items {
         for (final String value : values) {
             final String earlier = spellings.putIfAbsent(value, value);
             if (earlier != null && !earlier.equals(value) && !value.contains("\"")) {
-                throw new Failure(
-                        ErrorCode.INVALID_SETTING,
+                throw Failure.invalidSetting(
                         "The items %s and %s differ only in case."
                                 .formatted(Failure.excerpt(earlier), Failure.excerpt(value)),
                         "Remove one. If they are different items, list them as JSON.");
@@ -159,8 +155,7 @@ public final class Items {
     }
 
     private static Failure notItems(final String reason) {
-        return new Failure(
-                ErrorCode.INVALID_SETTING,
+        return Failure.invalidSetting(
                 "The JSON is not a list of items: %s.".formatted(reason),
                 "Write an array such as [{\"table\": \"ORDERS\", \"key\": \"ID\"}] or [\"ORDERS\", \"ITEMS\"].");
     }

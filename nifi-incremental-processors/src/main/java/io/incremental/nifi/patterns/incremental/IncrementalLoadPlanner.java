@@ -53,7 +53,7 @@ public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planne
                 .with(window);
         final Lineage.Planned unmade =
                 new Lineage.Planned(view, found.source().columns().list());
-        return Result.of(context, context.executor().onWritten(() -> next, () -> next.with(unmade)));
+        return Result.of(context, context.onWritten(() -> next, () -> next.with(unmade)));
     }
 
     /**

@@ -52,9 +52,8 @@ record LabelMoves(Warehouse warehouse, Relation source, Relation table, Map<Stri
                         "SOURCE_SUFFIX = CASE %s %s END".formatted(label, cases),
                         "%s IN (%s)".formatted(label, old));
         if (found.name().equals(table)) {
-            changes.forEach((from, to) -> warehouse
-                    .journal()
-                    .inform("The rows of %s that had the label '%s' now have '%s'.".formatted(table, from, to)));
+            changes.forEach((from, to) -> warehouse.inform(
+                    "The rows of %s that had the label '%s' now have '%s'.".formatted(table, from, to)));
         }
     }
 

@@ -97,7 +97,7 @@ record Overlap(Warehouse warehouse, Description table, Description source, Colum
 
     private String rows(final Description object, final Column first, final Columns values, final String filter) {
         final String columns = Stream.concat(Stream.of(first), values.list().stream())
-                .map(column -> warehouse.dialect().expressions().comparable(column, column.toString()))
+                .map(column -> warehouse.expressions().comparable(column, column.toString()))
                 .collect(Collectors.joining(", "));
         return warehouse.render("view/window", Map.of("columns", columns, "source", object.name(), "filter", filter));
     }

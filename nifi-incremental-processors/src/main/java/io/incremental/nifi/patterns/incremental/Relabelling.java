@@ -63,14 +63,13 @@ final class Relabelling {
         if (context.run().phase() != Phase.RUN || branches.holds(List.copyOf(wanted.keySet()))) {
             return false;
         }
-        return context.executor().onWritten(() -> carryOut(wanted), this::announce);
+        return context.onWritten(() -> carryOut(wanted), this::announce);
     }
 
     private boolean announce() {
         if (branches.exists()) {
-            context.journal()
-                    .inform("The branches of %s have changed. A real run first carries their rows over."
-                            .formatted(table));
+            context.inform(
+                    "The branches of %s have changed. A real run first carries their rows over.".formatted(table));
         }
         return false;
     }

@@ -4,7 +4,6 @@ import io.incremental.nifi.bookkeeping.BranchTable;
 import io.incremental.nifi.bookkeeping.BranchTable.Entry;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
@@ -146,8 +145,7 @@ final class Succession {
                         .orElseGet(() -> rows.sharesWatermarks(earlier.suffix(), entry.suffix())))
                 .orElse(false);
         if (doubtful && !keyed.getAsBoolean()) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "%s has rows from %s, which is no longer a source, and the new source %s may hold the same ones."
                             .formatted(table.name(), earlier.source(), entry.source()),
                     "If it is the same source under a new name, carry its branch over: %s; If it is another one: %s;"
@@ -161,8 +159,7 @@ final class Succession {
         final boolean shared = known.stream()
                 .anyMatch(other -> !other.equals(earlier) && other.suffix().equals(earlier.suffix()));
         if (shared && !earlier.suffix().equals(entry.suffix()) && hasRows(earlier.suffix())) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "The label of %s changed from %s to %s, and its rows in %s share the old one with another view's."
                             .formatted(entry.source(), earlier.suffix(), entry.suffix(), table.name()),
                     "Change it back, or update SOURCE_SUFFIX yourself, in those rows and in the source's row of %s."

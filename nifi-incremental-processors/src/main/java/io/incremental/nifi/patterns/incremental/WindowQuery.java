@@ -3,7 +3,6 @@ package io.incremental.nifi.patterns.incremental;
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.late.PastCheck;
@@ -72,10 +71,8 @@ final class WindowQuery {
     private Planned byKey() {
         final Columns key = columns.require(spec.key(), "Business Key", source);
         if (parameters.namesReloadRange()) {
-            throw new Failure(
-                    ErrorCode.INVALID_PARAMETER,
-                    "A key join has no watermark, so it cannot reload a range.",
-                    "Use fullreload instead.");
+            throw Failure.invalidParameter(
+                    "A key join has no watermark, so it cannot reload a range.", "Use fullreload instead.");
         }
         if (table.exists()) {
             table.columns().require(names(key).stream().map(Identifier::exact).toList(), "Business Key", table.name());
@@ -253,21 +250,19 @@ final class WindowQuery {
                         afterWatermarks.watermark(),
                         afterWatermarks.literal(from));
         if (any("Look For A Gap", filter)) {
-            context.journal()
-                    .warn(("The range starts at %s and leaves a gap: %s has rows before it that are"
-                                    + " newer than what %s holds (%s). Run again with an earlier from.")
-                            .formatted(
-                                    Failure.excerpt(from),
-                                    source,
-                                    table.name(),
-                                    String.join(", ", afterWatermarks.starts().values())));
+            context.warn(("The range starts at %s and leaves a gap: %s has rows before it that are"
+                            + " newer than what %s holds (%s). Run again with an earlier from.")
+                    .formatted(
+                            Failure.excerpt(from),
+                            source,
+                            table.name(),
+                            String.join(", ", afterWatermarks.starts().values())));
         }
     }
 
     private void requireWatermarks(final Column watermark, final boolean batches) {
         if (any("Look For NULL Watermarks", watermark + " IS NULL")) {
-            throw new Failure(
-                    ErrorCode.BAD_DATA,
+            throw Failure.badData(
                     "%s has a row whose watermark column %s is NULL.".formatted(source, watermark),
                     batches ? "Give every row a batch id." : "Fill in the column, or set Null Watermarks to Load.");
         }

@@ -5,7 +5,6 @@ import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Constraints;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.load.InferredKey;
@@ -85,8 +84,7 @@ record Origins(RunContext context, Catalog catalog, LoadTables tables, Lineage.F
                 : having.stream()
                         .anyMatch(index -> !found.get(names().size() + index).exists());
         if (foreign) {
-            throw new Failure(
-                    ErrorCode.COLUMN_MISMATCH,
+            throw Failure.columnMismatch(
                     "%s has the column %s, which this load writes itself."
                             .formatted(tables.source().name(), column),
                     "Rename it, or leave it out, in a RunView.");

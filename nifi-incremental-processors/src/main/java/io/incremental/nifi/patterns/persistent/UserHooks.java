@@ -1,6 +1,5 @@
 package io.incremental.nifi.patterns.persistent;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.load.LoadHooks;
 import io.incremental.nifi.plan.RunContext;
@@ -51,8 +50,7 @@ record UserHooks(RunContext context, List<UserStage> pre, List<UserStage> post) 
     private static UserStage insideTransaction(final RunContext context, final UserStage stage) {
         final String keyword = stage.firstKeyword();
         if (TRANSACTION_CONTROL.contains(keyword) || !(context.dialect().transactionalDdl() || DML.contains(keyword))) {
-            throw new Failure(
-                    ErrorCode.INVALID_TEMPLATE,
+            throw Failure.invalidTemplate(
                     "The stage %s starts with %s, which could end the load's transaction."
                             .formatted(Failure.excerpt(stage.name()), Failure.excerpt(keyword)),
                     "Remove it, or limit it to the Deploy phase with #stage('Name', 'Deploy').");

@@ -67,7 +67,7 @@ final class AbsentKeys {
             return;
         }
         long relisted = 0;
-        for (final KeyMatch match : warehouse.dialect().expressions().keyMatches(key)) {
+        for (final KeyMatch match : warehouse.expressions().keyMatches(key)) {
             relisted += warehouse.write(
                     "Release Listed Keys",
                     "reconcile/relist",

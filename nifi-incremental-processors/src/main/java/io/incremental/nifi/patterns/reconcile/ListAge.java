@@ -97,12 +97,11 @@ final class ListAge {
         final Map<String, Object> model = model();
         model.put("spared", spared);
         context.write("Note Missing Keys", "reconcile/add-missing", model);
-        context.journal()
-                .inform("%d rows that %s lacks may be newer than that list, so they stay until the next list.%s"
-                        .formatted(
-                                count,
-                                tables.source().name(),
-                                undated ? " If it is always current, set Source to a view of it." : ""));
+        context.inform("%d rows that %s lacks may be newer than that list, so they stay until the next list.%s"
+                .formatted(
+                        count,
+                        tables.source().name(),
+                        undated ? " If it is always current, set Source to a view of it." : ""));
     }
 
     private Map<String, Object> model() {

@@ -30,8 +30,7 @@ public record ReconcilePlanner(ReconcileSpec spec) implements Planner {
         final boolean windowed = feed.windowed()
                 || tables.source().stamp().map(ViewStamp::window).isPresent();
         if (windowed && !spec.listsDeleted()) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "%s holds only an incremental window, so every older row would count as deleted.".formatted(source),
                     "Set Source to a table or view that has all keys.");
         }

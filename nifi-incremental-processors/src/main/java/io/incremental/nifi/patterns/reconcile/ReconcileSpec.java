@@ -1,6 +1,5 @@
 package io.incremental.nifi.patterns.reconcile;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.ObjectName;
@@ -26,8 +25,7 @@ public record ReconcileSpec(
         final String number = typed.replaceAll("[\\h%]", "").replace(',', '.');
         if (!number.matches("\\d{1,3}(?:\\.\\d{1,6})?")
                 || new BigDecimal(number).compareTo(BigDecimal.valueOf(100)) > 0) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     Failure.excerpt(typed) + " is not a percentage.",
                     "Write a number from 0 to 100, such as 10 or 2.5%.");
         }

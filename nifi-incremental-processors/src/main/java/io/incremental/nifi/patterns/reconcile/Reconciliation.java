@@ -145,8 +145,7 @@ final class Reconciliation implements TableWrite.Steps {
         final long listed = count.applyAsLong(2);
         final long spared = count.applyAsLong(3);
         if (!counts.isEmpty() && listed == 0 && !spec.listsDeleted() && new Tables(context).hasRows(table)) {
-            throw new Failure(
-                    ErrorCode.BAD_DATA,
+            throw Failure.badData(
                     "%s is empty, so every row of %s would count as deleted."
                             .formatted(tables.source().name(), table),
                     "Check the source. If the rows really must go, delete them yourself.");
@@ -188,8 +187,7 @@ final class Reconciliation implements TableWrite.Steps {
                         .movePointRight(2)
                         .compareTo(spec.maxPercent().multiply(BigDecimal.valueOf(live)))
                 > 0) {
-            throw new Failure(
-                    ErrorCode.LIMIT_EXCEEDED,
+            throw Failure.limitExceeded(
                     "%d of the %d rows of %s would be deleted, which is more than %s%%."
                             .formatted(deleted, live, table, spec.maxPercent().toPlainString()),
                     "Check that the source is complete. If it is, raise Max Delete Percent.");
@@ -211,13 +209,13 @@ final class Reconciliation implements TableWrite.Steps {
                         "sequence",
                         age.filter(ListAge::isNumbered).isPresent() ? "LOAD_SEQUENCE" : "CAST(NULL AS BIGINT)",
                         "address",
-                        context.dialect().expressions().rowAddress(columns).orElse("TRUE"),
+                        context.expressions().rowAddress(columns).orElse("TRUE"),
                         "source",
                         tables.source().name(),
                         "sourceKeys",
                         sourceKeys,
                         "matches",
-                        context.dialect().expressions().keyMatches(key),
+                        context.expressions().keyMatches(key),
                         "listsDeleted",
                         spec.listsDeleted()));
     }

@@ -2,7 +2,6 @@ package io.incremental.nifi.patterns.reconcile;
 
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.dialect.Clock;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.load.Absence;
 import io.incremental.nifi.load.Action;
@@ -57,8 +56,7 @@ final class Removal {
         // A history with deletion entries gets one for every delete, or a rebuild would differ.
         this.soft = soft || (history && hasFlag && !tables.versions().columns().has(flag));
         if (soft && columns.has(flag) && !hasFlag) {
-            throw new Failure(
-                    ErrorCode.COLUMN_MISMATCH,
+            throw Failure.columnMismatch(
                     "%s has a column %s that is not boolean, so it cannot flag deletes.".formatted(table, flag),
                     "Rename that column, or delete hard.");
         }
@@ -159,7 +157,7 @@ final class Removal {
         if (!start.kind().isTemporal()) {
             return start.of("s");
         }
-        final Clock clock = context.dialect().clock();
+        final Clock clock = context.clock();
         final String now = "CAST(%s AS %s)"
                 .formatted(clock.asValueOf(start, new LoadLog(context, table).lockedAt(), "UTC"), start.type());
         return "CASE WHEN %1$s > %2$s THEN %1$s ELSE %2$s END".formatted(start.of("s"), now);

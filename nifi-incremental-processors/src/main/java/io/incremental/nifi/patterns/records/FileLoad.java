@@ -161,15 +161,13 @@ final class FileLoad {
             sideTables.stream()
                     .filter(side -> side.columns().has(column))
                     .forEach(side -> new Tables(context).widen(side.name(), column));
-            context.journal()
-                    .warn("Changed the column %s of %s to text, because the file has codes such as 007 in it."
-                            .formatted(column, table.name()));
+            context.warn("Changed the column %s of %s to text, because the file has codes such as 007 in it."
+                    .formatted(column, table.name()));
         }
     }
 
     private Result skipped(final Lineage next, final long rows) {
-        context.journal()
-                .inform("%s has already loaded this file, so nothing was written again.".formatted(table.name()));
+        context.inform("%s has already loaded this file, so nothing was written again.".formatted(table.name()));
         return result(next, new RowCounts(rows, 0, 0, 0, rows));
     }
 
@@ -212,7 +210,7 @@ final class FileLoad {
 
         @Override
         public void before() {
-            context.executor().onWritten(this::requireAsPlanned);
+            context.onWritten(this::requireAsPlanned);
         }
 
         private void requireAsPlanned() {
@@ -234,9 +232,8 @@ final class FileLoad {
             file.ifPresent(
                     loaded -> files.record(new FileLog.Entry(loaded, spec.batchId(), rows, rowsDigest), !mayGrow()));
             if (held > 0) {
-                context.journal()
-                        .inform("Left out the first %d records, which were loaded from this file before."
-                                .formatted(held));
+                context.inform(
+                        "Left out the first %d records, which were loaded from this file before.".formatted(held));
             }
         }
 

@@ -1,7 +1,6 @@
 package io.incremental.nifi.patterns.records;
 
 import io.incremental.nifi.bookkeeping.FileLog;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.files.Content;
 import io.incremental.nifi.files.Records;
@@ -24,8 +23,7 @@ record Growth(Content content, Records records, RowDigest surveyed, Relation log
             return earlier.rows();
         }
         if (appended) {
-            throw new Failure(
-                    ErrorCode.BAD_DATA,
+            throw Failure.badData(
                     "%s was last loaded while it ended in the middle of a line, so the table holds record %d cut short."
                             .formatted(Failure.excerpt(file.name()), earlier.rows()),
                     "Delete the file's rows from the table and from %s, and send it again. Fetch only whole lines."
@@ -37,8 +35,7 @@ record Growth(Content content, Records records, RowDigest surveyed, Relation log
     /** An older copy of a growing file may arrive after a newer one. The digests of its first records reveal it. */
     private void requireOtherStart(final FileLog.Entry earlier) {
         if (surveyed.rows() > 0 && earlier.rowsDigest().startsWith(surveyed.milestones())) {
-            throw new Failure(
-                    ErrorCode.BAD_DATA,
+            throw Failure.badData(
                     "%s begins like the longer file that was loaded under its name, so it may be an older copy."
                             .formatted(Failure.excerpt(earlier.file().name())),
                     "If it is, drop the flow file. If it is another file, give it another filename.");

@@ -5,7 +5,6 @@ import io.incremental.nifi.bulk.ColumnNames;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.dialect.Types;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.files.Records;
 import io.incremental.nifi.load.DriftPolicy;
@@ -56,7 +55,7 @@ final class Mapping {
             final Records.Format format,
             final List<Survey.Field> fields) {
         this.warehouse = warehouse;
-        this.types = warehouse.dialect().types();
+        this.types = warehouse.types();
         this.path = BulkPath.of(warehouse.dialect());
         this.rules = rules;
         this.table = table;
@@ -130,7 +129,7 @@ final class Mapping {
                 && (field.profile().shows(Sign.CODE) || isDottedKey(field, held.name()))
                 && !isAmong(rules.versions(), held.name())
                 && warehouse.dialect().transactionalDdl()) {
-            return warehouse.executor().onWritten(() -> column(held.name(), ValueType.text(0)), () -> held);
+            return warehouse.onWritten(() -> column(held.name(), ValueType.text(0)), () -> held);
         }
         return field.profile()
                 .beyond(type, types)
@@ -142,8 +141,7 @@ final class Mapping {
     /** Refuses names that the load uses itself. It leaves LOAD_SEQUENCE alone only in a key or version. */
     private void requireOwnName(final Column column) {
         if (column.name().toUpperCase(Locale.ROOT).startsWith(WORKING_PREFIX)) {
-            throw new Failure(
-                    ErrorCode.COLUMN_MISMATCH,
+            throw Failure.columnMismatch(
                     "The flow file has the field %s, and a load's working columns start with %s too."
                             .formatted(column, WORKING_PREFIX),
                     "Rename the field, or leave it out.");
@@ -151,8 +149,7 @@ final class Mapping {
         if (SystemColumn.LOAD_SEQUENCE.in(table.columns().with(List.of(column))).isPresent()
                 && !isAmong(rules.key(), column.name())
                 && !isAmong(rules.versions(), column.name())) {
-            throw new Failure(
-                    ErrorCode.COLUMN_MISMATCH,
+            throw Failure.columnMismatch(
                     "The flow file has the field %s, a column that this load writes itself.".formatted(column),
                     "Rename the field, or leave it out.");
         }
@@ -170,8 +167,7 @@ final class Mapping {
                                                 "LENGTH(%s) <> %d".formatted(column, length))))
                 .isPresent();
         if (uneven || profile.shows(Sign.YEAR_LAST)) {
-            throw new Failure(
-                    ErrorCode.COLUMN_MISMATCH,
+            throw Failure.columnMismatch(
                     "The version %s would be kept as text, where its values sort in the wrong order.".formatted(column),
                     "Give that column of %s a number or time type, and write dates with the year first."
                             .formatted(table.name()));
@@ -187,8 +183,7 @@ final class Mapping {
         final boolean foreign =
                 table.exists() && columns.filter(table.columns()::has).isEmpty();
         if (unsplit || foreign || columns.isEmpty()) {
-            throw new Failure(
-                    ErrorCode.COLUMN_MISMATCH,
+            throw Failure.columnMismatch(
                     "The flow file has the fields %s, %s."
                             .formatted(
                                     Failure.excerpt(columns.toString()),

@@ -3,7 +3,6 @@ package io.incremental.nifi.patterns.records;
 import io.incremental.nifi.bulk.RowSource;
 import io.incremental.nifi.bulk.RowStream;
 import io.incremental.nifi.bulk.Unfit;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.files.Records;
 import io.incremental.nifi.load.Supply;
@@ -49,8 +48,7 @@ final class RecordRows implements Supply, RowSource {
                 if (target != null) {
                     stream.field(value == null ? null : text(value, target, number));
                 } else if (value != null && !value.toString().isBlank()) {
-                    throw new Failure(
-                            ErrorCode.BAD_DATA,
+                    throw Failure.badData(
                             "In %s, field %d has a value but no name."
                                     .formatted(records.format().place(number), index + 1),
                             "Name the field in the header, or remove it.");
@@ -65,8 +63,7 @@ final class RecordRows implements Supply, RowSource {
         try {
             return target.cells().text(value);
         } catch (final Unfit e) {
-            throw new Failure(
-                    ErrorCode.BAD_DATA,
+            throw Failure.badData(
                     "In %s, the value %s for the column %s (%s) %s."
                             .formatted(
                                     records.format().place(number),

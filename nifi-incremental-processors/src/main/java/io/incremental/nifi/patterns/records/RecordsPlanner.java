@@ -44,7 +44,7 @@ public record RecordsPlanner(RecordsSpec spec, Optional<Input> input) implements
         if (held.exists()) {
             held.columns().require(spec.rules().key(), "Business Key", table);
         } else {
-            context.journal().inform("%s does not exist. The first records will give it its columns.".formatted(table));
+            context.inform("%s does not exist. The first records will give it its columns.".formatted(table));
         }
         return Result.of(context, next);
     }

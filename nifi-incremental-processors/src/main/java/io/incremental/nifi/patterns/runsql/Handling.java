@@ -1,7 +1,6 @@
 package io.incremental.nifi.patterns.runsql;
 
 import io.incremental.nifi.dialect.Dialect;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.template.UserStage;
 import java.util.Set;
@@ -58,9 +57,6 @@ enum Handling {
     }
 
     private static Failure refuse(final UserStage stage, final String problem, final String remedy) {
-        return new Failure(
-                ErrorCode.INVALID_TEMPLATE,
-                "The stage %s %s.".formatted(Failure.excerpt(stage.name()), problem),
-                remedy);
+        return Failure.invalidTemplate("The stage %s %s.".formatted(Failure.excerpt(stage.name()), problem), remedy);
     }
 }

@@ -22,8 +22,6 @@ public record RunSqlPlanner(RunSqlSpec spec) implements Planner {
         }
         final Lineage next = lineage.producing(table, Lineage.Feed.PLAIN);
         return new Result(
-                run,
-                context.executor().onWritten(() -> next, () -> next.with(new Lineage.Planned(table, List.of()))),
-                List.of());
+                run, context.onWritten(() -> next, () -> next.with(new Lineage.Planned(table, List.of()))), List.of());
     }
 }

@@ -5,7 +5,6 @@ import io.incremental.nifi.bookkeeping.SequenceTable;
 import io.incremental.nifi.bookkeeping.StageLog;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.dialect.Fault;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.StageFailure;
@@ -80,10 +79,10 @@ final class UserStages {
         log.prepare();
         final RunNumber ticket = context.run().ticket();
         if (ticket != null && !spec.afterFinish()) {
-            context.executor().onWritten(() -> SequenceTable.of(context, ticket).requireOpen(""));
+            context.onWritten(() -> SequenceTable.of(context, ticket).requireOpen(""));
         }
         return new Parameters(
-                phase == Phase.RUN ? context.executor().onWritten(this::sendAndAsk, this::sendAndTry) : sendAndTry());
+                phase == Phase.RUN ? context.onWritten(this::sendAndAsk, this::sendAndTry) : sendAndTry());
     }
 
     private Map<String, String> sendAndAsk() {
@@ -138,8 +137,7 @@ final class UserStages {
         final List<Map<String, String>> rows = ask(sql);
         checkViews(sql);
         if (rows.size() != 1) {
-            throw new Failure(
-                    ErrorCode.BAD_DATA,
+            throw Failure.badData(
                     "Parameter Query returned %s.".formatted(rows.isEmpty() ? "no row" : "more than one row"),
                     "Make it return exactly one, for example with MAX or LIMIT 1. For several rows, use ForEach.");
         }
@@ -160,7 +158,7 @@ final class UserStages {
             }
             context.journal().forgetLastStage();
         }
-        context.journal().warn("Parameter Query has no single row to read yet, so it set no parameters.");
+        context.warn("Parameter Query has no single row to read yet, so it set no parameters.");
         return Map.of();
     }
 

@@ -116,8 +116,7 @@ public final class BranchUnion {
             return union;
         }
         // Plain UNION would keep a row once per label.
-        final String identity =
-                data.join(", ", column -> context.dialect().expressions().comparable(column, column.toString()));
+        final String identity = data.join(", ", column -> context.expressions().comparable(column, column.toString()));
         return context.render(
                 "view/distinct",
                 Map.of("union", union, "columns", columns(), "identity", identity, "suffix", suffixColumn));
@@ -166,8 +165,7 @@ public final class BranchUnion {
                 .flatMap(column -> counterpart(source, column).stream())
                 .toList()));
         if (!lacking.isEmpty() || !extra.isEmpty()) {
-            throw new Failure(
-                    ErrorCode.COLUMN_MISMATCH,
+            throw Failure.columnMismatch(
                     "Compared with %s, the source %s %s%s%s."
                             .formatted(
                                     sources.getFirst().name(),
@@ -193,8 +191,7 @@ public final class BranchUnion {
             meaning.ifPresent(kind -> examples.putIfAbsent(kind, own.type() + " in " + source.name()));
         }
         if (examples.size() > 1) {
-            throw new Failure(
-                    ErrorCode.COLUMN_MISMATCH,
+            throw Failure.columnMismatch(
                     "The column %s is %s.".formatted(column, String.join(" and ", examples.values())),
                     "Cast it to one type, in a RunView with a Query.");
         }
@@ -205,16 +202,14 @@ public final class BranchUnion {
         final int length = name.codePointCount(0, name.length());
         final String suffix = name.substring(name.offsetByCodePoints(0, Math.max(0, length - spec.suffixLength())));
         if (sources.stream().filter(other -> other.name().equals(source)).count() > 1) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING, "Sources lists %s twice.".formatted(source), "List each source once.");
+            throw Failure.invalidSetting("Sources lists %s twice.".formatted(source), "List each source once.");
         }
         final boolean reserved = suffix.equals(BranchSelection.ALL) || suffix.equals("DEPLOY");
         if (!suffixes.contains(suffix) && !(reserved && spec.filter())) {
             return suffix;
         }
         if (spec.filter()) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "The suffix of %s is %s, which %s."
                             .formatted(
                                     source, suffix, reserved ? "has a meaning of its own" : "another source has too"),

@@ -4,7 +4,6 @@ import io.incremental.nifi.bookkeeping.RunViews;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
@@ -46,8 +45,7 @@ public record RunViewPlanner(RunViewSpec spec) implements Planner {
             return Result.of(context, lineage.producing(view, Lineage.Feed.PLAIN));
         }
         if ((override != null || query != null) && spec.sources().size() > 1) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "Sources names %d objects, and your own SQL reads only one, as $source."
                             .formatted(spec.sources().size()),
                     "Union them in a RunView before this one, or name the others in the SQL.");
@@ -109,8 +107,7 @@ public record RunViewPlanner(RunViewSpec spec) implements Planner {
         final Lineage made = lineage.producing(view, feed);
         return Result.of(
                 context,
-                context.executor()
-                        .onWritten(() -> made, () -> made.with(new Lineage.Planned(view.name(), columns.get()))));
+                context.onWritten(() -> made, () -> made.with(new Lineage.Planned(view.name(), columns.get()))));
     }
 
     private static List<UserStage> stages(

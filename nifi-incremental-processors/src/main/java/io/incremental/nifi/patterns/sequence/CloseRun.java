@@ -22,13 +22,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * Records a run's result and frees its job.
  *
- * @param setbacks where this flow file has failed
+ * @param failures where this flow file has failed
  * @param passed the places that it has got past since someone sent it again; null if nobody did
  * @param table where the run may be open without knowing its number, because LoadSequence failed
  */
 public record CloseRun(
         boolean failed,
-        List<FailurePoint> setbacks,
+        List<FailurePoint> failures,
         @Nullable Set<String> passed,
         @Nullable String table) implements Planner {
     @Override
@@ -49,15 +49,14 @@ public record CloseRun(
     private void close(final RunContext context, final SequenceTable sequence) {
         final RunEvents events = new RunEvents(context, sequence.name());
         final List<FailurePoint> owed = passed == null ? List.of() : events.overcome(passed);
-        events.recordSetbacks(setbacks);
+        events.recordFailures(failures);
         events.recordSilence();
         final RunStatus standing = sequence.close(failed || !owed.isEmpty() ? RunStatus.FAILED : RunStatus.SUCCESS);
         RunTracker.closed(context.run().id());
-        if (standing == RunStatus.SUCCESS && !setbacks.isEmpty() && passed == null) {
+        if (standing == RunStatus.SUCCESS && !failures.isEmpty() && passed == null) {
             sequence.revokeSuccess();
-            context.journal()
-                    .warn("Run %s was reported as a success before this branch failed. Its status is now FAILED."
-                            .formatted(context.run().id()));
+            context.warn("Run %s was reported as a success before this path failed. Its status is now FAILED."
+                    .formatted(context.run().id()));
         }
         if (failed || standing == RunStatus.SUCCESS) {
             return;
@@ -66,7 +65,7 @@ public record CloseRun(
                 ? sequence.closed()
                 : new Failure(
                         ErrorCode.RUN_CLOSED,
-                        "This branch has succeeded, but the run also failed at %s."
+                        "This path has succeeded, but the run also failed at %s."
                                 .formatted(owed.stream()
                                         .map(FailurePoint::processor)
                                         .collect(Collectors.joining(" and "))),

@@ -24,11 +24,11 @@ public record OpenRun(ObjectName table, Duration timeout, Duration retention, bo
         return switch (run.phase()) {
             case RUN -> {
                 final boolean existed = sequence.prepare();
-                final boolean readable = context.executor().onWritten(() -> true, () -> existed);
+                final boolean readable = context.onWritten(() -> true, () -> existed);
                 final RunNumber ticket = new RunNumber(
                         sequence.open(timeout, retention, readable),
                         sequence.name().toString());
-                context.executor().onWritten(() -> RunTracker.opened(run.id()));
+                context.onWritten(() -> RunTracker.opened(run.id()));
                 yield new Result(run.with(ticket), lineage, List.of());
             }
             case DEPLOY -> {

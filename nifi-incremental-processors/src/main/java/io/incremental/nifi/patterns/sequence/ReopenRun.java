@@ -24,8 +24,7 @@ public record ReopenRun(Planner work, Runnable onReopening) implements Planner {
 
     private void reopen(final RunContext context, final @Nullable RunNumber ticket) {
         if (ticket != null
-                && context.executor()
-                        .onWritten(() -> SequenceTable.of(context, ticket).reopen(ticket.number()), () -> false)) {
+                && context.onWritten(() -> SequenceTable.of(context, ticket).reopen(ticket.number()), () -> false)) {
             onReopening.run();
         }
     }

@@ -3,7 +3,6 @@ package io.incremental.nifi.patterns.sqltest;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.dialect.Clock;
 import io.incremental.nifi.dialect.Dialect;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.patterns.Sources;
 import io.incremental.nifi.plan.RunContext;
@@ -49,7 +48,7 @@ public sealed interface Check {
         }
 
         String comparable(final Column column, final String value) {
-            return context.dialect().expressions().comparable(column, value);
+            return context.expressions().comparable(column, value);
         }
     }
 
@@ -60,7 +59,7 @@ public sealed interface Check {
             final Relation source = tested.named() == null ? tested.lineage().source() : tested.source();
             final String query = template.renderQuery(context.syntax(), context.variables(null, source));
             // A dry run does not run the query, but still shows whether the warehouse accepts it.
-            context.executor().onWritten(List::<Column>of, () -> new Catalog(context, tested.lineage()).shape(query));
+            context.onWritten(List::<Column>of, () -> new Catalog(context, tested.lineage()).shape(query));
             return query;
         }
 
@@ -110,7 +109,7 @@ public sealed interface Check {
     record AcceptedValues(List<Identifier> names, List<String> values) implements Check {
         public AcceptedValues {
             if (values.isEmpty()) {
-                throw new Failure(ErrorCode.INVALID_SETTING, "Accepted Values lists no value.", "List at least one.");
+                throw Failure.invalidSetting("Accepted Values lists no value.", "List at least one.");
             }
         }
 
@@ -148,8 +147,7 @@ public sealed interface Check {
             final List<Column> others = tested.columns(table, "Parent Table", parentNames, "Parent Columns")
                     .list();
             if (own.list().size() != others.size()) {
-                throw new Failure(
-                        ErrorCode.INVALID_SETTING,
+                throw Failure.invalidSetting(
                         "Columns names %d columns, and Parent Columns %d."
                                 .formatted(own.list().size(), others.size()),
                         "Name as many in each, in the same order.");
@@ -179,12 +177,11 @@ public sealed interface Check {
             final List<Column> columns = tested.columns(names).list();
             final Column column = columns.getFirst();
             if (columns.size() > 1 || !column.kind().isTemporal()) {
-                throw new Failure(
-                        ErrorCode.INVALID_SETTING,
+                throw Failure.invalidSetting(
                         "Columns is %s, but freshness needs one date or timestamp.".formatted(listed(names)),
                         "Name the column that holds the time of a row's arrival or last change.");
             }
-            final Clock clock = tested.context().dialect().clock();
+            final Clock clock = tested.context().clock();
             final String oldest =
                     clock.asValueOf(column, clock.plusSeconds(clock.now(), "(-" + age.toSeconds() + ")"), zone);
             return tested.context()

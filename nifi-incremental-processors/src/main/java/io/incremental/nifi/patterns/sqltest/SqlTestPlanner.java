@@ -28,8 +28,7 @@ public record SqlTestPlanner(Check check, @Nullable ObjectName source, boolean w
 
     public static int sampleSize(final String typed) {
         if (!typed.strip().matches("\\d{1,3}") || Integer.parseInt(typed.strip()) > MAX_SAMPLE_SIZE) {
-            throw new Failure(
-                    ErrorCode.INVALID_SETTING,
+            throw Failure.invalidSetting(
                     "%s is not a whole number from 0 to %d.".formatted(Failure.excerpt(typed), MAX_SAMPLE_SIZE),
                     "To see every row, run the report's query yourself.");
         }
@@ -48,15 +47,13 @@ public record SqlTestPlanner(Check check, @Nullable ObjectName source, boolean w
         final Check.Tested tested = new Check.Tested(context, lineage, source);
         final String query = check.query(tested);
         final Stage find = context.stage("Test", "query/limit", Map.of("query", query, "limit", sampleSize + 1));
-        final Answer found = context.executor()
-                .onWritten(
-                        () -> {
-                            final Answer answer = context.executor().ask(find);
-                            new RunViews(context, new Catalog(context, lineage))
-                                    .requireUnchanged(lineage.views(), query);
-                            return answer;
-                        },
-                        () -> new Answer(List.of(), context.executor().readBack(find)));
+        final Answer found = context.onWritten(
+                () -> {
+                    final Answer answer = context.executor().ask(find);
+                    new RunViews(context, new Catalog(context, lineage)).requireUnchanged(lineage.views(), query);
+                    return answer;
+                },
+                () -> new Answer(List.of(), context.executor().readBack(find)));
         if (found.rows().isEmpty()) {
             return;
         }
@@ -67,8 +64,7 @@ public record SqlTestPlanner(Check check, @Nullable ObjectName source, boolean w
                         .number(0);
         final List<Row> sample = found.rows().stream().limit(sampleSize).toList();
         for (int index = 0; index < sample.size(); index++) {
-            context.journal()
-                    .inform("Offending row %d: %s".formatted(index + 1, show(found.columns(), sample.get(index))));
+            context.inform("Offending row %d: %s".formatted(index + 1, show(found.columns(), sample.get(index))));
         }
         final String problem =
                 "%s: %d offending %s.".formatted(check.finding(tested), count, count == 1 ? "row" : "rows");
@@ -78,7 +74,7 @@ public record SqlTestPlanner(Check check, @Nullable ObjectName source, boolean w
                     problem,
                     "The report has the query and a sample. Correct the data, or set Severity to Warn.");
         }
-        context.journal().warn(problem);
+        context.warn(problem);
     }
 
     private static String show(final List<String> columns, final Row row) {
