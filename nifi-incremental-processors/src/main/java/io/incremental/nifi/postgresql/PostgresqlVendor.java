@@ -48,7 +48,6 @@ public final class PostgresqlVendor implements Vendor {
         return Optional.of(new Postgresql());
     }
 
-    /** The driver's metadata hides domains, and does not show that child tables may repeat a key. */
     @Override
     public Set<String> partitions(final Connection connection, final String schema) throws SQLException {
         try (PreparedStatement query = connection.prepareStatement("""
@@ -61,6 +60,7 @@ public final class PostgresqlVendor implements Vendor {
         }
     }
 
+    /** The driver's metadata hides domains, and does not show that child tables may repeat a key. */
     @Override
     public Optional<SourceTable> describe(final SourceSession session, final String table, final String label) {
         final List<Row> rows = session.rows(
