@@ -109,7 +109,7 @@
                         <exclude>**/ClusterIT.java</exclude>
                         <exclude>**/*$*</exclude>
                     </excludes>
-                    <argLine>-XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED -Dfork=${surefire.forkNumber}</argLine>
+                    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED -Dfork=${surefire.forkNumber}</argLine>
                 </configuration>
                 <executions>
                     <execution>

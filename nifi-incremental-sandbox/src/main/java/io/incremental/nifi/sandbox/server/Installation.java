@@ -53,6 +53,7 @@ public record Installation(Distribution distribution, ServerOptions options) {
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-Xmx" + options.heap(),
                         "-XX:TieredStopAtLevel=" + (options.quickStart() ? 1 : 4),
+                        options.quickStart() ? "-XX:+UseSerialGC" : "-XX:+UseG1GC",
                         "-classpath",
                         "conf" + File.pathSeparator + distribution.library() + File.separator + "*",
                         "--enable-native-access=ALL-UNNAMED",

@@ -24,7 +24,7 @@ public record LineItems(double scale) {
                     L_SHIPINSTRUCT VARCHAR(25), L_SHIPMODE VARCHAR(10), L_COMMENT VARCHAR(44))""".formatted(table);
     }
 
-    /** The lines known during a day: all earlier ones and half of its own, so that later ones tie with the watermark. */
+    /** The lines known during a day: all earlier ones and half of its own, so later ones tie with the watermark. */
     public static Predicate<LineItem> knownDuring(final LocalDate day) {
         return line ->
                 line.shipDate() < day.toEpochDay() || (line.shipDate() == day.toEpochDay() && line.orderKey() % 2 == 0);
