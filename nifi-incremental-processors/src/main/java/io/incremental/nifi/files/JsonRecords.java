@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.api.Nested;
 
 /** JSON objects, one after another or in an array. A number keeps its digits, in nested values too. */
 final class JsonRecords implements Records {
