@@ -12,11 +12,14 @@ import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The log of the loads that changed one table. It also holds the table's lock. */
@@ -36,6 +39,16 @@ public final class LoadLog {
      * @param origins the identities of the objects that the rows come from
      */
     public record Setup(List<String> key, List<List<String>> origins) {}
+
+    /**
+     * What the log has for one write.
+     *
+     * @param loads what this run has already committed under the write's key
+     * @param feeds the definition of each feed. It stands in LOAD_KEY, in a row whose RUN_ID is empty
+     */
+    public record Found(List<Load> loads, Map<String, FeedDefinition> feeds) {
+        public static final Found NOTHING = new Found(List.of(), Map.of());
+    }
 
     /** What the last load left on record. All are empty if there was none. */
     public record LastLoad(Columns key, Columns versions, List<Relation> origins) {}
@@ -95,24 +108,63 @@ public final class LoadLog {
                 work);
     }
 
-    /** What this run already committed under the key; nothing, unless the flow file is being replayed. */
-    public Optional<List<Load>> replayed(final String key) {
-        final Map<String, ?> model =
-                Map.of("log", name, "run", context.literal(context.run().id()), "key", context.literal(key));
-        final List<Load> earlier = context.readBack("Look For Replay", "log/find", model).stream()
-                .map(row -> new Load(
-                        table.toString(),
-                        row.text(0),
-                        row.optional(1),
-                        row.optional(2),
-                        new RowCounts(row.number(3), row.number(4), row.number(5), row.number(6), row.number(7))))
-                .toList();
-        if (earlier.isEmpty()) {
+    /** Reads what the log has for a write, before the lock. The log must exist. */
+    public Found read(final String key) {
+        return found(context.executor().read(finding("Read Load Log", key)));
+    }
+
+    /** The same under the lock, or just after the log was made. */
+    public Found readBack(final String key) {
+        return found(context.executor().readBack(finding("Look For Replay", key)));
+    }
+
+    /** What this run already committed; nothing, unless the flow file is being replayed. */
+    public Optional<List<Load>> replayed(final Found found) {
+        if (found.loads().isEmpty()) {
             new Retention(context).requireRemembered(name, LOCK_ROW, "COMPLETE_TS");
             return Optional.empty();
         }
         context.inform("This run has already loaded %s, so nothing was written again.".formatted(table));
-        return Optional.of(earlier);
+        return Optional.of(found.loads());
+    }
+
+    /** Stores the definitions of some feeds, in place of theirs or of all. Call it under the lock. */
+    public void define(final Map<String, FeedDefinition> feeds, final boolean forgetOthers) {
+        final TableSql sql = new TableSql(context, name);
+        final String names = feeds.keySet().stream().map(context::literal).collect(Collectors.joining(", "));
+        sql.delete(
+                "Forget Definition", forgetOthers ? "RUN_ID = ''" : "RUN_ID = '' AND SOURCE_SUFFIX IN (" + names + ")");
+        sql.insert(
+                "Record Definition",
+                new Layout(context.syntax())
+                        .text("RUN_ID", "SOURCE_SUFFIX", "LOAD_KEY")
+                        .versioned(),
+                feeds.entrySet().stream()
+                        .map(feed -> "'', %s, %s"
+                                .formatted(
+                                        context.literal(feed.getKey()), context.literal(Json.write(feed.getValue())))));
+    }
+
+    private Stage finding(final String stage, final String key) {
+        return context.stage(
+                stage,
+                "log/find",
+                Map.of("log", name, "run", context.literal(context.run().id()), "key", context.literal(key)));
+    }
+
+    private Found found(final List<Row> rows) {
+        final List<Load> loads = new ArrayList<>();
+        final Map<String, FeedDefinition> feeds = new TreeMap<>();
+        for (final Row row : rows) {
+            if (row.optional(8) == null) {
+                final RowCounts counts =
+                        new RowCounts(row.number(3), row.number(4), row.number(5), row.number(6), row.number(7));
+                loads.add(new Load(table.toString(), row.text(0), row.optional(1), row.optional(2), counts));
+            } else {
+                Json.read(row.text(8), FeedDefinition.class).ifPresent(feed -> feeds.put(row.text(0), feed));
+            }
+        }
+        return new Found(loads, feeds);
     }
 
     /** The moment at which this transaction took the lock, as SQL. The source was read after it. */

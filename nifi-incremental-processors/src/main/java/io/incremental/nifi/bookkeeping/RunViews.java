@@ -9,6 +9,7 @@ import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Busy;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
+import io.incremental.nifi.run.Logic;
 import io.incremental.nifi.run.Run;
 import io.incremental.nifi.run.RunNumber;
 import io.incremental.nifi.run.Window;
@@ -27,14 +28,18 @@ import org.jspecify.annotations.Nullable;
 public record RunViews(RunContext context, Catalog catalog) {
 
     public Lineage.View replace(
-            final Description view, final String query, final String digest, final @Nullable Window window) {
-        final ViewStamp stamp = ViewStamp.of(context.run(), digest, window);
+            final Description view,
+            final String query,
+            final String digest,
+            final @Nullable Window window,
+            final Logic logic) {
+        final ViewStamp stamp = ViewStamp.of(context.run(), digest, window, logic);
         claim(view, digest, () -> ViewDdl.of(context.dialect()).define(context, catalog, view, query, stamp));
-        return new Lineage.View(view.name(), digest);
+        return new Lineage.View(view.name(), digest, Lineage.Feed.PLAIN, logic);
     }
 
     /** Lets the user's own stages define the view. Its stamp shows whether this run has sent them already. */
-    public Lineage.View replace(final Description view, final List<UserStage> stages) {
+    public Lineage.View replace(final Description view, final List<UserStage> stages, final Logic logic) {
         final String digest = Digest.of(stages.stream().map(UserStage::sql).toArray(String[]::new));
         final boolean replayed = view.stamp()
                 .filter(stamp -> stamp.runId().equals(context.run().id())
@@ -50,10 +55,10 @@ public record RunViews(RunContext context, Catalog catalog) {
                             "Override Create SQL left no view named %s.".formatted(view.name()),
                             "Create the view as $this. If only the Deploy phase creates it, deploy the job first.");
                 }
-                ViewStamp.of(context.run(), digest, null).putOn(context, view.name());
+                ViewStamp.of(context.run(), digest, null, logic).putOn(context, view.name());
             });
         }
-        return new Lineage.View(view.name(), digest);
+        return new Lineage.View(view.name(), digest, Lineage.Feed.PLAIN, logic);
     }
 
     /** For a user's statement, which depends on the run's views only if it names one of them. */

@@ -6,6 +6,7 @@ import io.incremental.nifi.run.Load;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Relation;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -43,6 +44,9 @@ public record TableWrite(RunContext context, LoadLog log, String key) {
             return List.of();
         }
 
+        /** Stops the write if another has changed the table's definition since this one was planned. */
+        default void requireDefinitions(final Map<String, FeedDefinition> underLock) {}
+
         /** How the table is loaded, if this write is to leave that on record. */
         default Optional<LoadLog.Setup> setup() {
             return Optional.empty();
@@ -60,7 +64,14 @@ public record TableWrite(RunContext context, LoadLog log, String key) {
 
     /** Writes, unless this run has already committed a write under the key. */
     public List<Load> once(final Steps steps) {
-        return run(steps, () -> log.replayed(key), loads -> SequenceTable.recordIfNumbered(context, key, loads));
+        final Supplier<Optional<List<Load>>> replayed = () -> {
+            final LoadLog.Found found = log.readBack(key);
+            if (found.loads().isEmpty()) {
+                steps.requireDefinitions(found.feeds());
+            }
+            return log.replayed(found);
+        };
+        return run(steps, replayed, loads -> SequenceTable.recordIfNumbered(context, key, loads));
     }
 
     /** Writes for a deploy, which may be repeated and has no place in the sequence table. */

@@ -49,7 +49,7 @@ public final class Catalog {
     }
 
     /** Like {@link #describe}, but the columns may be left out. */
-    List<Description> lookUp(final List<Relation> names, final String stage) {
+    public List<Description> lookUp(final List<Relation> names, final String stage) {
         return lookUp(names, stage, true);
     }
 

@@ -6,6 +6,7 @@ import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
+import io.incremental.nifi.sql.Syntax;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -39,6 +40,17 @@ public final class Tables {
     /** See {@link TableDdl#widen}. */
     public void widen(final Relation table, final Column column) {
         TableDdl.of(warehouse.dialect()).widen(warehouse, table, column);
+    }
+
+    public void dropColumn(final Relation table, final Column column) {
+        warehouse.write("Drop Column", "table/drop-column", Map.of("table", table, "column", column));
+    }
+
+    public void renameColumn(final Relation table, final String column, final String name) {
+        warehouse.write(
+                "Rename Column",
+                "table/rename-column",
+                Map.of("table", table, "column", Syntax.quote(column), "name", Syntax.quote(name)));
     }
 
     /** Drops a table and the tables that serve it. One that holds rows stays, unless the user said otherwise. */

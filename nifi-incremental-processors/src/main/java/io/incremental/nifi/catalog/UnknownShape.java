@@ -15,6 +15,12 @@ public final class UnknownShape extends RuntimeException {
         this.name = name;
     }
 
+    /** A dry run renames no column, so it cannot go on to the statements that read the new name. */
+    public UnknownShape(final Relation name, final String change) {
+        super("The dry run lists no more of this processor's statements, because they need " + change + " first.");
+        this.name = name;
+    }
+
     /** The lineage for the next processor, whose default source is just as unknown. */
     public Lineage passOn(final Lineage lineage) {
         return lineage.producing(name, Lineage.Feed.PLAIN);

@@ -2,6 +2,7 @@ package io.incremental.nifi.catalog;
 
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Json;
+import io.incremental.nifi.run.Logic;
 import io.incremental.nifi.run.Run;
 import io.incremental.nifi.run.RunNumber;
 import io.incremental.nifi.run.Window;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param ticket where to ask whether the run is still open
  * @param window present on an incremental view
  * @param definition ties the query to what the warehouse made of it, where an unchanged view is kept
+ * @param logic the queries behind the view, for a load in another job
  */
 public record ViewStamp(
         String madeBy,
@@ -25,21 +27,22 @@ public record ViewStamp(
         String runId,
         @Nullable RunNumber ticket,
         @Nullable Window window,
-        @Nullable String definition) {
+        @Nullable String definition,
+        @Nullable Logic logic) {
     public static final String MAKER = "nifi-incremental";
 
-    public static ViewStamp of(final Run run, final String digest, final @Nullable Window window) {
+    public static ViewStamp of(final Run run, final String digest, final @Nullable Window window, final Logic logic) {
         return new ViewStamp(
-                MAKER, 1, digest, run.id(), run.ticket(), window == null ? null : window.unbounded(), null);
+                MAKER, 1, digest, run.id(), run.ticket(), window == null ? null : window.unbounded(), null, logic);
     }
 
     public ViewStamp defining(final String made) {
-        return new ViewStamp(madeBy, formatVersion, digest, runId, ticket, window, made);
+        return new ViewStamp(madeBy, formatVersion, digest, runId, ticket, window, made, logic);
     }
 
     /** For an object that belongs to no run, such as a dynamic table. */
     public static ViewStamp ofDefinition(final String digest) {
-        return new ViewStamp(MAKER, 1, digest, "", null, null, null);
+        return new ViewStamp(MAKER, 1, digest, "", null, null, null, null);
     }
 
     public static Optional<ViewStamp> parse(final Warehouse warehouse, final String comment) {

@@ -57,7 +57,11 @@ final class Adoption {
             continues = !feed.ledger().exists() && !loadedByOthers();
         }
         final String revision = stored.map(entry -> entry.state().revision()).orElse("");
-        return watermark.isPresent() && (stored.isPresent() || continues())
+        // Ranges of another column say nothing about this one, and stay as they are until a load has committed.
+        final boolean adopts = stored.map(entry ->
+                        entry.state().watermark().name().equals(feed.watermark().name()))
+                .orElseGet(this::continues);
+        return watermark.isPresent() && adopts
                 ? adopt(suffix, revision, watermark.get())
                 : entry(suffix, revision, List.of(), List.of());
     }

@@ -5,32 +5,24 @@ import io.incremental.nifi.run.Parameters;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Bounds;
 import io.incremental.nifi.sql.Column;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 
 /** The job parameters that say which rows to load. Their names match whatever their case and separators. */
 public record RangeParameters(Parameters parameters) {
     private static final String FULL_RELOAD = "fullreload";
-    private static final Set<String> YES = Set.of("true", "yes", "y", "on", "1");
-    private static final Set<String> NO = Set.of("false", "no", "n", "off", "0");
 
     public boolean fullReload() {
-        final String typed = get(FULL_RELOAD).orElse("false");
-        final String word = typed.toLowerCase(Locale.ROOT);
-        if (!YES.contains(word) && !NO.contains(word)) {
-            throw Failure.invalidParameter(
-                    "The parameter %s is %s.".formatted(FULL_RELOAD, Failure.excerpt(typed)), "Write true or false.");
-        }
-        if (YES.contains(word) && namesReloadRange()) {
+        final boolean full = parameters.flag(FULL_RELOAD);
+        if (full && namesReloadRange()) {
             throw Failure.invalidParameter(
                     "The job asks both for a full reload and for a range.", "Remove one of the two.");
         }
-        return YES.contains(word);
+        return full;
     }
 
     public boolean namesReloadRange() {
-        return get("reloadfrom").isPresent() || get("reloadto").isPresent();
+        return parameters.loosely("reloadfrom").isPresent()
+                || parameters.loosely("reloadto").isPresent();
     }
 
     /** What is to be loaded again, if anything. */
@@ -47,10 +39,12 @@ public record RangeParameters(Parameters parameters) {
 
     private Optional<Window.Range> range(
             final String fromName, final String toName, final Column watermark, final String zone) {
-        final String from = get(fromName)
+        final String from = parameters
+                .loosely(fromName)
                 .map(typed -> Bounds.parse(fromName, typed, watermark, zone))
                 .orElse(null);
-        final String to = get(toName)
+        final String to = parameters
+                .loosely(toName)
                 .map(typed -> Bounds.parse(toName, typed, watermark, zone))
                 .orElse(null);
         if (from != null && to != null && (from.equals(to) || Bounds.isAfter(watermark, from, to))) {
@@ -59,12 +53,5 @@ public record RangeParameters(Parameters parameters) {
                     "Make %s later than %s. A row at %s is not loaded.".formatted(toName, fromName, toName));
         }
         return from == null && to == null ? Optional.empty() : Optional.of(new Window.Range(from, to));
-    }
-
-    private Optional<String> get(final String name) {
-        return parameters.asMap().keySet().stream()
-                .filter(given -> given.replaceAll("[\\s._-]", "").equalsIgnoreCase(name))
-                .flatMap(given -> parameters.get(given).stream())
-                .findFirst();
     }
 }

@@ -27,6 +27,13 @@ import java.util.function.Predicate;
  * changed is computed again from there. So a late version gives what a clean rebuild gives, even between equal ones.
  */
 public final class History implements BookkeepingTable {
+    /** The keys whose history is computed again. */
+    enum Keys {
+        CHANGED,
+        READ,
+        ALL
+    }
+
     private final RunContext context;
     private final Description table;
     private final Description versionTable;
@@ -51,7 +58,7 @@ public final class History implements BookkeepingTable {
                 .column(context.syntax())
                 .renamed(context.syntax().fold("INCR_IS_DELETED"));
         final boolean kept = versionTable.exists()
-                && SystemColumn.START_TIME.in(table.columns()).isPresent();
+                && SystemColumn.IS_CURRENT.in(table.columns()).isPresent();
         if (table.exists() && !kept && new Tables(context).hasRows(table.name())) {
             throw Failure.invalidSetting(
                     "%s holds rows whose versions are not in %s, so their history cannot be continued."
@@ -85,7 +92,7 @@ public final class History implements BookkeepingTable {
     }
 
     /** The second step: the difference between the history that those versions give and the one that is held. */
-    ChangeSet rows(final Optional<Column> flag, final boolean numbered, final boolean everyKey) {
+    ChangeSet rows(final Optional<Column> flag, final boolean numbered, final Keys keys) {
         final Dialect dialect = context.dialect();
         final Columns key = query.key();
         final Columns flags = key.with(flag.stream().toList());
@@ -93,8 +100,8 @@ public final class History implements BookkeepingTable {
         final Columns columns = query.columns().plus(history).plus(flags);
         final Columns identity = query.versions().columns().without(key).plus(flags);
         final Map<String, Object> model = new HashMap<>();
-        model.put("changes", scratch("CHANGES"));
-        model.put("everyKey", everyKey);
+        model.put("changes", keys == Keys.ALL ? versionTable.name() : scratch("CHANGES"));
+        model.put("everyKey", keys != Keys.CHANGED);
         model.put("table", table.name());
         model.put("versionTable", versionTable.name());
         model.put("key", key);

@@ -36,6 +36,15 @@ public final class LoadPlan {
 
     public LoadPlan(
             final RunContext context, final LoadRequest request, final LoadTables tables, final SourceRows rows) {
+        this(context, request, tables, rows, false);
+    }
+
+    LoadPlan(
+            final RunContext context,
+            final LoadRequest request,
+            final LoadTables tables,
+            final SourceRows rows,
+            final boolean wholeHistory) {
         this.rows = rows;
         this.context = context;
         this.request = request;
@@ -66,7 +75,7 @@ public final class LoadPlan {
                 && tables.table().exists()
                 && new Constraints(context, request.table()).isReferenced();
         if (request.rules().history()) {
-            planHistory();
+            planHistory(wholeHistory);
         } else if (roles.key().isEmpty()) {
             changeSets.add(roles.flag()
                     .map(flag -> changeSet(
@@ -257,7 +266,7 @@ public final class LoadPlan {
         changeSets.add(changeSet(merge.classify(), merge.columns()).with(merge.mask()));
     }
 
-    private void planHistory() {
+    private void planHistory(final boolean whole) {
         // Past rows may differ only in a column that the source has since lost.
         final Columns lost = tables.table()
                 .columns()
@@ -280,7 +289,8 @@ public final class LoadPlan {
                 roles.operations().isPresent());
         bookkeeping.add(history);
         changeSets.add(history.versions(batch));
-        changeSets.add(history.rows(roles.flag(), roles.numbered(), reload().isPresent()));
+        final History.Keys keys = reload().isPresent() ? History.Keys.READ : History.Keys.CHANGED;
+        changeSets.add(history.rows(roles.flag(), roles.numbered(), whole ? History.Keys.ALL : keys));
     }
 
     private Columns content() {

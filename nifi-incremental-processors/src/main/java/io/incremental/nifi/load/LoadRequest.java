@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param key tells this load from the run's other loads of the table, and is the same on a replay
  * @param window the incremental view's window, if the source's rows came through one
  * @param views the views that must still be this run's once the source has been read
+ * @param defined present if the table is to remember the load's definition
  */
 public record LoadRequest(
         Relation table,
@@ -25,7 +26,8 @@ public record LoadRequest(
         Lineage.Feed feed,
         @Nullable Window window,
         List<Lineage.View> views,
-        LoadHooks hooks) {
+        LoadHooks hooks,
+        Optional<Feed> defined) {
     boolean hasHooks() {
         return !hooks.equals(LoadHooks.NONE);
     }
@@ -43,6 +45,6 @@ public record LoadRequest(
     LoadRequest orWindowOf(final Description view) {
         final Window found =
                 window == null ? view.stamp().map(ViewStamp::window).orElse(null) : window;
-        return new LoadRequest(table, source, rules, key, feed, found, views, hooks);
+        return new LoadRequest(table, source, rules, key, feed, found, views, hooks, defined);
     }
 }

@@ -67,6 +67,10 @@ public record LoadTables(
         return new Departures(warehouse, table, ranges, loaded);
     }
 
+    LoadTables withHistory(final Description rows, final Description kept) {
+        return new LoadTables(source, rows, tombstones, kept, batches, key, log, ranges, loaded, delivered);
+    }
+
     /** For a source that the load itself will create. */
     LoadTables withSource(final Relation name, final Columns columns) {
         final Description planned = new Description(name, Description.State.PLANNED, columns, Optional.empty());

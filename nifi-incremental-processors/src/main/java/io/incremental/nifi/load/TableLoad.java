@@ -1,5 +1,6 @@
 package io.incremental.nifi.load;
 
+import io.incremental.nifi.bookkeeping.FeedDefinition;
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.bookkeeping.SequenceTable;
 import io.incremental.nifi.bookkeeping.TableWrite;
@@ -14,6 +15,7 @@ import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.Past;
+import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Bounds;
 import io.incremental.nifi.sql.Column;
@@ -39,6 +41,8 @@ public final class TableLoad implements TableWrite.Steps {
     private final Optional<Intake> intake;
     private final Recall recall;
     private final Respelling respelling;
+    private final Optional<Redefinition> definition;
+    private final Optional<Reordering> reordering;
 
     /** With a supply, the request's source must be the table's {@link #stage}, which this load creates and fills. */
     public TableLoad(
@@ -68,9 +72,20 @@ public final class TableLoad implements TableWrite.Steps {
             final @Nullable Supply supply) {
         this.context = context;
         this.log = new LoadLog(context, given.table());
-        this.tables = supply == null ? found : found.withSource(given.source(), supply.columns());
-        this.request = given.orWindowOf(tables.source());
-        this.plan = new LoadPlan(context, request, tables, rows);
+        final LoadTables described = supply == null ? found : found.withSource(given.source(), supply.columns());
+        this.request = given.orWindowOf(described.source());
+        final Roles roles = new Roles(request, described.source().sourceColumns("Source"), described.table());
+        this.definition = request.defined().map(feed -> new Redefinition(context, request, described, feed, roles));
+        this.reordering = definition
+                .filter(change -> change.reordersHistory() && context.run().phase() == Phase.RUN)
+                .map(change -> new Reordering(context, described, change.before(), roles.key(), roles.versions()));
+        this.tables = reordering.map(Reordering::planned).orElse(described);
+        this.plan = new LoadPlan(
+                context,
+                request,
+                tables,
+                rows,
+                definition.filter(Redefinition::recomputesHistory).isPresent());
         this.counts = plan.counts();
         this.checks = new LoadChecks(context, catalog, request, plan);
         checks.requireOwnWindow(false);
@@ -135,6 +150,7 @@ public final class TableLoad implements TableWrite.Steps {
     @Override
     public List<Load> withTables(final Supplier<List<Load>> work) {
         final Supplier<List<Load>> defined = () -> {
+            reordering.ifPresent(Reordering::dropTimes);
             plan.defineTables();
             recall.defineTables();
             return work.get();
@@ -181,18 +197,39 @@ public final class TableLoad implements TableWrite.Steps {
     /** Most runs find nothing new. One query shows that, and saves the scratch table, the lock and the transaction. */
     @Override
     public Optional<List<Load>> withoutLock() {
-        return intake.isPresent() ? log.replayed(key()) : context.onWritten(this::ifIdle, Optional::empty);
+        return intake.isPresent() ? replayed() : context.onWritten(this::ifIdle, Optional::empty);
+    }
+
+    @Override
+    public void requireDefinitions(final Map<String, FeedDefinition> underLock) {
+        definition.ifPresent(change -> change.requireCurrent(underLock));
+    }
+
+    /** The feed has read the log already, but not for a slice's key. */
+    private Optional<List<Load>> replayed() {
+        return log.replayed(request.defined()
+                .filter(feed -> key().equals(request.key()))
+                .map(Feed::found)
+                .orElseGet(() -> log.readBack(key())));
+    }
+
+    private boolean isDefined() {
+        return definition.map(Redefinition::isIdle).orElse(true);
     }
 
     private Optional<List<Load>> ifIdle() {
-        if (!tables.table().exists() || request.hasHooks() || plan.reload().isPresent() || !recall.isIdle()) {
+        if (!tables.table().exists()
+                || request.hasHooks()
+                || plan.reload().isPresent()
+                || !recall.isIdle()
+                || !isDefined()) {
             return Optional.empty();
         }
         // What a bookkeeping table remembers no longer counts once the table has been emptied.
         if (!plan.before().isEmpty() && !new Tables(context).hasRows(request.table())) {
             return Optional.empty();
         }
-        return log.replayed(key()).or(() -> {
+        return replayed().or(() -> {
             final Tally tally = counts.tally(plan.changeSets().getFirst(), false);
             if (leavesATrace(tally)) {
                 return Optional.empty();
@@ -223,10 +260,13 @@ public final class TableLoad implements TableWrite.Steps {
         }
         context.onWritten(respelling::carryOut);
         plan.before().forEach(executor::write);
+        reordering.ifPresent(Reordering::carryOut);
         final ChangeSet first = plan.changeSets().getFirst();
         executor.write(first.classify());
         checks.requireUniqueKey(first);
-        recall.review(first);
+        if (!definition.map(change -> change.review(plan, first)).orElse(false)) {
+            recall.review(first);
+        }
         final Tally read = counts.tally(first, true);
         checks.require(read);
         if (!read.changesNothing()) {
@@ -253,7 +293,9 @@ public final class TableLoad implements TableWrite.Steps {
         final List<Load> loads = counts.loads(read.plus(added), written.plus(added), removed);
         request.hooks().after(loads);
         recall.store();
+        definition.ifPresent(change -> change.store(log, columns()));
         final boolean logged = !read.counted()
+                || !written.changesNothing()
                 || leavesATrace(read)
                 || request.hasHooks()
                 || intake.isPresent()

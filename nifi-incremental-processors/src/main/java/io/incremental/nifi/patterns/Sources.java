@@ -5,10 +5,12 @@ import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
+import io.incremental.nifi.run.Logic;
 import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.SystemColumn;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 public final class Sources {
@@ -61,6 +63,16 @@ public final class Sources {
                         ? feed(warehouse, lineage, source).originsOf(source)
                         : List.of(),
                 true);
+    }
+
+    /** The queries behind a source. If this run did not define it, its stamp may tell them. */
+    public static Logic logic(final Lineage lineage, final Description source) {
+        return lineage.views().stream()
+                .filter(view -> view.name().equals(source.name()))
+                .map(Lineage.View::logic)
+                .findFirst()
+                .or(() -> source.stamp().map(stamp -> Objects.requireNonNullElse(stamp.logic(), Logic.UNKNOWN)))
+                .orElseGet(() -> Logic.startingAt(source.name()));
     }
 
     /** Rows of some branches must say so, or they would be taken to speak for all. */

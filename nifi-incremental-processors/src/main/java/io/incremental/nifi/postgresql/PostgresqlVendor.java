@@ -70,7 +70,11 @@ public final class PostgresqlVendor implements Vendor {
                 .map(row -> row.text(0))
                 .toList();
         return Optional.of(new SourceTable(
-                table, label, rows.stream().map(PostgresqlVendor::column).toList(), key));
+                table,
+                label,
+                rows.stream().map(PostgresqlVendor::column).toList(),
+                key,
+                rows.stream().collect(Collectors.toMap(row -> row.text(0), row -> row.text(5)))));
     }
 
     @Override

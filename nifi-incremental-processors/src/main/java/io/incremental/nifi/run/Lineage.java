@@ -76,13 +76,10 @@ public record Lineage(
         }
     }
 
-    public record View(Relation name, String digest, Feed feed) {
+    public record View(Relation name, String digest, Feed feed, Logic logic) {
         public View {
             Objects.requireNonNull(feed);
-        }
-
-        public View(final Relation name, final String digest) {
-            this(name, digest, Feed.PLAIN);
+            logic = Objects.requireNonNullElse(logic, Logic.UNKNOWN);
         }
     }
 
@@ -104,7 +101,7 @@ public record Lineage(
     }
 
     public Lineage producing(final View view, final Feed origin) {
-        return producing(view.name(), origin).with(new View(view.name(), view.digest(), origin));
+        return producing(view.name(), origin).with(new View(view.name(), view.digest(), origin, view.logic()));
     }
 
     public Lineage with(final Window window) {

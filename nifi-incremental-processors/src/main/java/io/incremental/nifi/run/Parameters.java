@@ -2,9 +2,11 @@ package io.incremental.nifi.run;
 
 import io.incremental.nifi.error.Failure;
 import java.util.Collections;
+import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** A job's parameters. Names match whatever their case. */
@@ -13,6 +15,8 @@ public final class Parameters {
     public static final int MAX_LENGTH = 32_000;
 
     private static final int MAX_NAME_LENGTH = 200;
+    private static final Set<String> YES = Set.of("true", "yes", "y", "on", "1");
+    private static final Set<String> NO = Set.of("false", "no", "n", "off", "0");
 
     private final NavigableMap<String, String> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
@@ -43,6 +47,25 @@ public final class Parameters {
     /** The value without surrounding spaces, unless it is missing or blank. */
     public Optional<String> get(final String name) {
         return Optional.ofNullable(values.get(name)).map(String::strip).filter(value -> !value.isEmpty());
+    }
+
+    /** One of the bundle's own parameters, whose name also matches with separators, as full_reload does. */
+    public Optional<String> loosely(final String name) {
+        return values.keySet().stream()
+                .filter(given -> given.replaceAll("[\\s._-]", "").equalsIgnoreCase(name))
+                .flatMap(given -> get(given).stream())
+                .findFirst();
+    }
+
+    /** Such a parameter that says yes or no. By default it says no. */
+    public boolean flag(final String name) {
+        final String typed = loosely(name).orElse("false");
+        final String word = typed.toLowerCase(Locale.ROOT);
+        if (!YES.contains(word) && !NO.contains(word)) {
+            throw Failure.invalidParameter(
+                    "The parameter %s is %s.".formatted(name, Failure.excerpt(typed)), "Write true or false.");
+        }
+        return YES.contains(word);
     }
 
     public BranchSelection selection() {

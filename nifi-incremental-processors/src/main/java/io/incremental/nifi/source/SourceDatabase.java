@@ -22,6 +22,7 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -88,7 +89,7 @@ public final class SourceDatabase implements AutoCloseable {
                 key.addAll(primaryKey(parts));
                 return columns.size();
             });
-            return new SourceTable(sql, label, columns, key);
+            return new SourceTable(sql, label, columns, key, Map.of());
         });
     }
 

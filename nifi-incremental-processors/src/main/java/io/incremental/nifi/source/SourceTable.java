@@ -6,6 +6,7 @@ import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.Syntax;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -14,8 +15,10 @@ import java.util.stream.Stream;
  * @param sql its quoted name
  * @param label its name for people, which is also its name in the audit table
  * @param primaryKey the names of the columns that the source keeps unique; none if it does not
+ * @param columnIds what the catalog knows each column by, apart from its name; none if it has no such ids
  */
-public record SourceTable(String sql, String label, List<SourceColumn> columns, List<String> primaryKey) {
+public record SourceTable(
+        String sql, String label, List<SourceColumn> columns, List<String> primaryKey, Map<String, String> columnIds) {
 
     /** The exact name comes first, then an unquoted one in lower case, then the only one that differs in case. */
     public SourceColumn require(final Identifier identifier, final String property) {

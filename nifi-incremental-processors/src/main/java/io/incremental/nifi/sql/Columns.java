@@ -27,6 +27,10 @@ public record Columns(Syntax syntax, List<Column> list) {
                 .findFirst();
     }
 
+    public List<String> names() {
+        return list.stream().map(Column::name).toList();
+    }
+
     public boolean has(final Column column) {
         return named(column.name()).isPresent();
     }

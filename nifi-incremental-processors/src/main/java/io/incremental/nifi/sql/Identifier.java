@@ -29,12 +29,12 @@ public record Identifier(String text, boolean quoted) {
         return new Identifier(name, true);
     }
 
-    static List<String> splitList(final String typed) {
+    public static List<String> splitList(final String typed) {
         return split(typed, ",;\n").stream().filter(item -> !item.isBlank()).toList();
     }
 
     /** Splits at the separators that stand outside double quotes. */
-    static List<String> split(final String typed, final String separators) {
+    public static List<String> split(final String typed, final String separators) {
         final List<String> items = new ArrayList<>();
         boolean inQuotes = false;
         int start = 0;

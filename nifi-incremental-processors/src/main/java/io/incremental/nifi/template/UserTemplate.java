@@ -3,16 +3,19 @@ package io.incremental.nifi.template;
 import io.incremental.nifi.dialect.Dialects;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Syntax;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.velocity.Template;
 import org.apache.velocity.exception.MacroOverflowException;
 import org.apache.velocity.exception.VelocityException;
@@ -26,6 +29,9 @@ public final class UserTemplate {
             Set.of("SELECT", "WITH", "VALUES", "FROM", "TABLE", "PIVOT", "UNPIVOT");
     private static final String CHECK_SYNTAX =
             "Check the directives and variables there. To keep text as SQL, put it between #[[ and ]]#.";
+
+    private static final Pattern WORD = Pattern.compile("(?s)(--[^\\n]*+|##[^\\n]*+|/\\*.*?\\*/|#\\*.*?\\*#)"
+            + "|('[^']*+'|\"[^\"]*+\"|\\$\\$.*?\\$\\$)|(?U:\\w++|\\S)");
 
     private final String property;
     private final String text;
@@ -56,6 +62,16 @@ public final class UserTemplate {
             }
         }
         throw failures.getFirst();
+    }
+
+    /** The same for two templates that differ only in layout, comments, or the case of words outside quotes. */
+    public String digest() {
+        final String words = WORD.matcher(text)
+                .results()
+                .filter(word -> word.group(1) == null)
+                .map(word -> word.group(2) == null ? word.group().toLowerCase(Locale.ROOT) : word.group())
+                .collect(Collectors.joining(" "));
+        return Digest.of(words.replaceFirst(" ;\\z", ""));
     }
 
     /** The statements of every phase, in order, with distinct names. */

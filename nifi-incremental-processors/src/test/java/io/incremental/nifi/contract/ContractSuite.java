@@ -56,6 +56,15 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    @Tag(SQL_ONLY)
+    class Changes extends ChangeContract {
+        @Override
+        protected TestWarehouse open() {
+            return ContractSuite.this.open();
+        }
+    }
+
+    @Nested
     class Recovery extends RecoveryContract {
         @Override
         protected TestWarehouse open() {

@@ -115,8 +115,8 @@ class RolesTest {
     }
 
     private static Roles roles(LoadRules rules, Window window, Columns source, Columns table) {
-        LoadRequest request =
-                new LoadRequest(TABLE, SOURCE, rules, "", Lineage.Feed.PLAIN, window, List.of(), LoadHooks.NONE);
+        LoadRequest request = new LoadRequest(
+                TABLE, SOURCE, rules, "", Lineage.Feed.PLAIN, window, List.of(), LoadHooks.NONE, Optional.empty());
         Description.State state = table.isEmpty() ? Description.State.MISSING : Description.State.TABLE;
         return new Roles(request, source, new Description(TABLE, state, table, Optional.empty()));
     }

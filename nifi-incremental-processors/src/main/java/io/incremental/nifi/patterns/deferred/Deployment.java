@@ -17,6 +17,7 @@ import io.incremental.nifi.plan.Journal;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.run.Load;
+import io.incremental.nifi.run.Logic;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.schedule.ScheduledTask;
 import io.incremental.nifi.sql.Column;
@@ -194,7 +195,7 @@ final class Deployment implements ScheduledTask.Deployable {
         final String query = HybridView.query(target, tables, stream);
         final RunViews views = new RunViews(context, target.catalog());
         final Map<String, String> names = Map.of("Create View", "Create Hybrid View");
-        context.executor().renaming(names, () -> views.replace(existing, query, digest(), null));
+        context.executor().renaming(names, () -> views.replace(existing, query, digest(), null, Logic.UNKNOWN));
     }
 
     /** Whether keys of the table left the source before its standard stream began. Fails if most of them did. */

@@ -131,7 +131,8 @@ record Target(
 
     private LoadRequest request(final String name, final LoadHooks hooks) {
         final String key = context.workKey(source.toString(), table.toString(), name);
-        return new LoadRequest(table, source, spec.rules(), key, Lineage.Feed.PLAIN, null, List.of(), hooks);
+        return new LoadRequest(
+                table, source, spec.rules(), key, Lineage.Feed.PLAIN, null, List.of(), hooks, Optional.empty());
     }
 
     private SourceRows changed(final LoadTables tables, final String changes, final String rows) {

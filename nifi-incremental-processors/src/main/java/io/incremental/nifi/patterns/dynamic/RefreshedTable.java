@@ -131,7 +131,7 @@ final class RefreshedTable implements DeclaredTable {
         }
         // In place, so that the table keeps its grants, its indexes and the views that read it.
         for (final Column column : held.without(wanted).list()) {
-            context.write("Drop Column", "refresh/drop-column", Map.of("table", table, "column", column));
+            new Tables(context).dropColumn(table, column);
         }
         for (final Column column : wanted.list()) {
             if (!held.has(column)) {

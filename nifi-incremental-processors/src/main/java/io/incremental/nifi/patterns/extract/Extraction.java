@@ -1,10 +1,14 @@
 package io.incremental.nifi.patterns.extract;
 
 import io.incremental.nifi.bookkeeping.TableSql;
+import io.incremental.nifi.bulk.BulkPath;
+import io.incremental.nifi.bulk.ColumnNames;
 import io.incremental.nifi.catalog.Catalog;
+import io.incremental.nifi.catalog.ColumnIds;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.load.DriftPolicy;
+import io.incremental.nifi.load.Feed;
 import io.incremental.nifi.load.InferredKey;
 import io.incremental.nifi.load.LoadHooks;
 import io.incremental.nifi.load.LoadRequest;
@@ -42,21 +46,29 @@ final class Extraction implements LoadHooks {
     private final Optional<SourceWindow> window;
     private final LoadTables tables;
     private final boolean keyInDoubt;
+    private final String loadKey;
+    private final Optional<Feed> feed;
 
     Extraction(
             final RunContext context,
             final ExtractSpec spec,
             final SourceDatabase source,
-            final LoadTables tables,
+            final LoadTables found,
             final AuditTable audit) {
 
         this.context = context;
         this.spec = spec;
-        this.table = tables.table().name();
+        this.table = found.table().name();
         this.audit = audit;
-        this.tables = tables;
+
         this.database = source.address();
         final SourceTable origin = source.describe(spec.source());
+        this.loadKey = context.workKey(database, origin.sql(), table.toString());
+        final Optional<Feed> before = feed(origin, found);
+        final boolean renamed = before.filter(stored -> stored.follow(context, found, spec.rules()))
+                .isPresent();
+        this.tables = renamed ? LoadTables.describe(context, new Catalog(context, Lineage.NONE), table, table) : found;
+        this.feed = renamed ? feed(origin, tables) : before;
         final List<SourceColumn> keyColumns = keyColumns(origin);
         final Optional<SourceWatermark> watermark = Optional.ofNullable(spec.keysOnly() ? null : spec.watermark())
                 .map(name -> new SourceWatermark(
@@ -105,10 +117,10 @@ final class Extraction implements LoadHooks {
                     "Set Business Key.");
         }
         final Relation stage = TableLoad.stage(context, table);
-        final String loadKey = context.workKey(database, selection.table().sql(), table.toString());
+
         final Window bounds = window.map(rows -> rows.over(stage)).orElse(null);
         final LoadRequest request =
-                new LoadRequest(table, stage, rules, loadKey, Lineage.Feed.PLAIN, bounds, List.of(), this);
+                new LoadRequest(table, stage, rules, loadKey, Lineage.Feed.PLAIN, bounds, List.of(), this, feed);
         final TableLoad load =
                 new TableLoad(context, catalog, request, tables, window.isPresent() ? window.get() : selection);
         if (load.plan().numbered()
@@ -135,6 +147,20 @@ final class Extraction implements LoadHooks {
         audit.record(window.flatMap(SourceWindow::start), window.flatMap(SourceWindow::upperBound), Load.total(loads));
     }
 
+    /** A list of keys is replaced by every run, so it needs no definition. */
+    private Optional<Feed> feed(final SourceTable origin, final LoadTables described) {
+        if (spec.keysOnly()) {
+            return Optional.empty();
+        }
+        final List<String> names =
+                chosen(origin).stream().map(SourceColumn::name).toList();
+        final List<String> inTable =
+                ColumnNames.match(names, described.table().columns(), BulkPath.of(context.dialect()), origin.label());
+        final ColumnIds source =
+                ColumnIds.of(inTable, name -> origin.columnIds().getOrDefault(names.get(inTable.indexOf(name)), ""));
+        return Optional.of(Feed.outside(context, described, loadKey, Digest.of(database, origin.sql()), source));
+    }
+
     private List<SourceColumn> keyColumns(final SourceTable origin) {
         if (spec.rules().key().isEmpty()) {
             return primaryKey(origin);
@@ -159,7 +185,7 @@ final class Extraction implements LoadHooks {
                                 Digest.of(database, origin.sql()),
                                 () -> asked || chosen(origin).containsAll(declared) ? origin.primaryKey() : List.of())
                         .stream()
-                        .map(name -> origin.require(Identifier.exact(name), "The table's key"))
+                        .map(name -> origin.require(new Identifier(name, false), "The table's key"))
                         .toList();
         if (key.isEmpty() && asked) {
             context.inform("%s has no primary key, so its rows are appended.".formatted(origin.label()));

@@ -2,17 +2,23 @@ package io.incremental.nifi.patterns.incremental;
 
 import io.incremental.nifi.bookkeeping.RunViews;
 import io.incremental.nifi.catalog.Catalog;
+import io.incremental.nifi.catalog.ColumnIds;
 import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.load.Renames;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.patterns.Sources;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Lineage;
+import io.incremental.nifi.run.Logic;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.Window;
+import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
@@ -34,14 +40,16 @@ public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planne
 
         final Lineage.Feed feed = Sources.feed(context, lineage, source);
         Sources.requireLabelled(before.source(), feed);
+        if (followsRenamedWatermark(context, before, feed)) {
+            return carryOut(context, lineage);
+        }
         final WindowTables found = new Relabelling(context, lineage, spec, before).carryOut(view, feed)
                 ? WindowTables.describe(context, catalog, source, table, view)
                 : before;
 
         final WindowQuery.Planned planned = new WindowQuery(context, spec, found, feed).plan();
         final Window window = planned.window();
-        // TableWatermarks stay out of the digest: a view with another run's watermarks still holds every row that the
-        // table needs.
+        // Watermarks stay out of the digest: a view with another run's still holds every row that the table needs.
         final String digest = Digest.of(
                 source.toString(),
                 context.run().phase().label(),
@@ -49,11 +57,38 @@ public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planne
                 String.valueOf(window.reload()),
                 String.valueOf(spec.watermark()) + rereads(context, window));
         final Lineage next = lineage.producing(
-                        views.replace(found.view(), planned.select(), digest, window), feed.throughWindow(source))
+                        views.replace(
+                                found.view(),
+                                planned.select(),
+                                digest,
+                                window,
+                                Logic.of(view, Optional.empty(), List.of(Sources.logic(lineage, found.source())))),
+                        feed.throughWindow(source))
                 .with(window);
         final Lineage.Planned unmade =
                 new Lineage.Planned(view, found.source().columns().list());
         return Result.of(context, context.onWritten(() -> next, () -> next.with(unmade)));
+    }
+
+    private boolean followsRenamedWatermark(
+            final RunContext context, final WindowTables found, final Lineage.Feed feed) {
+        final WatermarkSpec watermark = spec.watermark();
+        if (watermark == null
+                || watermark.persistentColumn() != null
+                || !found.table().exists()
+                || !found.log().exists()) {
+            return false;
+        }
+        final Columns source = found.source().sourceColumns("Source");
+        final Column column = source.require(
+                watermark.column(), "Watermark Column", found.source().name());
+        if (found.table().columns().has(column)) {
+            return false;
+        }
+        final List<ColumnIds> origins =
+                ColumnIds.read(context, feed.originsOf(found.source().name()));
+        return Renames.followWatermark(
+                context, found.table(), ColumnIds.through(source.names(), origins), column.name());
     }
 
     /**

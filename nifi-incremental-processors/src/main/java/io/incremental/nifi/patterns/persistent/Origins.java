@@ -2,17 +2,21 @@ package io.incremental.nifi.patterns.persistent;
 
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.catalog.Catalog;
+import io.incremental.nifi.catalog.ColumnIds;
 import io.incremental.nifi.catalog.Constraints;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.Branches;
+import io.incremental.nifi.load.Feed;
 import io.incremental.nifi.load.InferredKey;
 import io.incremental.nifi.load.LoadRules;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
+import io.incremental.nifi.run.Logic;
 import io.incremental.nifi.run.RunNumber;
+import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Digest;
@@ -27,9 +31,29 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What the tables behind a load's source say about its rows. */
 record Origins(RunContext context, Catalog catalog, LoadTables tables, Lineage.Feed feed) {
+
+    /** The load's feed. A column has the identity of its namesakes in the origins, through any views between. */
+    Feed defined(final String key, final Logic logic, final @Nullable Window window) {
+        final List<ColumnIds> ids = ColumnIds.read(
+                context,
+                Stream.concat(names().stream(), Stream.of(tables.table().name()))
+                        .toList());
+        final String watermark = window == null ? null : window.strategy().sourceWatermark();
+        final ColumnIds source = ColumnIds.through(source().names(), ids.subList(0, names().size()))
+                .renamed(name -> window != null && name.equals(watermark) ? String.valueOf(window.watermark()) : name);
+        return Feed.read(
+                context,
+                tables,
+                key,
+                String.join(".", tables.source().name().identity()),
+                logic,
+                source,
+                ids.getLast());
+    }
 
     /** The rules, with the origins' primary key if they have none. */
     LoadRules keyed(final LoadRules rules, final InferredKey.Use use) {

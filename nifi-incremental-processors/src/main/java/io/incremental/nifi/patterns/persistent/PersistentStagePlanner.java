@@ -3,6 +3,7 @@ package io.incremental.nifi.patterns.persistent;
 import io.incremental.nifi.bookkeeping.Bookkeeping;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.load.Feed;
 import io.incremental.nifi.load.LoadHooks;
 import io.incremental.nifi.load.LoadRequest;
 import io.incremental.nifi.load.LoadRules;
@@ -50,10 +51,14 @@ public record PersistentStagePlanner(PersistentStageSpec spec) implements Planne
         final Catalog catalog = new Catalog(context, lineage);
         final LoadTables tables = LoadTables.describe(context, catalog, source, table);
         final Origins origins = new Origins(context, catalog, tables, feed);
+        final Feed defined = origins.defined(key, Sources.logic(lineage, tables.source()), window);
+        if (defined.follow(context, tables, spec.rules())) {
+            return carryOut(context, lineage);
+        }
         final LoadRules rules = origins.keyed(spec.rules(), spec.primaryKey());
         final TableLoad load = new TableLoad(
                 context,
-                new LoadRequest(table, source, rules, key, feed, window, lineage.views(), hooks),
+                new LoadRequest(table, source, rules, key, feed, window, lineage.views(), hooks, Optional.of(defined)),
                 tables,
                 catalog,
                 SourceRows.of(source));

@@ -13,6 +13,7 @@ import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.files.Content;
 import io.incremental.nifi.files.Formats;
 import io.incremental.nifi.files.Records;
+import io.incremental.nifi.load.Feed;
 import io.incremental.nifi.load.LoadHooks;
 import io.incremental.nifi.load.LoadRequest;
 import io.incremental.nifi.load.LoadTables;
@@ -41,6 +42,7 @@ final class FileLoad {
     private final LoadTables tables;
     private final Description table;
     private final Input input;
+    private final Feed feed;
     private final Optional<FileLog.File> file;
     private final FileLog files;
     private final ChosenTypes types;
@@ -62,7 +64,9 @@ final class FileLoad {
             final Catalog catalog,
             final RecordsSpec spec,
             final LoadTables tables,
-            final Input input) {
+            final Input input,
+            final Feed feed) {
+        this.feed = feed;
         this.context = context;
         this.catalog = catalog;
         this.spec = spec;
@@ -126,6 +130,7 @@ final class FileLoad {
     }
 
     private Result load(final RecordRows rows, final Hooks hooks, final Lineage next) {
+
         final LoadRequest request = new LoadRequest(
                 table.name(),
                 TableLoad.stage(context, table.name()),
@@ -134,7 +139,8 @@ final class FileLoad {
                 Lineage.Feed.PLAIN,
                 null,
                 List.of(),
-                hooks);
+                hooks,
+                Optional.of(feed));
         // Another load may have changed the table meanwhile. That matters only if this one changes columns too.
         final LoadTables now = hooks.changed.isEmpty()
                 ? tables

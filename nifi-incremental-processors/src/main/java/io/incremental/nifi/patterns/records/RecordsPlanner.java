@@ -5,8 +5,10 @@ import io.incremental.nifi.bookkeeping.ChosenTypes;
 import io.incremental.nifi.bookkeeping.FileLog;
 import io.incremental.nifi.bulk.BulkPath;
 import io.incremental.nifi.catalog.Catalog;
+import io.incremental.nifi.catalog.ColumnIds;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.load.Feed;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.TableLoad;
 import io.incremental.nifi.patterns.Planner;
@@ -16,6 +18,7 @@ import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.sql.Relation;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -39,7 +42,11 @@ public record RecordsPlanner(RecordsSpec spec, Optional<Input> input) implements
         final LoadTables tables = LoadTables.describe(context, catalog, TableLoad.stage(context, table), table);
         final Description held = tables.table();
         if (input.isPresent()) {
-            return new FileLoad(context, catalog, spec, tables, input.get()).carryOut(next);
+            // Each file may have other columns, so only a rename in the table is followed.
+            final Feed feed = Feed.outside(context, tables, spec.batchId(), "", new ColumnIds(Map.of()));
+            return feed.follow(context, tables, spec.rules())
+                    ? carryOut(context, lineage)
+                    : new FileLoad(context, catalog, spec, tables, input.get(), feed).carryOut(next);
         }
         if (held.exists()) {
             held.columns().require(spec.rules().key(), "Business Key", table);

@@ -10,6 +10,7 @@ import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.patterns.Sources;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
+import io.incremental.nifi.run.Logic;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Digest;
@@ -19,8 +20,11 @@ import io.incremental.nifi.template.UserTemplate;
 import io.incremental.nifi.template.Variables;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 public record RunViewPlanner(RunViewSpec spec) implements Planner {
     @Override
@@ -51,25 +55,24 @@ public record RunViewPlanner(RunViewSpec spec) implements Planner {
                     "Union them in a RunView before this one, or name the others in the SQL.");
         }
         if (override != null) {
-            final Description existing = catalog.lookUp(view);
             final List<UserStage> stages = stages(context, override, variables);
-            final Lineage.View made = views.replace(existing, stages);
+            final String text = stages.stream().map(UserStage::sql).collect(Collectors.joining("\n"));
+            final List<Description> found = lookUp(catalog, view, firstSource, text);
+            final Description existing = found.getFirst();
+            final Lineage.View made = views.replace(existing, stages, logic(lineage, found, override, text));
             return result(
                     context,
                     lineage,
                     made,
-                    Sources.feed(
-                            context,
-                            lineage,
-                            view,
-                            firstSource,
-                            stages.stream().map(UserStage::sql).collect(Collectors.joining("\n"))),
+                    Sources.feed(context, lineage, view, firstSource, text),
                     () -> existing.exists() ? catalog.describe(view).columns().list() : List.of());
         }
         if (query != null) {
             final String text = query.renderQuery(context.syntax(), variables);
             final String select = context.render("view/query", Map.of("query", text, "empty", deploying(context)));
-            final Lineage.View made = views.replace(catalog.lookUp(view), select, Digest.of(select), null);
+            final List<Description> found = lookUp(catalog, view, firstSource, text);
+            final Lineage.View made = views.replace(
+                    found.getFirst(), select, Digest.of(select), null, logic(lineage, found, query, text));
             return result(
                     context,
                     lineage,
@@ -88,14 +91,39 @@ public record RunViewPlanner(RunViewSpec spec) implements Planner {
         final List<Description> found = catalog.describe(sources, view);
         final BranchUnion union = new BranchUnion(context, spec, found.subList(0, sources.size()));
         final String select = union.select(deploying(context));
-        final Lineage.View made =
-                new RunViews(context, catalog).replace(found.getLast(), select, Digest.of(select), null);
+        final List<Logic> inputs = found.stream()
+                .limit(sources.size())
+                .map(source -> Sources.logic(lineage, source))
+                .toList();
+        final Lineage.View made = new RunViews(context, catalog)
+                .replace(found.getLast(), select, Digest.of(select), null, Logic.of(view, Optional.empty(), inputs));
         final List<Lineage.Feed> feeds = sources.stream()
                 .map(source -> Sources.feed(context, lineage, source))
                 .toList();
 
         return result(
                 context, lineage, made, union.feed(feeds), () -> union.columns().list());
+    }
+
+    /** The view, and then its source if the user's SQL reads that. */
+    private static List<Description> lookUp(
+            final Catalog catalog, final Relation view, final @Nullable Relation source, final String sql) {
+        return source != null && !source.equals(view) && source.isNamedIn(sql)
+                ? catalog.lookUp(List.of(view, source), "Look Up")
+                : List.of(catalog.lookUp(view));
+    }
+
+    private static Logic logic(
+            final Lineage lineage, final List<Description> found, final UserTemplate template, final String sql) {
+        final Relation view = found.getFirst().name();
+        final Stream<Logic> named = lineage.views().stream()
+                .filter(other -> !other.name().equals(view) && other.name().isNamedIn(sql))
+                .map(Lineage.View::logic);
+        final Stream<Logic> source = found.stream().skip(1).map(read -> Sources.logic(lineage, read));
+        return Logic.of(
+                view,
+                Optional.of(template.digest()),
+                Stream.concat(named, source).toList());
     }
 
     private static Result result(

@@ -1,0 +1,44 @@
+package io.incremental.nifi.bookkeeping;
+
+import io.incremental.nifi.catalog.ColumnIds;
+import io.incremental.nifi.run.Logic;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+
+/**
+ * The definition under which one job loads a table from one source. Names are those of the table's columns.
+ *
+ * @param tracked the columns that the user named in Tracked Columns; none means all
+ * @param keptUpTo for each branch, the version or watermark up to which rows keep the values of an earlier query
+ */
+public record FeedDefinition(
+        List<String> key,
+        List<String> versions,
+        List<String> watermark,
+        List<String> tracked,
+        Logic logic,
+        ColumnIds source,
+        ColumnIds table,
+        Map<String, String> keptUpTo) {
+    public FeedDefinition {
+        keptUpTo = new TreeMap<>(keptUpTo);
+    }
+
+    public FeedDefinition renamed(final UnaryOperator<String> rename) {
+        return new FeedDefinition(
+                key.stream().map(rename).toList(),
+                versions.stream().map(rename).toList(),
+                watermark.stream().map(rename).toList(),
+                tracked.stream().map(rename).toList(),
+                logic,
+                source.renamed(rename),
+                table.renamed(rename),
+                keptUpTo);
+    }
+
+    public FeedDefinition with(final ColumnIds tableColumns, final Map<String, String> kept) {
+        return new FeedDefinition(key, versions, watermark, tracked, logic, source, tableColumns, kept);
+    }
+}

@@ -1,0 +1,90 @@
+package io.incremental.nifi.load;
+
+import io.incremental.nifi.bookkeeping.FeedDefinition;
+import io.incremental.nifi.bookkeeping.LoadLog;
+import io.incremental.nifi.catalog.ColumnIds;
+import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.plan.RunContext;
+import io.incremental.nifi.run.Logic;
+import io.incremental.nifi.sql.Digest;
+import io.incremental.nifi.sql.Relation;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One job's loading of a table from one source, and what the table remembers of that.
+ *
+ * @param source the source's columns, under the names that they have in the table; none if they vary, as files' do
+ * @param tableIds the ids of the table's columns, where the warehouse has them
+ */
+public record Feed(String name, Logic logic, ColumnIds source, ColumnIds tableIds, LoadLog.Found found) {
+    /** Reads the table's log. The key is the load's, and the id tells its source from the job's others. */
+    public static Feed read(
+            final RunContext context,
+            final LoadTables tables,
+            final String key,
+            final String sourceId,
+            final Logic logic,
+            final ColumnIds source,
+            final ColumnIds tableIds) {
+        final LoadLog.Found found =
+                tables.log().exists() ? new LoadLog(context, tables.table().name()).read(key) : LoadLog.Found.NOTHING;
+        return new Feed(Digest.of(context.run().job(), sourceId), logic, source, tableIds, found);
+    }
+
+    /** For a source outside the warehouse, which has no queries. */
+    public static Feed outside(
+            final RunContext context,
+            final LoadTables tables,
+            final String key,
+            final String sourceId,
+            final ColumnIds source) {
+        final ColumnIds tableIds =
+                ColumnIds.read(context, List.of(tables.table().name())).getFirst();
+        return read(context, tables, key, sourceId, Logic.UNKNOWN, source, tableIds);
+    }
+
+    Optional<FeedDefinition> stored() {
+        return Optional.ofNullable(found.feeds().get(name));
+    }
+
+    /** A replay writes nothing, so whatever has changed since does not concern it. */
+    boolean isReplay() {
+        return !found.loads().isEmpty();
+    }
+
+    /**
+     * Fails if a query upstream has changed, unless the run says what to do about that. Then lets the table follow
+     * renamed columns, and says whether it did: its description and this feed must then be read again.
+     */
+    public boolean follow(final RunContext context, final LoadTables tables, final LoadRules rules) {
+        final FeedDefinition stored = stored().orElse(null);
+        if (stored == null || isReplay() || !tables.table().exists()) {
+            return false;
+        }
+        final Relation table = tables.table().name();
+        final ChangeParameters parameters = new ChangeParameters(context, table);
+        final List<String> views = logic.changedSince(stored.logic());
+        if (!views.isEmpty()
+                && !parameters.rebuilds()
+                && !parameters.newRowsOnly()
+                && new Tables(context).hasRows(table)) {
+            parameters.stop(
+                    "The query of %s has changed since %s was loaded, so old and new rows would follow different rules."
+                            .formatted(String.join(" and ", views), table),
+                    "Run the job once with a job parameter: fullreload=true rebuilds the table, and newrowsonly=true"
+                            + " keeps its rows and applies the query to new ones. Or restore the query.");
+        }
+        if (rules.drift() == DriftPolicy.FAIL
+                && stored.table().without(context.syntax(), table(tables)).isEmpty()) {
+            return false;
+        }
+        final boolean keepsRows = rules.history() || !parameters.rebuilds();
+        return new Renames(context, tables.table(), found.feeds())
+                .follow(new RenameSearch(context, tables.table(), stored, source, table(tables), keepsRows).find());
+    }
+
+    ColumnIds table(final LoadTables tables) {
+        return ColumnIds.of(tables.table().columns().names(), tableIds::id);
+    }
+}

@@ -1,0 +1,190 @@
+package io.incremental.nifi.load;
+
+import io.incremental.nifi.bookkeeping.FeedDefinition;
+import io.incremental.nifi.bookkeeping.LoadLog;
+import io.incremental.nifi.catalog.ColumnIds;
+import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.plan.Busy;
+import io.incremental.nifi.plan.RunContext;
+import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Relation;
+import io.incremental.nifi.sql.Syntax;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Compares a load with the definition that its table remembers, and stores the one that holds afterwards. */
+final class Redefinition {
+    private final RunContext context;
+    private final LoadTables tables;
+    private final Relation table;
+    private final Feed feed;
+    private final ChangeParameters parameters;
+    private final FeedDefinition now;
+    private final FeedDefinition before;
+    private final boolean history;
+    private final boolean rebuilds;
+    private Map<String, String> keptUpTo;
+
+    /** Fails, before anything is written, if the table's rows were loaded by another key, version or watermark. */
+    Redefinition(
+            final RunContext context,
+            final LoadRequest request,
+            final LoadTables tables,
+            final Feed feed,
+            final Roles roles) {
+        this.context = context;
+        this.tables = tables;
+        this.table = request.table();
+        this.feed = feed;
+        this.parameters = new ChangeParameters(context, table);
+        this.history = request.rules().history();
+        this.now = new FeedDefinition(
+                roles.key().names(),
+                roles.key().isEmpty() ? List.of() : roles.versions().names(),
+                roles.watermark().names(),
+                request.rules().tracked().isEmpty()
+                        ? List.of()
+                        : roles.tracked().names(),
+                feed.logic(),
+                feed.source(),
+                feed.table(tables),
+                Map.of());
+        this.before = feed.stored().filter(stored -> tables.table().exists()).orElse(now);
+        this.rebuilds = parameters.rebuilds();
+        this.keptUpTo = rebuilds ? Map.of() : before.keptUpTo();
+        final Optional<String> change = change(feed.found().feeds());
+        if (change.isPresent() && tables.table().exists() && !feed.isReplay() && new Tables(context).hasRows(table)) {
+            requireRebuild(change.get());
+        }
+    }
+
+    /** Whether the load has nothing to do unless rows have changed. */
+    boolean isIdle() {
+        return feed.stored().equals(Optional.of(now.with(now.table(), keptUpTo)));
+    }
+
+    /** Whether the history of every key is computed again from its versions. */
+    boolean recomputesHistory() {
+        return history && (reordersHistory() || !same(before.tracked(), now.tracked()));
+    }
+
+    /** Whether a history's versions get another key or another order. */
+    boolean reordersHistory() {
+        return history
+                && rebuilds
+                && tables.versions().exists()
+                && (!same(before.key(), now.key()) || !before.versions().equals(now.versions()));
+    }
+
+    FeedDefinition before() {
+        return before;
+    }
+
+    void requireCurrent(final Map<String, FeedDefinition> underLock) {
+        final FeedDefinition latest = underLock.getOrDefault(feed.name(), before);
+        if (!underLock.isEmpty()
+                && !underLock.equals(feed.found().feeds())
+                && (change(underLock).isPresent()
+                        || !now.logic().changedSince(latest.logic()).isEmpty()
+                        || !latest.keptUpTo().equals(before.keptUpTo()))) {
+            throw new Busy("a new look at %s, whose definition has just changed".formatted(table));
+        }
+    }
+
+    /**
+     * Keeps the rows of an earlier query as they are. Call it once the rows are classified.
+     *
+     * @return whether that settles which of the source's rows are new
+     */
+    boolean review(final LoadPlan plan, final ChangeSet changes) {
+        final OldRows old = new OldRows(context, plan, changes);
+        final List<String> views = now.logic().changedSince(before.logic());
+        final boolean accepting =
+                !views.isEmpty() && !rebuilds && tables.table().exists();
+        if (recomputesHistory()) {
+            context.inform(
+                    "The definition of %s has changed, so its whole history is computed again.".formatted(table));
+        }
+        if (!views.isEmpty()) {
+            context.inform((rebuilds
+                            ? "The query of %s has changed, and %s is rebuilt."
+                            : "The changed query of %s applies to the new rows of %s.")
+                    .formatted(String.join(" and ", views), table));
+        }
+        if (accepting) {
+            keptUpTo = old.highest();
+        }
+        if (accepting && plan.key().isEmpty() && plan.batch().watermark().isEmpty()) {
+            old.pairWithWholeSource();
+            return true;
+        }
+        if (plan.reload().isEmpty()) {
+            old.keep(keptUpTo);
+        }
+        return false;
+    }
+
+    void store(final LoadLog log, final Columns tableColumns) {
+        if (isIdle()) {
+            return;
+        }
+        final ColumnIds ids =
+                context.onWritten(() -> ColumnIds.read(context, List.of(table)).getFirst(), now::table);
+        // After a rebuild, or with another key, the other feeds' definitions no longer describe any row.
+        log.define(
+                Map.of(feed.name(), now.with(ColumnIds.of(tableColumns.names(), ids::id), keptUpTo)),
+                rebuilds
+                        || !tables.table().exists()
+                        || change(feed.found().feeds()).isPresent());
+    }
+
+    /** A key is the table's, so any feed's counts. Versions and watermarks are each feed's own. */
+    private Optional<String> change(final Map<String, FeedDefinition> feeds) {
+        final Optional<FeedDefinition> own = Optional.ofNullable(feeds.get(feed.name()));
+        return own.or(() -> feeds.values().stream()
+                        .filter(other -> !same(other.key(), now.key()))
+                        .findFirst())
+                .filter(stored -> !same(stored.key(), now.key()))
+                .map(stored -> describe("key", stored.key(), now.key()))
+                .or(() -> own.filter(stored -> !stored.watermark().isEmpty()
+                                && !now.watermark().isEmpty()
+                                && !same(stored.watermark(), now.watermark()))
+                        .map(stored -> describe("watermark column", stored.watermark(), now.watermark())))
+                .or(() -> own.filter(stored -> !canonical(stored.versions()).equals(canonical(now.versions())))
+                        .map(stored -> describe("version columns", stored.versions(), now.versions())));
+    }
+
+    private void requireRebuild(final String change) {
+        if (rebuilds) {
+            context.inform(change + " It is rebuilt.");
+            return;
+        }
+        parameters.stop(
+                change,
+                "Restore the setting, or run the job once, for all branches, with the job parameter fullreload=true. That "
+                        + (history
+                                ? "computes the history again from the kept versions and the source."
+                                : "replaces the table's rows with the source's."));
+    }
+
+    private String describe(final String what, final List<String> then, final List<String> present) {
+        return "%s was loaded with %s, and this load has %s.".formatted(table, named(what, then), named(what, present));
+    }
+
+    private static String named(final String what, final List<String> columns) {
+        return columns.isEmpty()
+                ? "no " + what
+                : columns.stream().map(Syntax::quote).collect(Collectors.joining(", ", "the " + what + " ", ""));
+    }
+
+    private boolean same(final List<String> left, final List<String> right) {
+        return Set.copyOf(canonical(left)).equals(Set.copyOf(canonical(right)));
+    }
+
+    private List<String> canonical(final List<String> names) {
+        return names.stream().map(context.syntax()::canonical).toList();
+    }
+}

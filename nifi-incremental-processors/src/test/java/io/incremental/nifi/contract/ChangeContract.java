@@ -1,0 +1,271 @@
+package io.incremental.nifi.contract;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.incremental.nifi.processors.RunView;
+import io.incremental.nifi.testing.Syntaxes;
+import java.util.List;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A pipeline that has loaded its table is changed. */
+abstract class ChangeContract extends SourceContract {
+    private static final String CHANGED = "DEFINITION_CHANGED";
+
+    /** The run as it leaves the last of the steps. It is closed either way. */
+    private Passage attempt(String parameter, Step... steps) {
+        Passage run = start(parameter.isEmpty() ? new String[0] : parameter.split("="))
+                .through(sequence())
+                .through(steps);
+        finish().send(run);
+        return run;
+    }
+
+    private Step query(String sql) {
+        return step(RunView.class, "View Name", "shaped", "Query", sql);
+    }
+
+    /** Only PostgreSQL's catalog tells a rename from a drop and an add. */
+    private void runAfterRename(boolean catalogTells, String renamed, Step... steps) {
+        if (!catalogTells) {
+            attempt("", steps).failed(CHANGED, "cannot tell", "renamed=");
+        }
+        attempt(catalogTells ? "" : "renamed=" + renamed, steps).succeeded();
+    }
+
+    private boolean onPostgresql() {
+        return db.syntax() == Syntaxes.POSTGRESQL;
+    }
+
+    private void rename(String table, String column, String name) {
+        db.execute("ALTER TABLE %s RENAME COLUMN %s TO %s".formatted(table, column, name));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MARIADB"})
+    void c56TheKeyColumnIsRenamed(Origin origin) {
+        source(origin, "id INTEGER PRIMARY KEY, val VARCHAR(9), ts INTEGER", "(1, 'a', 1), (2, 'b', 2)");
+        run(extract());
+        source.execute(
+                "ALTER TABLE src RENAME COLUMN id TO order_id", "UPDATE src SET val = 'c', ts = 3 WHERE order_id = 2");
+        runAfterRename(origin == Origin.POSTGRESQL, "id:order_id", extract());
+        run(extract());
+        assertThat(db.rows("SELECT order_id, val FROM tgt ORDER BY 1")).containsExactly("1|a", "2|c");
+    }
+
+    @Test
+    void aChangedPrimaryKeyStopsTheExtractUntilItIsReloaded() {
+        source(Origin.POSTGRESQL, "id INTEGER PRIMARY KEY, val VARCHAR(9), ts INTEGER", "(1, 'a', 1)");
+        run(extract());
+        source.execute(
+                "ALTER TABLE src DROP CONSTRAINT src_pkey, ADD PRIMARY KEY (id, val)",
+                "INSERT INTO src VALUES (1, 'b', 2)");
+        attempt("", extract()).failed(CHANGED, "primary key", "fullreload");
+        assertThat(target()).containsExactly("1|a");
+        attempt("fullreload=true", extract()).succeeded();
+        run(extract());
+        assertThat(target()).containsExactly("1|a", "1|b");
+    }
+
+    @Test
+    void c57TheKeyIsNarrowed() {
+        db.execute("CREATE TABLE src (id INTEGER, line INTEGER, val VARCHAR(9), ts INTEGER)");
+        insert("src", "(1, 1, 'a', 1), (1, 2, 'b', 1)");
+        Step window = incremental("Source", "src");
+        run(window, stage("Business Key", "id, line"));
+        run(window, stage("Business Key", "LINE, id"));
+        db.execute("UPDATE src SET val = 'c', ts = 2 WHERE line = 1");
+        Step narrow = stage("Business Key", "id");
+        attempt("", window, narrow).failed(CHANGED, "key", "line", "fullreload=true");
+        attempt("Dry Run=true", window, narrow).failed(CHANGED, "key");
+        start("Job Name", "OTHER").through(window, narrow).failed(CHANGED, "key");
+        assertThat(target()).containsExactly("1|a", "1|b");
+        attempt("fullreload=true", window, narrow).succeeded();
+        run(window, narrow);
+        assertThat(target()).containsExactly("1|c");
+    }
+
+    @Test
+    void otherVersionsOrAnotherWatermarkStopTheRunUnlessTheTableIsEmpty() {
+        db.execute("CREATE TABLE src (id INTEGER, val VARCHAR(9), ts INTEGER, seq INTEGER)");
+        insert("src", "(1, 'a', 1, 9), (2, 'b', 2, 8)");
+        Step window = incremental("Source", "src");
+        Step merge = stage("Business Key", "id");
+        run(window, merge);
+        insert("src", "(3, 'c', 3, 7)");
+        attempt("", window, merge.with("Version Columns", "seq")).failed(CHANGED, "version columns", "seq");
+        attempt("", window.with("Watermark Column", "seq"), merge).failed(CHANGED, "watermark column", "seq");
+        assertThat(target()).containsExactly("1|a", "2|b");
+        assertThat(run(window, merge).bulletins()).isEmpty();
+        db.execute("DELETE FROM tgt");
+        run(window.with("Watermark Column", "seq"), merge);
+        run(window.with("Watermark Column", "seq"), merge);
+        assertThat(target()).containsExactly("1|a", "2|b", "3|c");
+    }
+
+    @Test
+    void aHistoryKeepsItsPastUnderANewKeyAndOrder() {
+        db.execute("CREATE TABLE src (id INTEGER, line INTEGER, val VARCHAR(9), ts INTEGER, dated DATE)");
+        insert("src", "(1, 1, 'a', 1, '2024-01-01')");
+        Step window = incremental("Source", "src");
+        Step history = stage("Business Key", "id", "Keep History", "true");
+        run(window, history);
+        refill("src", "(1, 2, 'b', 2, '2024-01-02')");
+        run(window, history);
+        Step wider = history.with("Business Key", "id, line", "Version Columns", "dated");
+        attempt("", window, wider).failed(CHANGED, "history");
+        attempt("fullreload=true", window, wider).succeeded();
+        refill("src", "(1, 2, 'c', 3, '2024-01-03')");
+        run(window, wider);
+        assertThat(db.rows("SELECT line, val, CAST(start_time AS VARCHAR), is_current FROM tgt ORDER BY val"))
+                .containsExactly("1|a|2024-01-01|true", "2|b|2024-01-02|false", "2|c|2024-01-03|true");
+    }
+
+    @Test
+    void c58AColumnIsRenamedUnderAHistory() {
+        db.execute("CREATE TABLE src (id INTEGER, email VARCHAR(9), ts INTEGER)");
+        Step[] steps = {incremental("Source", "src"), stage("Business Key", "id", "Keep History", "true")};
+        for (String row : List.of("(1, 'a', 1)", "(1, 'b', 2)")) {
+            refill("src", row);
+            run(steps);
+        }
+        rename("src", "email", "mail");
+        refill("src", "(1, 'c', 3)");
+        runAfterRename(onPostgresql(), "EMAIL -> mail", steps);
+        assertThat(db.rows("SELECT mail, is_current FROM tgt ORDER BY ts"))
+                .containsExactly("a|false", "b|false", "c|true");
+    }
+
+    @Test
+    void theWatermarkColumnIsRenamed() {
+        tables("INTEGER", "src");
+        insert("src", "(1, 'a', 1), (2, 'b', 2)");
+        run(incremental("Source", "src"), stage());
+        rename("src", "ts", "changed");
+        insert("src", "(3, 'c', 2), (4, 'late', 0)");
+        Step[] steps = {incremental("Source", "src", "Watermark Column", "changed"), stage()};
+        runAfterRename(onPostgresql(), "ts:changed", steps);
+        run(steps);
+        assertThat(db.rows("SELECT id, changed FROM tgt ORDER BY id")).containsExactly("1|1", "2|2", "3|2", "4|0");
+    }
+
+    @Test
+    void aColumnThatTheUserRenamedInTheTableIsFollowedByItsBookkeeping() {
+        tables("INTEGER", "src");
+        insert("src", "(1, 'a', 1), (1, 'b', 2)");
+        Step[] steps = {incremental("Source", "src"), stage("Business Key", "id", "Keep History", "true")};
+        run(steps);
+        rename("tgt", "val", "label");
+        attempt("", steps).failed(CHANGED, "label");
+        rename("src", "val", "label");
+        refill("src", "(1, 'c', 3)");
+        run(steps);
+        assertThat(db.rows("SELECT label FROM tgt ORDER BY ts")).containsExactly("a", "b", "c");
+    }
+
+    @Test
+    void aDroppedAndAnAddedColumnStayTwo() {
+        db.execute("CREATE TABLE src (id INTEGER, ts INTEGER, email VARCHAR(9))");
+        insert("src", "(1, 1, 'a')");
+        Step merge = stage("Source", "src", "Business Key", "id");
+        run(merge);
+        db.execute("ALTER TABLE src DROP COLUMN email", "ALTER TABLE src ADD COLUMN phone VARCHAR(9)");
+        insert("src", "(2, 2, '5')");
+        runAfterRename(onPostgresql(), "none", merge);
+        run(merge);
+        assertThat(db.rows("SELECT id, email, phone FROM tgt ORDER BY id")).containsExactly("1|a|null", "2|null|5");
+    }
+
+    @Test
+    void aDryRunShowsARenameAndMakesNone() {
+        tables("INTEGER", "src");
+        insert("src", "(1, 'a', 1)");
+        Step merge = stage("Source", "src", "Business Key", "id");
+        run(merge);
+        rename("src", "val", "label");
+        Passage dry =
+                start("Dry Run", "true", "renamed", "val:label").through(merge).succeeded();
+        assertThat(dry.stages("name")).contains("Rename Column");
+        assertThat(target()).containsExactly("1|a");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"before, ''", "after, ''", "none, ''", "before, id", "after, id"})
+    void c59TheQueryChanges(String place, String key) {
+        db.execute("CREATE TABLE src (amt INTEGER, id INTEGER, ts INTEGER)");
+        insert("src", "(10, 1, 1), (20, 2, 2), (40, 3, 2)");
+        Function<String, Step[]> job = amount -> {
+            Step load = stage("Business Key", key);
+            String select = "SELECT " + amount + " AS amt, id, ts FROM ";
+            return switch (place) {
+                case "before" -> new Step[] {query(select + "src"), incremental(), load};
+                case "after" -> new Step[] {incremental("Source", "src"), query(select + "$source"), load};
+                default -> new Step[] {query(select + "src"), load};
+            };
+        };
+        run(job.apply("amt"));
+        run(job.apply("/* as it is */\n  AMT"));
+        Step[] changed = job.apply("amt - 5");
+        insert("src", "(80, 4, 2), (60, 5, 3)");
+        attempt("", changed).failed(CHANGED, "shaped", "fullreload=true", "newrowsonly=true");
+        assertThat(amounts()).containsExactly("10", "20", "40");
+        attempt("newrowsonly=true", changed).succeeded();
+        insert("src", "(90, 6, 1)");
+        run(changed);
+        run(changed);
+        assertThat(amounts()).containsExactly("10", "20", "40", "75", "55", "85");
+        if (!place.equals("none")) {
+            attempt("fullreload=true", job.apply("amt - 1")).succeeded();
+            run(job.apply("amt - 1"));
+            assertThat(amounts()).containsExactly("9", "19", "39", "79", "59", "89");
+        }
+    }
+
+    @Test
+    void parameterValuesAndNewBranchesAreNoChange() {
+        tables("INTEGER", "src", "stg_b");
+        insert("src", "(1, 'a', 1), (2, 'b', 2)");
+        insert("stg_b", "(3, 'c', 1)");
+        Step branch =
+                query("SELECT * FROM src WHERE id <= $parameters.last.number").with("View Name", "stg_a");
+        attempt("last=1", branch, branches("Sources", "stg_a"), incremental(), stage())
+                .succeeded();
+        attempt("last=2", branch, branches(), incremental(), stage()).succeeded();
+        assertThat(target()).containsExactly("1|a", "2|b", "3|c");
+    }
+
+    @Test
+    void aQueryOfAnotherJobCountsToo() {
+        tables("INTEGER", "src");
+        insert("src", "(1, 'a', 1)");
+        start("Job Name", "VIEWS").through(query("SELECT * FROM src")).succeeded();
+        run(incremental("Source", "shaped"), stage());
+        start("Job Name", "VIEWS")
+                .through(query("SELECT id + 1 AS id, val, ts FROM src"))
+                .succeeded();
+        attempt("", incremental("Source", "shaped"), stage()).failed(CHANGED, "shaped");
+        assertThat(target()).containsExactly("1|a");
+    }
+
+    @Test
+    void otherTrackedColumnsGiveTheWholeHistoryAgain() {
+        db.execute("CREATE TABLE src (id INTEGER, val VARCHAR(9), note VARCHAR(9), ts INTEGER)");
+        insert("src", "(1, 'a', 'x', 1), (1, 'a', 'y', 2), (2, 'b', 'x', 3)");
+        Step window = incremental("Source", "src");
+        Step history = stage("Business Key", "id", "Keep History", "true");
+        run(window, history.with("Tracked Columns", "val"));
+        assertThat(target()).containsExactly("1|a", "2|b");
+        run(window, history);
+        assertThat(db.rows("SELECT id, note, start_time FROM tgt ORDER BY 3"))
+                .containsExactly("1|x|1", "1|y|2", "2|x|3");
+        run(window, history.with("Tracked Columns", "val"));
+        assertThat(db.rows("SELECT id, note, start_time FROM tgt ORDER BY 3")).containsExactly("1|y|1", "2|x|3");
+    }
+
+    private List<String> amounts() {
+        return db.rows("SELECT amt FROM tgt ORDER BY id");
+    }
+}
