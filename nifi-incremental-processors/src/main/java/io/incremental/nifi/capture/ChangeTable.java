@@ -29,11 +29,10 @@ public record ChangeTable(Warehouse warehouse, Subject subject, Relation name) {
     }
 
     static Relation taken(final Warehouse warehouse, final Subject subject) {
-        return warehouse
-                .dialect()
-                .scratch(
-                        subject.changes(),
-                        "TAKEN_" + Digest.of(subject.changes().toString()));
+        final Relation taken = warehouse.scratch(
+                subject.changes(), "TAKEN_" + Digest.of(subject.changes().toString()));
+        warehouse.journal().scratchNames().replace(taken, "the changes to " + subject.source());
+        return taken;
     }
 
     /** Makes the table anew in place of an old one, which may have another name. Nobody may be writing to that. */

@@ -102,7 +102,7 @@ record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCa
 
     @Override
     public long take() {
-        final Relation blocks = warehouse.dialect().scratch(taken(), "BLOCKS");
+        final Relation blocks = warehouse.scratch(taken(), "BLOCKS");
         createScratch("Find Changed Blocks", blocks, seen().changedBlocks(subject.columns()));
         final boolean changed = anyRow("Look For Changes", blocks.toString(), "TRUE");
         final String query = changed

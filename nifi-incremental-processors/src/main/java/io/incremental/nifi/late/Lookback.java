@@ -44,7 +44,7 @@ public record Lookback(BigDecimal amount, boolean temporal) {
                             ? "Add a unit, as in 5 min."
                             : column.kind().isNumeric()
                                     ? "Write an amount in the column's own unit, as in 1000."
-                                    : "Remove Lookback, or cast the column to a time or a number in a RunView.");
+                                    : "Remove Lookback, or cast the column to a time or a number in a view.");
         }
     }
 

@@ -31,7 +31,8 @@ interface BookkeepingTable {
                             table.name(),
                             columns,
                             table.columns().without(columns),
-                            DriftPolicy.ADD_AND_WIDEN)
+                            DriftPolicy.ADD_AND_WIDEN,
+                            Loader.UNKNOWN)
                     .alter();
         } else {
             new Tables(warehouse).create("Create Bookkeeping Table", table.name(), columns);

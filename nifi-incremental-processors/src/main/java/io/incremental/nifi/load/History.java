@@ -207,6 +207,6 @@ public final class History implements BookkeepingTable {
     }
 
     private Relation scratch(final String role) {
-        return context.dialect().scratch(table.name(), role);
+        return context.scratch(table.name(), role);
     }
 }

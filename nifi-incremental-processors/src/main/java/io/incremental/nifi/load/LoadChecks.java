@@ -49,8 +49,8 @@ record LoadChecks(RunContext context, Catalog catalog, LoadRequest request, Load
                     "%s holds the rows that %s needs, so %s would miss some."
                             .formatted(window.view(), window.table(), request.table()),
                     ("Set IncrementalLoad's Persistent Table to %s, or give that table an"
-                                    + " IncrementalLoad of its own. If it is a work table, empty it in Pre-SQL.")
-                            .formatted(request.table()));
+                                    + " IncrementalLoad of its own.%s")
+                            .formatted(request.table(), aboutPreSql("If it is a work table, empty it in Pre-SQL.")));
         }
     }
 
@@ -122,7 +122,11 @@ record LoadChecks(RunContext context, Catalog catalog, LoadRequest request, Load
             throw Failure.badData(
                     "%s was emptied after its watermarks were read, so this load would leave out the older rows."
                             .formatted(request.table()),
-                    "Start a new run, which loads everything. Do not empty the table in Pre-SQL.");
+                    "Start a new run, which loads everything." + aboutPreSql("Do not empty the table in Pre-SQL."));
         }
+    }
+
+    private String aboutPreSql(final String advice) {
+        return request.rules().loader().hasPreSql() ? " " + advice : "";
     }
 }

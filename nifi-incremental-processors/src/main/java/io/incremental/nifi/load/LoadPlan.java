@@ -56,7 +56,8 @@ public final class LoadPlan {
                 request.source(),
                 roles.data(),
                 roles.system(),
-                request.rules().drift());
+                request.rules().drift(),
+                request.rules().loader());
         schema.requireSameOrder(roles.versions().plus(roles.watermark()));
         schema.requireUnrounded(roles.key());
         final BatchQuery query = new BatchQuery(context, request, roles, schema);
@@ -301,7 +302,7 @@ public final class LoadPlan {
         return new ChangeSet(
                 context,
                 request.table(),
-                context.dialect().scratch(request.table(), "CHANGES"),
+                context.scratch(request.table(), "CHANGES"),
                 query,
                 columns,
                 key(),

@@ -18,7 +18,8 @@ public record LoadRules(
         boolean history,
         List<Identifier> tracked,
         boolean keyInDoubt,
-        SourceChange sourceChange) {
+        SourceChange sourceChange,
+        Loader loader) {
 
     public LoadRules(
             final List<Identifier> key,
@@ -27,15 +28,19 @@ public record LoadRules(
             final DeleteRules deletes,
             final boolean history,
             final List<Identifier> tracked) {
-        this(key, versions, drift, deletes, history, tracked, false, SourceChange.UNKNOWN);
+        this(key, versions, drift, deletes, history, tracked, false, SourceChange.UNKNOWN, Loader.PERSISTENT_STAGE);
     }
 
     public LoadRules withKey(final List<Identifier> found, final boolean inDoubt) {
-        return new LoadRules(found, versions, drift, deletes, history, tracked, inDoubt, sourceChange);
+        return new LoadRules(found, versions, drift, deletes, history, tracked, inDoubt, sourceChange, loader);
     }
 
     public LoadRules with(final SourceChange change) {
-        return new LoadRules(key, versions, drift, deletes, history, tracked, keyInDoubt, change);
+        return new LoadRules(key, versions, drift, deletes, history, tracked, keyInDoubt, change, loader);
+    }
+
+    public LoadRules with(final Loader other) {
+        return new LoadRules(key, versions, drift, deletes, history, tracked, keyInDoubt, sourceChange, other);
     }
 
     public LoadRules(final List<Identifier> key, final List<Identifier> versions, final DriftPolicy drift) {

@@ -137,7 +137,7 @@ record RenameSearch(
                     ErrorCode.DEFINITION_CHANGED,
                     "The column %s of %s is now %s, and the source still has the old name."
                             .formatted(Syntax.quote(name), table.name(), Syntax.quote(newName)),
-                    "Rename it in the source or in a RunView too, or give the table's column its old name again.");
+                    "Rename it in the source too, or give the table's column its old name again.");
         }
     }
 

@@ -47,13 +47,20 @@ final class Roles {
                 : new Operations(
                         source.require(operation, "Operation Column", request.source()), rules.deletes(), syntax);
         key = require(rules.key(), "Business Key");
+        // Validation cannot see that an expression will leave Business Key unset.
+        if (key.isEmpty()
+                && (rules.history() || operation != null || rules.deletes().soft())) {
+            throw Failure.invalidSetting(
+                    "Deletes and history belong to a key, and this load of %s has none.".formatted(request.table()),
+                    "Set Business Key, or correct its expression.");
+        }
         versions = rules.versions().isEmpty() ? watermark() : require(rules.versions(), "Version Columns");
         // ReconcileDeletes may have given the table its flag, and then new and returning rows must be marked live.
         flagged = rules.deletes().soft() || DeleteRules.hasFlag(table.columns().without(source));
         if (rules.history() && versions.without(key).isEmpty()) {
             throw Failure.invalidSetting(
                     "Keep History needs the time of each change, apart from the key.",
-                    "Set Version Columns, or put IncrementalLoad upstream.");
+                    rules.loader().versionRemedy());
         }
         requireNoClash(table);
     }
@@ -179,7 +186,8 @@ final class Roles {
         if (!clashing.isEmpty()) {
             throw Failure.columnMismatch(
                     "%s has the column %s, which this load writes itself.".formatted(request.source(), clashing),
-                    "Rename it, or leave it out, in a RunView.");
+                    "Rename it, or leave it out, %s."
+                            .formatted(request.rules().loader().upstream()));
         }
         final boolean keepsHistory = Stream.of(SystemColumn.START_TIME, SystemColumn.END_TIME, SystemColumn.IS_CURRENT)
                 .allMatch(column -> column.in(table.columns().without(source)).isPresent());

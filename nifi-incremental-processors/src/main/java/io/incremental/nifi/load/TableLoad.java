@@ -97,7 +97,7 @@ public final class TableLoad implements TableWrite.Steps {
 
     /** The scratch table in which rows from outside the warehouse wait to be compared with the table. */
     public static Relation stage(final RunContext context, final Relation table) {
-        return context.dialect().scratch(table, "SOURCE_ROWS");
+        return context.scratch(table, "SOURCE_ROWS");
     }
 
     public LoadPlan plan() {

@@ -25,6 +25,7 @@ public final class TableSchema {
     private final Relation source;
     private final Columns incoming;
     private final Columns system;
+    private final Loader loader;
     private final List<Column> loaded = new ArrayList<>();
     private final List<Column> added = new ArrayList<>();
     private final List<Column> widened = new ArrayList<>();
@@ -37,8 +38,10 @@ public final class TableSchema {
             final Relation source,
             final Columns incoming,
             final Columns system,
-            final DriftPolicy policy) {
+            final DriftPolicy policy,
+            final Loader loader) {
         this.warehouse = warehouse;
+        this.loader = loader;
         this.table = table;
         this.source = source;
         this.incoming = incoming;
@@ -91,7 +94,7 @@ public final class TableSchema {
                 throw Failure.columnMismatch(
                         "The key, version or watermark %s is %s in %s, which may round the values of %s."
                                 .formatted(held, held.type(), table.name(), source),
-                        "Give the table's column the source's type, or cast the column in a RunView.");
+                        loader.roundingRemedy());
             }
         }
     }
@@ -205,10 +208,7 @@ public final class TableSchema {
                 rounded.add(held);
             }
         } else if (type == null) {
-            throw Failure.columnMismatch(
-                    change + ", which cannot be widened to hold it.",
-                    "Cast the column in a RunView, change the table, or set Schema Drift to Ignore to"
-                            + " convert the values.");
+            throw Failure.columnMismatch(change + ", which cannot be widened to hold it.", loader.typeRemedy());
         } else {
             refuseIf(policy == DriftPolicy.FAIL, change);
             final Column wider = new Column(held.name(), type, warehouse.types().kindOf(type));

@@ -5,7 +5,9 @@ import io.incremental.nifi.run.StageOutcome;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What one processor did for one run. */
@@ -13,6 +15,8 @@ public final class Journal {
     private final String processor;
     private final List<StageOutcome> stages = new ArrayList<>();
     private final List<Note> notes = new ArrayList<>();
+    private final Set<Note> lasting = new HashSet<>();
+    private final ScratchNames scratchNames = new ScratchNames();
 
     public Journal(final String processor) {
         this.processor = processor;
@@ -22,12 +26,22 @@ public final class Journal {
         return processor;
     }
 
+    public ScratchNames scratchNames() {
+        return scratchNames;
+    }
+
     public void inform(final String text) {
-        notes.add(new Note(processor, Note.Level.INFO, text));
+        notes.add(new Note(processor, Note.Level.INFO, scratchNames.hideIn(text)));
+    }
+
+    /** Adds a note that stays true if the transaction rolls back, such as what a test found. */
+    public void recordFinding(final String text) {
+        inform(text);
+        lasting.add(notes.getLast());
     }
 
     public void warn(final String text) {
-        notes.add(new Note(processor, Note.Level.WARNING, text));
+        notes.add(new Note(processor, Note.Level.WARNING, scratchNames.hideIn(text)));
     }
 
     public List<StageOutcome> stages() {
@@ -64,7 +78,7 @@ public final class Journal {
         final int noteCount = notes.size();
         return () -> {
             stages.subList(stageCount, stages.size()).replaceAll(StageOutcome::rolledBack);
-            notes.subList(noteCount, notes.size()).clear();
+            notes.subList(noteCount, notes.size()).retainAll(lasting);
         };
     }
 }

@@ -57,6 +57,13 @@ public sealed class Warehouse extends SqlBuilder permits RunContext {
         return journal;
     }
 
+    /** A temporary table for work on the table. Messages say what it is for, instead of its name. */
+    public Relation scratch(final Relation table, final String role) {
+        final Relation scratch = dialect.scratch(table, role);
+        journal.scratchNames().explain(scratch, "the rows for " + table);
+        return scratch;
+    }
+
     /** Adds a note to the run's report. */
     public void inform(final String text) {
         journal.inform(text);

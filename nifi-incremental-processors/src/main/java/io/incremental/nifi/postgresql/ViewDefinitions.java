@@ -33,7 +33,7 @@ record ViewDefinitions(Warehouse warehouse) {
     }
 
     private String tryOut(final Relation view, final String query) {
-        final Relation trial = warehouse.dialect().scratch(view, "VIEW");
+        final Relation trial = warehouse.scratch(view, "VIEW");
         warehouse.write("Try View", "view/create", Map.of("view", trial, "query", query));
         final String definition = read(trial);
         warehouse.write("Drop Trial View", "view/drop", Map.of("view", trial));

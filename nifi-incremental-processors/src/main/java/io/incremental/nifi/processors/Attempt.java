@@ -150,7 +150,7 @@ final class Attempt {
     private Result work(final Run run, final boolean resent) {
         try {
             final Instant start = Instant.now();
-            final Planner planner = processor.planner(settings, file);
+            final Planner planner = processor.planner(settings.reportingTo(journal), file);
             final Connections.Done done = processor
                     .connections()
                     .carryOut(
@@ -250,13 +250,12 @@ final class Attempt {
 
     private RunError explain(final RuntimeException exception) {
         return switch (exception) {
-            case StageFailure e -> RunError.of(journal.processor(), e.stage(), e.explain());
-            case Failure e -> RunError.of(journal.processor(), CHECK_STAGE, e);
-            case NoUpstream e -> RunError.of(journal.processor(), CHECK_STAGE, e.explain());
+            case StageFailure e -> error(e.stage(), e.explain());
+            case Failure e -> error(CHECK_STAGE, e);
+            case NoUpstream e -> error(CHECK_STAGE, e.explain());
             default -> {
                 logger.debug("Unexpected failure", exception);
-                yield RunError.of(
-                        journal.processor(),
+                yield error(
                         CHECK_STAGE,
                         new Failure(
                                 ErrorCode.INTERNAL,
@@ -264,5 +263,9 @@ final class Attempt {
                                 "Set this processor's log level to DEBUG to see where."));
             }
         };
+    }
+
+    private RunError error(final String stage, final Failure failure) {
+        return RunError.of(journal.processor(), stage, journal.scratchNames().hideIn(failure));
     }
 }

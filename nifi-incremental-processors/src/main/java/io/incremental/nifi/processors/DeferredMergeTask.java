@@ -2,6 +2,7 @@ package io.incremental.nifi.processors;
 
 import io.incremental.nifi.load.DriftPolicy;
 import io.incremental.nifi.load.LoadRules;
+import io.incremental.nifi.load.Loader;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.deferred.DeferredMergePlanner;
 import io.incremental.nifi.patterns.deferred.DeferredMergeSpec;
@@ -159,12 +160,13 @@ public final class DeferredMergeTask extends SqlProcessor {
                 settings.optionalName(Properties.SOURCE),
                 settings.optionalName(HYBRID_VIEW),
                 new LoadRules(
-                        settings.get(BUSINESS_KEY, Properties::someColumns),
-                        settings.columns(VERSION_COLUMNS),
-                        DriftPolicy.ADD_AND_WIDEN,
-                        LoadProperties.deletes(settings),
-                        false,
-                        List.of()),
+                                settings.get(BUSINESS_KEY, Properties::someColumns),
+                                settings.columns(VERSION_COLUMNS),
+                                DriftPolicy.ADD_AND_WIDEN,
+                                LoadProperties.deletes(settings),
+                                false,
+                                List.of())
+                        .with(Loader.DEFERRED_MERGE),
                 settings.get(STREAM_TYPE, APPEND_ONLY::meaning),
                 settings.optional(USE_TRIGGERS, Boolean::parseBoolean),
                 settings.flag(SHOW_INITIAL_ROWS),

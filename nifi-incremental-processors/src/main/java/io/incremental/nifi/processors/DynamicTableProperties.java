@@ -142,6 +142,10 @@ final class DynamicTableProperties {
     static DynamicTableSpec spec(final Settings settings) {
         final DynamicTableSpec.Mode mode = settings.get(MODE, MODES::meaning);
         final boolean history = mode == DynamicTableSpec.Mode.HISTORY;
+        final Function<PropertyDescriptor, List<Identifier>> keyColumns =
+                property -> mode == DynamicTableSpec.Mode.QUERY
+                        ? settings.columns(property)
+                        : settings.get(property, Properties::someColumns);
         return new DynamicTableSpec(
                 settings.name(TABLE_NAME),
                 settings.optionalName(Properties.SOURCE),
@@ -150,8 +154,8 @@ final class DynamicTableProperties {
                 settings.columns(COLUMNS),
                 transforms(settings),
                 new LoadRules(
-                        settings.columns(BUSINESS_KEY),
-                        settings.columns(VERSION_COLUMNS),
+                        keyColumns.apply(BUSINESS_KEY),
+                        keyColumns.apply(VERSION_COLUMNS),
                         DriftPolicy.ADD_AND_WIDEN,
                         deletes(settings),
                         history,
@@ -200,13 +204,16 @@ final class DynamicTableProperties {
     private static DeleteRules deletes(final Settings settings) {
         final Function<PropertyDescriptor, List<String>> codes = property ->
                 settings.optional(property, DeleteRules::parseValues).orElse(List.of());
+        final boolean soft = settings.flag(SOFT_DELETE) || settings.flag(PROPAGATE);
         return new DeleteRules(
-                settings.optional(LoadProperties.OPERATION_COLUMN, Identifier::parse)
-                        .orElse(null),
+                soft
+                        ? settings.get(LoadProperties.OPERATION_COLUMN, Identifier::parse)
+                        : settings.optional(LoadProperties.OPERATION_COLUMN, Identifier::parse)
+                                .orElse(null),
                 codes.apply(LoadProperties.DELETE_VALUE),
                 codes.apply(LoadProperties.INSERT_VALUE),
                 codes.apply(LoadProperties.UPDATE_VALUE),
-                settings.flag(SOFT_DELETE) || settings.flag(PROPAGATE),
+                soft,
                 settings.flag(PROPAGATE),
                 DeleteRules.NONE.retention());
     }

@@ -1,6 +1,7 @@
 package io.incremental.nifi.processors;
 
 import io.incremental.nifi.late.Lookback;
+import io.incremental.nifi.load.Loader;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.extract.ExtractPlanner;
 import io.incremental.nifi.patterns.extract.ExtractSpec;
@@ -138,8 +139,7 @@ public final class ExtractTable extends SqlProcessor {
     }
 
     @Override
-    Planner planner(final Settings given) {
-        final Settings settings = given.allowingBlankParameters();
+    Planner planner(final Settings settings) {
         return new ExtractPlanner(
                 new ExtractSpec(
                         settings.get(SOURCE, SourceDatabase::parseName),
@@ -149,7 +149,7 @@ public final class ExtractTable extends SqlProcessor {
                         settings.optional(WATERMARK, Identifier::parse).orElse(null),
                         settings.optional(LOOKBACK, Lookback::parse).orElse(Lookback.NONE),
                         settings.get(ZONE, Properties::zone),
-                        LoadProperties.rules(settings),
+                        LoadProperties.rules(settings).with(Loader.EXTRACT_TABLE),
                         LoadProperties.primaryKey(settings),
                         settings.flag(KEYS_ONLY),
                         settings.flag(TRUNCATE_TIMES),

@@ -4,6 +4,7 @@ import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.files.Content;
 import io.incremental.nifi.files.Records;
+import io.incremental.nifi.load.Loader;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.records.Input;
 import io.incremental.nifi.patterns.records.RecordsPlanner;
@@ -142,7 +143,7 @@ public final class LoadRecords extends SqlProcessor {
     private static RecordsSpec spec(final Settings settings) {
         return new RecordsSpec(
                 settings.name(LoadProperties.TABLE_NAME),
-                LoadProperties.rules(settings),
+                LoadProperties.rules(settings).with(Loader.LOAD_RECORDS),
                 settings.attributes().getOrDefault(CoreAttributes.UUID.key(), ""),
                 settings.flag(Properties.DROP_WITH_ROWS));
     }

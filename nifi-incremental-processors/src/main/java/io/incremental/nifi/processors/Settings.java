@@ -1,57 +1,53 @@
 package io.incremental.nifi.processors;
 
 import io.incremental.nifi.error.Failure;
-import io.incremental.nifi.run.RunAttributes;
+import io.incremental.nifi.plan.Journal;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.template.UserTemplate;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.PropertyValue;
 import org.apache.nifi.context.PropertyContext;
 import org.jspecify.annotations.Nullable;
 
-/** A processor's properties for one flow file. A failure names the property. */
-record Settings(PropertyContext context, Map<String, String> attributes, boolean blankParameters) {
+/**
+ * A processor's properties for one flow file. A failure names the property.
+ *
+ * @param journal is told of each property that an expression leaves unset
+ */
+record Settings(PropertyContext context, Map<String, String> attributes, Journal journal) {
+
+    /** The attribute that an expression starts from, with or without quotes. A function has brackets after its name. */
+    private static final Pattern ATTRIBUTE =
+            Pattern.compile("\\$\\{\\s*+(?:['\"]([^'\"]++)['\"]|([^\\s:(){}$'\"]++))\\s*+[:}]");
 
     Settings(final PropertyContext context, final Map<String, String> attributes) {
-        this(context, attributes, false);
+        this(context, attributes, new Journal(""));
     }
 
-    /** Lets a parameter that is given, but blank, leave a property unset, so that items can differ in what they use. */
-    Settings allowingBlankParameters() {
-        return new Settings(context, attributes, true);
+    Settings reportingTo(final Journal report) {
+        return new Settings(context, attributes, report);
     }
-    /** Empty if the property is blank. An expression that gives nothing is a failure: it is likely a typing error. */
+    /** Empty if the property is blank, or is optional and has an expression that gives blank text. */
     <T> Optional<T> optional(final PropertyDescriptor property, final Function<String, T> parser) {
-        final PropertyValue value = context.getProperty(property);
-        final String text = (property.isExpressionLanguageSupported()
-                        ? value.evaluateAttributeExpressions(attributes)
-                        : value)
-                .getValue();
-        if (text == null || text.isBlank()) {
-            final String typed = context.getAllProperties().get(property.getName());
-            if (typed == null || typed.isBlank() || (blankParameters && namesBlankParameter(typed))) {
-                return Optional.empty();
+        final Optional<T> value = parse(property, parser);
+        if (value.isEmpty() && !typed(property).isEmpty()) {
+            if (property.isRequired()) {
+                throw empty(property);
             }
-            throw Failure.invalidSetting(
-                    "%s is %s, which is empty for this flow file."
-                            .formatted(property.getName(), Failure.excerpt(typed)),
-                    "Correct the expression, or set the attribute or parameter that it names.");
+            noteUnset(property);
         }
-        try {
-            return Optional.of(parser.apply(text));
-        } catch (final Failure e) {
-            throw Failure.located(property.getName(), 0, e);
-        }
+        return value;
     }
 
     <T> T get(final PropertyDescriptor property, final Function<String, T> parser) {
-        return optional(property, parser)
-                .orElseThrow(() -> Failure.invalidSetting(property.getName() + " is empty.", "Set it."));
+        return parse(property, parser).orElseThrow(() -> empty(property));
     }
 
     ObjectName name(final PropertyDescriptor property) {
@@ -77,9 +73,50 @@ record Settings(PropertyContext context, Map<String, String> attributes, boolean
         return get(property, Boolean::parseBoolean);
     }
 
-    private boolean namesBlankParameter(final String typed) {
-        return attributes.keySet().stream()
-                .anyMatch(name -> name.startsWith(RunAttributes.PARAMETER)
-                        && typed.strip().equals("${" + name + "}"));
+    private <T> Optional<T> parse(final PropertyDescriptor property, final Function<String, T> parser) {
+        final PropertyValue value = context.getProperty(property);
+        final String text = (property.isExpressionLanguageSupported()
+                        ? value.evaluateAttributeExpressions(attributes)
+                        : value)
+                .getValue();
+        try {
+            return text == null || text.isBlank() ? Optional.empty() : Optional.of(parser.apply(text));
+        } catch (final Failure e) {
+            throw Failure.located(property.getName(), 0, e);
+        }
+    }
+
+    private String typed(final PropertyDescriptor property) {
+        return Objects.requireNonNullElse(context.getAllProperties().get(property.getName()), "")
+                .strip();
+    }
+
+    private Failure empty(final PropertyDescriptor property) {
+        return typed(property).isEmpty()
+                ? Failure.invalidSetting(property.getName() + " is empty.", "Set it.")
+                : Failure.invalidSetting(
+                        emptyExpression(property) + ".",
+                        "Correct the expression, or set the attribute or parameter that it names.");
+    }
+
+    /** An attribute that is there, but blank, was meant so. One that is missing may be a typing error. */
+    private void noteUnset(final PropertyDescriptor property) {
+        final String note = emptyExpression(property) + ", so the property is left unset.";
+        ATTRIBUTE
+                .matcher(typed(property))
+                .results()
+                .map(found -> found.group(1) == null ? found.group(2) : found.group(1))
+                .filter(name -> !attributes.containsKey(name))
+                .findFirst()
+                .ifPresentOrElse(
+                        name -> journal.warn(
+                                "%s The flow file has no attribute %s. If that is meant, give it as blank text."
+                                        .formatted(note, Failure.excerpt(name))),
+                        () -> journal.inform(note));
+    }
+
+    private String emptyExpression(final PropertyDescriptor property) {
+        return "%s is %s, which is empty for this flow file"
+                .formatted(property.getName(), Failure.excerpt(typed(property)));
     }
 }

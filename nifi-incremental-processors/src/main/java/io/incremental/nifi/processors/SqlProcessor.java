@@ -188,7 +188,7 @@ public abstract class SqlProcessor extends RunProcessor implements VerifiablePro
                 journal,
                 () -> connections.carryOut(
                         settings,
-                        planner(settings),
+                        planner(settings.reportingTo(journal)),
                         RunAttributes.run(attributes).asDryRun(),
                         journal));
     }

@@ -5,6 +5,7 @@ import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.patterns.NoUpstream;
 import io.incremental.nifi.plan.Busy;
 import io.incremental.nifi.plan.Journal;
+import io.incremental.nifi.plan.ScratchNames;
 import io.incremental.nifi.plan.StageFailure;
 import io.incremental.nifi.run.RunError;
 import io.incremental.nifi.run.StageOutcome;
@@ -18,7 +19,7 @@ final class Verification {
     private Verification() {}
 
     static List<ConfigVerificationResult> of(final Journal journal, final Runnable dryRun) {
-        final ConfigVerificationResult verdict = verdict(dryRun);
+        final ConfigVerificationResult verdict = verdict(dryRun, journal.scratchNames());
         return Stream.of(
                         Stream.of(verdict),
                         journal.notes().stream()
@@ -33,7 +34,7 @@ final class Verification {
                 .toList();
     }
 
-    private static ConfigVerificationResult verdict(final Runnable dryRun) {
+    private static ConfigVerificationResult verdict(final Runnable dryRun, final ScratchNames names) {
         final String step = "Connect and plan";
         try {
             dryRun.run();
@@ -53,9 +54,12 @@ final class Verification {
             return result(
                     e.stage(),
                     ConfigVerificationResult.Outcome.FAILED,
-                    RunError.tidy(String.valueOf(e.explain().getMessage())));
+                    RunError.tidy(String.valueOf(names.hideIn(e.explain()).getMessage())));
         } catch (final Failure e) {
-            return result(step, ConfigVerificationResult.Outcome.FAILED, RunError.tidy(String.valueOf(e.getMessage())));
+            return result(
+                    step,
+                    ConfigVerificationResult.Outcome.FAILED,
+                    RunError.tidy(String.valueOf(names.hideIn(e).getMessage())));
         }
     }
 

@@ -17,7 +17,7 @@ final class SnowflakeBulkPath implements BulkPath {
     @Override
     public long write(final BulkWriter writer, final RowSource rows) {
         final Warehouse warehouse = writer.warehouse();
-        final Relation files = warehouse.dialect().scratch(writer.table(), "FILES");
+        final Relation files = warehouse.scratch(writer.table(), "FILES");
         final String location = warehouse.literal("@" + files);
         final Map<String, ?> model = writer.model(Map.of("files", files, "location", location));
         warehouse.write("Create File Stage", "bulk/create-files", model);

@@ -100,7 +100,7 @@ record SnowflakeStream(Warehouse warehouse, Subject subject, Description source,
 
     @Override
     public Relation taken() {
-        return warehouse.dialect().scratch(subject.table(), "TAKEN");
+        return warehouse.scratch(subject.table(), "TAKEN");
     }
 
     @Override

@@ -89,8 +89,8 @@ abstract class BadInputContract extends Contract {
         start().with("name", "x; DROP TABLE stg_a")
                 .through(stage("Source", "stg_a", "Table Name", "${name}"))
                 .failed("INVALID_SETTING", "Table Name");
-        start().through(stage("Source", "stg_a", "Business Key", "${nope}"))
-                .failed("INVALID_SETTING", "Business Key", "empty");
+        start().through(stage("Source", "stg_a", "Table Name", "${nope}"))
+                .failed("INVALID_SETTING", "Table Name", "empty");
         start().with("incremental.sequence", "1); DROP TABLE stg_a; --")
                 .with("incremental.sequence.table", "x")
                 .through(stage("Source", "stg_a"))

@@ -146,6 +146,15 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    @Tag(SQL_ONLY)
+    class Reports extends ReportContract {
+        @Override
+        protected TestWarehouse open() {
+            return ContractSuite.this.open();
+        }
+    }
+
+    @Nested
     class Phases extends PhaseContract {
         @Override
         protected TestWarehouse open() {

@@ -297,7 +297,7 @@ public abstract class ExtractContract extends SourceContract {
         Step extract =
                 extract("Watermark Column", "${incremental.param.mark}", "Business Key", "${incremental.param.key}");
         Passage item = start().with("incremental.param.key", "id");
-        extract.send(item).failed("INVALID_SETTING", "Watermark Column");
+        assertThat(extract.send(item).succeeded().bulletins()).anyMatch(text -> text.contains("left unset"));
         extract.send(item.with("incremental.param.mark", "")).succeeded();
         extract.send(item.with("incremental.param.mark", "").with("incremental.param.key", ""))
                 .failed("INVALID_SETTING", "no key or watermark");

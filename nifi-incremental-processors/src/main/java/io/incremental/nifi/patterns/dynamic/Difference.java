@@ -38,7 +38,7 @@ record Difference(Warehouse warehouse, Relation table, Columns columns, Definiti
         final String addressed = "(SELECT %s, %s AS INCR_ROW FROM %s)".formatted(columns, address, table);
         final String held = keys.map(changed -> ChangedKeys.rowsOf(warehouse, addressed, definition.key(), changed))
                 .orElse(addressed + " AS held");
-        final Relation scratch = warehouse.dialect().scratch(table, "DIFFERENCE");
+        final Relation scratch = warehouse.scratch(table, "DIFFERENCE");
         final String wholeRow = warehouse.render("refresh/whole-row", Map.of("columns", columns));
         final String difference = warehouse.render(
                 "refresh/difference", Map.of("columns", columns, "held", held, "query", select, "wholeRow", wholeRow));

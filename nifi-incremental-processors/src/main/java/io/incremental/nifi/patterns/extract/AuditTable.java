@@ -133,7 +133,9 @@ final class AuditTable {
         if (context.run().phase() != Phase.RUN) {
             return;
         }
-        final Map<String, String> values = Map.of("ERROR_MESSAGE", context.literal(RunError.tidy(failure.problem())));
+        final Map<String, String> values = Map.of(
+                "ERROR_MESSAGE",
+                context.literal(RunError.tidy(context.journal().scratchNames().hideIn(failure.problem()))));
         try {
             context.onWritten(() -> context.define(name, () -> insert(Status.FAILED, values)));
         } catch (final StageFailure | Busy e) {

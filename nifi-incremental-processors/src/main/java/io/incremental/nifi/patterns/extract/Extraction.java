@@ -14,6 +14,7 @@ import io.incremental.nifi.load.LoadHooks;
 import io.incremental.nifi.load.LoadRequest;
 import io.incremental.nifi.load.LoadRules;
 import io.incremental.nifi.load.LoadTables;
+import io.incremental.nifi.load.Loader;
 import io.incremental.nifi.load.TableLoad;
 import io.incremental.nifi.plan.Busy;
 import io.incremental.nifi.plan.RunContext;
@@ -105,7 +106,7 @@ final class Extraction implements LoadHooks {
     TableLoad load(final Catalog catalog) {
         final LoadRules given = spec.rules();
         final LoadRules rules = spec.keysOnly()
-                ? new LoadRules(key, List.of(), DriftPolicy.ADD_AND_WIDEN)
+                ? new LoadRules(key, List.of(), DriftPolicy.ADD_AND_WIDEN).with(Loader.KEY_LIST)
                 : given.withKey(key, keyInDoubt && !key.isEmpty());
         if (key.isEmpty()
                 && (given.history()
@@ -117,6 +118,7 @@ final class Extraction implements LoadHooks {
                     "Set Business Key.");
         }
         final Relation stage = TableLoad.stage(context, table);
+        context.journal().scratchNames().replace(stage, selection.table().label());
 
         final Window bounds = window.map(rows -> rows.over(stage)).orElse(null);
         final LoadRequest request =

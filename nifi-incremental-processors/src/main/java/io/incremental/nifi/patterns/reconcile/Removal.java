@@ -90,13 +90,7 @@ final class Removal {
         final Columns selected = found.plus(
                 history ? copied().plus(startTime()) : rememberedKey(versions).plus(versions));
         return new ChangeSet(
-                context,
-                table,
-                context.dialect().scratch(table, "CHANGES"),
-                select.apply(selected),
-                selected,
-                found,
-                false);
+                context, table, context.scratch(table, "CHANGES"), select.apply(selected), selected, found, false);
     }
 
     /** The first of them writes each row of the table that goes. */

@@ -79,6 +79,13 @@ final class FileLoad {
         });
         this.files = new FileLog(context, table.name());
         this.types = new ChosenTypes(context, table.name());
+        context.journal()
+                .scratchNames()
+                .replace(
+                        TableLoad.stage(context, table.name()),
+                        input.name()
+                                .map(name -> "the file " + Failure.excerpt(name.replaceFirst(".*/", "")))
+                                .orElse("the flow file"));
     }
 
     Result carryOut(final Lineage next) {
