@@ -10,4 +10,9 @@ public interface LoadHooks {
     default void before() {}
 
     default void after(final List<Load> loads) {}
+
+    /** The counts as the run is to report them. */
+    default List<Load> reported(final List<Load> loads) {
+        return loads;
+    }
 }

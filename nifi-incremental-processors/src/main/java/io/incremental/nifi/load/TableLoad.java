@@ -290,7 +290,7 @@ public final class TableLoad implements TableWrite.Steps {
         }
         final Tally added = certain > 0 ? counts.tallyWritten(certain) : Tally.NONE;
         checks.warnOfFutureRows(added);
-        final List<Load> loads = counts.loads(read.plus(added), written.plus(added), removed);
+        final List<Load> loads = request.hooks().reported(counts.loads(read.plus(added), written.plus(added), removed));
         request.hooks().after(loads);
         recall.store();
         definition.ifPresent(change -> change.store(log, columns()));

@@ -122,9 +122,8 @@ public final class ExtractTable extends SqlProcessor {
     @Override
     protected Collection<ValidationResult> customValidate(final ValidationContext context) {
         final boolean keyed = isOn(context, PRIMARY_KEY) || Properties.isSet(context, LoadProperties.BUSINESS_KEY);
-        if (!keyed && isOn(context, KEYS_ONLY)) {
-            return List.of(
-                    Properties.invalid(KEYS_ONLY, "there is no key to extract. Set Business Key or Use Primary Key."));
+        if (isOn(context, KEYS_ONLY)) {
+            return LoadProperties.validate(context, true);
         }
         if (!keyed && !Properties.isSet(context, WATERMARK)) {
             return List.of(Properties.invalid(

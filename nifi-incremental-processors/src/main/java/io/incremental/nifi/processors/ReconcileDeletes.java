@@ -16,7 +16,7 @@ import org.apache.nifi.components.PropertyDescriptor;
         + " and removes them, flags them, or closes their history. It refuses an empty list of all"
         + " keys, and more deletes than Max Delete Percent.")
 @UseCase(description = "Carry a source's hard deletes into an incrementally loaded table", configuration = """
-                Put ReconcileDeletes after PersistentStage, with the same "Table Name" and "Business Key".
+                Put ReconcileDeletes after PersistentStage, with the same "Table Name".
                 Set "Source" to the full source table, or to any table or view that lists all of its keys.
                 """)
 @SeeAlso(PersistentStage.class)
@@ -34,8 +34,8 @@ public final class ReconcileDeletes extends SqlProcessor {
                             + " the upstream processor made that list.")
             .build();
     static final PropertyDescriptor BUSINESS_KEY = Properties.columns(
-                    "Business Key", "The columns that identify a row, in the table and in the source.")
-            .required(true)
+                    "Business Key",
+                    "The columns that identify a row, in the table and in the source. By default, the key that the table was loaded by.")
             .build();
     static final PropertyDescriptor SOURCE_HOLDS = Properties.choice(
                     "Source Holds", "Which keys the source holds.", LISTS_DELETED)
@@ -48,7 +48,8 @@ public final class ReconcileDeletes extends SqlProcessor {
             .build();
     static final PropertyDescriptor MAX_PERCENT = Properties.parsed(
                     "Max Delete Percent",
-                    "The run fails, and deletes nothing, if more than this percentage of the rows would go.",
+                    "The run fails, and deletes nothing, if more than this percentage of the rows would go."
+                            + " At 50 or more, up to 10 rows may always go.",
                     ReconcileSpec::parsePercent)
             .required(true)
             .defaultValue("50")
@@ -69,7 +70,7 @@ public final class ReconcileDeletes extends SqlProcessor {
         return new ReconcilePlanner(new ReconcileSpec(
                 settings.name(TABLE_NAME),
                 settings.optionalName(SOURCE),
-                settings.get(BUSINESS_KEY, Properties::someColumns),
+                settings.columns(BUSINESS_KEY),
                 settings.get(SOURCE_HOLDS, LISTS_DELETED::meaning),
                 settings.flag(SOFT_DELETE),
                 settings.get(MAX_PERCENT, ReconcileSpec::parsePercent)));

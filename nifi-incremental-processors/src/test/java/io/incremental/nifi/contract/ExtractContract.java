@@ -281,10 +281,14 @@ public abstract class ExtractContract extends SourceContract {
                 "id INTEGER PRIMARY KEY, val VARCHAR(9), ts DATETIME",
                 IntStream.rangeClosed(1, 30).mapToObj(id -> row(id, "v", TEN)).collect(Collectors.joining(",")));
         pull("Business Key", "id");
-        Step keys = extract("Business Key", "id", "Keys Only", "true");
-        start().through(keys).succeeded();
+        Step keys = extract("Keys Only", "true");
+        assertThat(run(keys).counts()).isEqualTo("read=30");
+        assertThat(
+                        db.rows(
+                                "SELECT rows_inserted FROM load_sequence WHERE rows_read = 30 AND LOWER(table_name) LIKE '%keys%'"))
+                .containsExactly("0");
         source.execute("DELETE FROM src WHERE id = 2");
-        Passage end = start().through(keys, step(ReconcileDeletes.class, "Table Name", "tgt", "Business Key", "id"));
+        Passage end = start().through(keys, step(ReconcileDeletes.class, "Table Name", "tgt"));
         assertThat(end.succeeded().counts()).contains("deleted=1");
         assertThat(db.rows("SELECT id FROM tgt__keys ORDER BY id"))
                 .isEqualTo(source.rows("SELECT id FROM src ORDER BY id"));

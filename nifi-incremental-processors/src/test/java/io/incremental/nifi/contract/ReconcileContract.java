@@ -306,13 +306,31 @@ abstract class ReconcileContract extends SourceContract {
         start().through(reconcile("Source", "rv", "Max Delete Percent", "100")).failed("BAD_DATA", "is empty");
         start().through(incremental("Source", "src"), reconcile("Source", "")).failed("INVALID_SETTING", "window");
         db.execute("DELETE FROM src WHERE id IS NOT NULL");
-        start().through(reconcile()).failed("LIMIT_EXCEEDED", "2 of the 3", "Max Delete Percent");
+        start().through(reconcile("Max Delete Percent", "49"))
+                .failed("LIMIT_EXCEEDED", "2 of the 3", "Max Delete Percent");
         start("Dry Run", "true")
                 .through(reconcile("Max Delete Percent", "66,7 %"))
                 .succeeded();
         assertThat(target()).hasSize(3);
         run(reconcile("Max Delete Percent", "66,7 %"));
         assertThat(target()).containsExactly("null|c");
+    }
+
+    @Test
+    void theKeyIsTheLoadsAndAFewRowsAreNoMassDelete() {
+        Step plain = step(ReconcileDeletes.class, "Table Name", "tgt", "Source", "src");
+        Step[] job = {incremental("Source", "src"), stage("Business Key", "id"), plain};
+        start("Dry Run", "true").through(job).succeeded();
+        start("Phase", "Deploy").through(job).succeeded();
+        run(job);
+        db.execute("DELETE FROM src WHERE id IS NOT NULL");
+        assertThat(run(plain).counts()).isEqualTo("read=1 deleted=2");
+        assertThat(target()).containsExactly("null|c");
+
+        insert("tgt (id)", "(1), (2), (3), (4), (5), (6), (7), (8), (9), (10), (11)");
+        start().through(plain).failed("LIMIT_EXCEEDED", "11 of the 12");
+        start().through(stage("Table Name", "keyless", "Source", "src"), plain.with("Table Name", "keyless"))
+                .failed("INVALID_SETTING", "not loaded by a key");
     }
 
     @Test

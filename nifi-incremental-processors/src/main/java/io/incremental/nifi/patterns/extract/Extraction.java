@@ -20,6 +20,7 @@ import io.incremental.nifi.plan.Busy;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Load;
+import io.incremental.nifi.run.RowCounts;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.source.SourceColumn;
 import io.incremental.nifi.source.SourceDatabase;
@@ -144,6 +145,13 @@ final class Extraction implements LoadHooks {
         }
     }
 
+    /** Listed keys are read, and are no table's new rows. */
+    @Override
+    public List<Load> reported(final List<Load> loads) {
+        final RowCounts listed = new RowCounts(Load.total(loads).read(), 0, 0, 0, 0);
+        return spec.keysOnly() ? List.of(new Load(table.toString(), "", null, null, listed)) : loads;
+    }
+
     @Override
     public void after(final List<Load> loads) {
         audit.record(window.flatMap(SourceWindow::start), window.flatMap(SourceWindow::upperBound), Load.total(loads));
@@ -179,7 +187,8 @@ final class Extraction implements LoadHooks {
                 .toList();
         final boolean asked = spec.primaryKey() == InferredKey.Use.ALWAYS;
         if (spec.keysOnly()) {
-            return asked ? declared : List.of();
+            final List<SourceColumn> loadedBy = ListedKey.of(context, context.resolve(spec.table()), origin);
+            return loadedBy.isEmpty() && spec.primaryKey() != InferredKey.Use.NEVER ? declared : loadedBy;
         }
         final List<SourceColumn> key = new InferredKey(context, tables.table(), tables.log(), tables.key())
                         .choose(

@@ -1,6 +1,7 @@
 package io.incremental.nifi.patterns.reconcile;
 
 import io.incremental.nifi.catalog.Catalog;
+import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.catalog.ViewStamp;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
@@ -41,11 +42,23 @@ public record ReconcilePlanner(ReconcileSpec spec) implements Planner {
                             .formatted(source, table),
                     "Reconcile in a run of all branches, or set Source to a table or view that has all keys.");
         }
-        final Reconciliation reconciliation = new Reconciliation(context, catalog, spec, tables, lineage.views());
+        final ComparedKey key = ComparedKey.of(context, spec.key(), tables);
         if (context.run().phase() == Phase.DEPLOY) {
-            reconciliation.deploy();
+            context.define(
+                    table,
+                    new Removal(context, tables, key.inTable(), key.last().key(), spec.soft())::addFlag);
             return Result.of(context, next);
         }
-        return new Result(context.run(), next, reconciliation.run());
+        if (key.inTable().isEmpty()) {
+            if (tables.table().exists() && new Tables(context).hasRows(table)) {
+                throw Failure.invalidSetting(
+                        "%s was not loaded by a key, and has no primary key.".formatted(table),
+                        "Set Business Key to the columns that identify a row.");
+            }
+            context.inform("%s has no rows yet, so there is nothing to delete.".formatted(table));
+            return Result.of(context, next);
+        }
+        return new Result(
+                context.run(), next, new Reconciliation(context, catalog, spec, tables, key, lineage.views()).run());
     }
 }

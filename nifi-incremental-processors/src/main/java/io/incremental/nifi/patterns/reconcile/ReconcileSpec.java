@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * ReconcileDeletes' settings.
  *
+ * @param key none for the key that the table was loaded by
  * @param listsDeleted whether the source lists the deleted keys, and not the ones that remain
  * @param maxPercent the largest share of the table's live rows that one run may delete
  */
@@ -20,6 +21,18 @@ public record ReconcileSpec(
         boolean listsDeleted,
         boolean soft,
         BigDecimal maxPercent) {
+
+    private static final BigDecimal DEFAULT_PERCENT = BigDecimal.valueOf(50);
+    private static final int FEW_ROWS = 10;
+
+    /** A few rows are no mass delete, however small the table. A limit stricter than the default has no exception. */
+    boolean allows(final long deleted, final long live) {
+        return (deleted <= FEW_ROWS && maxPercent.compareTo(DEFAULT_PERCENT) >= 0)
+                || BigDecimal.valueOf(deleted)
+                                .movePointRight(2)
+                                .compareTo(maxPercent.multiply(BigDecimal.valueOf(live)))
+                        <= 0;
+    }
 
     public static BigDecimal parsePercent(final String typed) {
         final String number = typed.replaceAll("[\\h%]", "").replace(',', '.');

@@ -20,14 +20,12 @@ import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.SystemColumn;
-import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntToLongFunction;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** Lists the table's rows that the source has lost, checks that they are not too many, and deletes them. */
 final class Reconciliation implements TableWrite.Steps {
@@ -52,26 +50,18 @@ final class Reconciliation implements TableWrite.Steps {
             final Catalog catalog,
             final ReconcileSpec spec,
             final LoadTables tables,
+            final ComparedKey compared,
             final List<Lineage.View> views) {
         this.context = context;
         this.spec = spec;
         this.tables = tables;
         this.table = tables.table().name();
         this.columns = tables.table().sourceColumns("Table Name");
-        this.key = columns.require(spec.key(), "Business Key", table);
-        final Columns source = tables.source().sourceColumns("Source");
-        this.sourceKeys = IntStream.range(0, spec.key().size())
-                .mapToObj(index -> source.require(
-                                spec.key().get(index),
-                                "Business Key",
-                                tables.source().name()) + " AS "
-                        + columns.require(spec.key().get(index), "Business Key", table))
-                .distinct()
-                .collect(Collectors.joining(", "));
+        this.key = compared.inTable();
+        this.sourceKeys = compared.fromSource();
         this.log = new LoadLog(context, table);
-        final Columns none = key.with(List.of());
-        final LoadLog.LastLoad last =
-                tables.log().exists() ? log.lastLoad(columns) : new LoadLog.LastLoad(none, none, List.of());
+        final Columns source = tables.source().sourceColumns("Source");
+        final LoadLog.LastLoad last = compared.last();
 
         this.removal = new Removal(context, tables, key, last.key(), spec.soft());
         this.scope = removal.live() + branchScope(source);
@@ -84,10 +74,6 @@ final class Reconciliation implements TableWrite.Steps {
                 : Optional.empty();
         this.gone = removal.changes(this::missingRows, last.versions());
         this.viewCheck = () -> new RunViews(context, catalog).requireUnchanged(views);
-    }
-
-    void deploy() {
-        context.define(table, removal::addFlag);
     }
 
     List<Load> run() {
@@ -183,10 +169,7 @@ final class Reconciliation implements TableWrite.Steps {
     }
 
     private void requireSmallShare(final long deleted, final long live) {
-        if (BigDecimal.valueOf(deleted)
-                        .movePointRight(2)
-                        .compareTo(spec.maxPercent().multiply(BigDecimal.valueOf(live)))
-                > 0) {
+        if (!spec.allows(deleted, live)) {
             throw Failure.limitExceeded(
                     "%d of the %d rows of %s would be deleted, which is more than %s%%."
                             .formatted(deleted, live, table, spec.maxPercent().toPlainString()),

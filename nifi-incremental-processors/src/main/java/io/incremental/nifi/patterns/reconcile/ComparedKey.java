@@ -1,0 +1,69 @@
+package io.incremental.nifi.patterns.reconcile;
+
+import io.incremental.nifi.bookkeeping.LoadLog;
+import io.incremental.nifi.catalog.Constraints;
+import io.incremental.nifi.catalog.Description;
+import io.incremental.nifi.error.ErrorCode;
+import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.load.LoadTables;
+import io.incremental.nifi.plan.RunContext;
+import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Identifier;
+import io.incremental.nifi.sql.Relation;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * The columns by which a table is compared with its key list: those that the user named, or else the key that the table
+ * was loaded by, or else its own primary key.
+ *
+ * @param inTable none if no key is known
+ * @param fromSource the select list that gives the list's columns under the table's names
+ */
+record ComparedKey(Columns inTable, String fromSource, LoadLog.LastLoad last) {
+    private static final String PROPERTY = "Business Key";
+
+    static ComparedKey of(final RunContext context, final List<Identifier> named, final LoadTables tables) {
+        final Relation table = tables.table().name();
+        final Columns columns = tables.table().sourceColumns("Table Name");
+        final Columns source = tables.source().sourceColumns("Source");
+        final Columns none = columns.with(List.of());
+        final LoadLog.LastLoad last = tables.log().exists()
+                ? new LoadLog(context, table).lastLoad(columns)
+                : new LoadLog.LastLoad(none, none, List.of());
+        if (!named.isEmpty()) {
+            final Columns key = columns.require(named, PROPERTY, table);
+            final String select = named.stream()
+                    .map(name -> source.require(name, PROPERTY, tables.source().name()) + " AS "
+                            + columns.require(name, PROPERTY, table))
+                    .distinct()
+                    .collect(Collectors.joining(", "));
+            return new ComparedKey(key, select, last);
+        }
+
+        final Columns key =
+                last.key().isEmpty() && tables.table().exists() ? primaryKey(context, tables.table()) : last.key();
+        return new ComparedKey(key, key.join(", ", column -> inSource(tables, key, column) + " AS " + column), last);
+    }
+
+    private static Columns primaryKey(final RunContext context, final Description table) {
+        final List<String> names = new Constraints(context, table.name()).primaryKey();
+        return table.columns().filter(column -> names.contains(column.name()));
+    }
+
+    private static Column inSource(final LoadTables tables, final Columns key, final Column column) {
+        final Columns source = tables.source().columns();
+        return source.named(column.name())
+                .or(() -> source.find(new Identifier(column.name(), false)))
+                .orElseThrow(() -> new Failure(
+                        ErrorCode.UNKNOWN_COLUMN,
+                        "%s is loaded by the key %s, and %s lacks %s."
+                                .formatted(
+                                        tables.table().name(),
+                                        key,
+                                        tables.source().name(),
+                                        column),
+                        "Set Source to a table or view that has the whole key, or set Business Key to a part of it."));
+    }
+}
