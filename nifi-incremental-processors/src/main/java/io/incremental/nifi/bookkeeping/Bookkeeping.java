@@ -1,7 +1,7 @@
 package io.incremental.nifi.bookkeeping;
 
+import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import java.util.Arrays;
 import java.util.List;
 
@@ -13,9 +13,8 @@ public enum Bookkeeping {
     VERSIONS,
     /** The source batches that are loaded. */
     BATCHES,
-    /** The source's primary key, where the user named no key. */
-    KEY,
-    /** The log of loads, and the lock. */
+
+    /** The log of loads, the definitions under which they ran, and the lock. */
     LOADS,
     /** Checksums of the source's ranges of watermarks. */
     RANGES,
@@ -26,13 +25,20 @@ public enum Bookkeeping {
     /** The rows that a key list lacked, and that wait for a newer list. */
     MISSING,
     /** The source that each branch stands for. */
-    BRANCHES;
+    BRANCHES,
+    /** The files that are loaded. */
+    FILES,
+    /** The types that files have given the table's columns. */
+    TYPES;
 
-    public Relation of(final Syntax syntax, final Relation table) {
-        return table.derived(syntax, name());
+    /** The name, beside the table unless {@link BookkeepingSchema} has found the table's log in the other place. */
+    public Relation of(final Warehouse warehouse, final Relation table) {
+        return warehouse.bookkeepingStem(table).derived(warehouse.syntax(), name());
     }
 
-    public static List<Relation> all(final Syntax syntax, final Relation table) {
-        return Arrays.stream(values()).map(kind -> kind.of(syntax, table)).toList();
+    /** All of their names, wherever they are kept. */
+    public static List<Relation> all(final Warehouse warehouse, final Relation table) {
+        new BookkeepingSchema(warehouse, table).find();
+        return Arrays.stream(values()).map(kind -> kind.of(warehouse, table)).toList();
     }
 }

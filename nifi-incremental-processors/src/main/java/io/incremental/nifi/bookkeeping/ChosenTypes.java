@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 public record ChosenTypes(Warehouse warehouse, Relation table) {
 
     public Relation name() {
-        return table.derived(warehouse.syntax(), "TYPES");
+        return Bookkeeping.TYPES.of(warehouse, table);
     }
 
     public Columns among(final Columns columns) {

@@ -6,15 +6,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The definition under which one job loads a table from one source. Names are those of the table's columns.
  *
+ * @param keyOrigin the source whose primary key the key is; null if the user typed it
  * @param tracked the columns that the user named in Tracked Columns; none means all
  * @param keptUpTo for each branch, the version or watermark up to which rows keep the values of an earlier query
  */
 public record FeedDefinition(
         List<String> key,
+        @Nullable String keyOrigin,
         List<String> versions,
         List<String> watermark,
         List<String> tracked,
@@ -29,6 +32,7 @@ public record FeedDefinition(
     public FeedDefinition renamed(final UnaryOperator<String> rename) {
         return new FeedDefinition(
                 key.stream().map(rename).toList(),
+                keyOrigin,
                 versions.stream().map(rename).toList(),
                 watermark.stream().map(rename).toList(),
                 tracked.stream().map(rename).toList(),
@@ -39,6 +43,6 @@ public record FeedDefinition(
     }
 
     public FeedDefinition with(final ColumnIds tableColumns, final Map<String, String> kept) {
-        return new FeedDefinition(key, versions, watermark, tracked, logic, source, tableColumns, kept);
+        return new FeedDefinition(key, keyOrigin, versions, watermark, tracked, logic, source, tableColumns, kept);
     }
 }

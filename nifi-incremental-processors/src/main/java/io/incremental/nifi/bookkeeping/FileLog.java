@@ -22,7 +22,7 @@ public record FileLog(Warehouse warehouse, Relation table) {
     public record Entry(File file, String loadKey, long rows, String rowsDigest) {}
 
     public Relation name() {
-        return table.derived(warehouse.syntax(), "FILES");
+        return Bookkeeping.FILES.of(warehouse, table);
     }
 
     public void create() {

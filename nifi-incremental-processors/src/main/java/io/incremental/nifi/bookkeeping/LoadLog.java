@@ -56,7 +56,7 @@ public final class LoadLog {
     public LoadLog(final RunContext context, final Relation table) {
         this.context = context;
         this.table = table;
-        this.name = Bookkeeping.LOADS.of(context.syntax(), table);
+        this.name = Bookkeeping.LOADS.of(context, table);
         this.lock = new LockRow(context, name, "another load of " + table);
     }
 

@@ -55,7 +55,7 @@ public record LoadedRows(Warehouse warehouse, Relation table, Columns identity, 
     }
 
     private Relation name() {
-        return Bookkeeping.LOADED.of(warehouse.syntax(), table);
+        return Bookkeeping.LOADED.of(warehouse, table);
     }
 
     private Map<String, ?> model(final String rows, final String fingerprint) {

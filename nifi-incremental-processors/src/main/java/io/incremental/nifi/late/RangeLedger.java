@@ -75,7 +75,7 @@ public final class RangeLedger {
 
     public RangeLedger(final Warehouse warehouse, final Relation table) {
         this.warehouse = warehouse;
-        this.name = Bookkeeping.RANGES.of(warehouse.syntax(), table);
+        this.name = Bookkeeping.RANGES.of(warehouse, table);
         this.sql = new TableSql(warehouse, name);
     }
 

@@ -10,14 +10,22 @@ import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One job's loading of a table from one source, and what the table remembers of that.
  *
  * @param source the source's columns, under the names that they have in the table; none if they vary, as files' do
  * @param tableIds the ids of the table's columns, where the warehouse has them
+ * @param keyOrigin see {@link FeedDefinition}
  */
-public record Feed(String name, Logic logic, ColumnIds source, ColumnIds tableIds, LoadLog.Found found) {
+public record Feed(
+        String name,
+        Logic logic,
+        ColumnIds source,
+        ColumnIds tableIds,
+        LoadLog.Found found,
+        @Nullable String keyOrigin) {
     /** Reads the table's log. The key is the load's, and the id tells its source from the job's others. */
     public static Feed read(
             final RunContext context,
@@ -29,7 +37,7 @@ public record Feed(String name, Logic logic, ColumnIds source, ColumnIds tableId
             final ColumnIds tableIds) {
         final LoadLog.Found found =
                 tables.log().exists() ? new LoadLog(context, tables.table().name()).read(key) : LoadLog.Found.NOTHING;
-        return new Feed(Digest.of(context.run().job(), sourceId), logic, source, tableIds, found);
+        return new Feed(Digest.of(context.run().job(), sourceId), logic, source, tableIds, found, null);
     }
 
     /** For a source outside the warehouse, which has no queries. */
@@ -42,6 +50,18 @@ public record Feed(String name, Logic logic, ColumnIds source, ColumnIds tableId
         final ColumnIds tableIds =
                 ColumnIds.read(context, List.of(tables.table().name())).getFirst();
         return read(context, tables, key, sourceId, Logic.UNKNOWN, source, tableIds);
+    }
+
+    /** For a load whose key is the primary key of that origin. */
+    public Feed keyedBy(final String origin) {
+        return new Feed(name, logic, source, tableIds, found, origin);
+    }
+
+    /** The definitions, of any feed, whose key is a source's primary key. */
+    List<FeedDefinition> inferred() {
+        return found.feeds().values().stream()
+                .filter(feed -> feed.keyOrigin() != null)
+                .toList();
     }
 
     Optional<FeedDefinition> stored() {

@@ -1,6 +1,7 @@
 package io.incremental.nifi.load;
 
 import io.incremental.nifi.bookkeeping.Bookkeeping;
+import io.incremental.nifi.bookkeeping.BookkeepingSchema;
 import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
@@ -8,6 +9,7 @@ import io.incremental.nifi.late.Departures;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -20,7 +22,6 @@ public record LoadTables(
         Description tombstones,
         Description versions,
         Description batches,
-        Description key,
         Description log,
         Description ranges,
         Description loaded,
@@ -29,30 +30,35 @@ public record LoadTables(
     /** One look-up describes them all. The tables whose layout is fixed come without their columns. */
     public static LoadTables describe(
             final Warehouse warehouse, final Catalog catalog, final Relation source, final Relation table) {
-        final Function<Bookkeeping, Relation> name = kind -> kind.of(warehouse.syntax(), table);
+        final Function<Bookkeeping, Relation> name = kind -> kind.of(warehouse, table);
+        final BookkeepingSchema apart = new BookkeepingSchema(warehouse, table);
         final List<Description> found = catalog.describe(
                 List.of(
                         source,
                         table,
                         name.apply(Bookkeeping.DELETES),
                         name.apply(Bookkeeping.VERSIONS),
-                        name.apply(Bookkeeping.BATCHES),
-                        name.apply(Bookkeeping.KEY)),
-                Stream.of(Bookkeeping.LOADS, Bookkeeping.RANGES, Bookkeeping.LOADED, Bookkeeping.DELIVERED)
-                        .map(name)
-                        .toArray(Relation[]::new));
+                        name.apply(Bookkeeping.BATCHES)),
+                name.apply(Bookkeeping.LOADS),
+                name.apply(Bookkeeping.RANGES),
+                name.apply(Bookkeeping.LOADED),
+                name.apply(Bookkeeping.DELIVERED),
+                apart.log());
         found.get(1).requireNot(Description.State.VIEW, "Table Name");
+        if (apart.takesOver(found.get(5), found.getLast())) {
+            return describe(warehouse, catalog, source, table);
+        }
+        final Iterator<Description> each = found.iterator();
         return new LoadTables(
-                found.get(0),
-                found.get(1),
-                found.get(2),
-                found.get(3),
-                found.get(4),
-                found.get(5),
-                found.get(6),
-                found.get(7),
-                found.get(8),
-                found.get(9));
+                each.next(),
+                each.next(),
+                each.next(),
+                each.next(),
+                each.next(),
+                each.next(),
+                each.next(),
+                each.next(),
+                each.next());
     }
 
     /** An empty table has lost the rows that these remember, and wants them all again. */
@@ -68,12 +74,12 @@ public record LoadTables(
     }
 
     LoadTables withHistory(final Description rows, final Description kept) {
-        return new LoadTables(source, rows, tombstones, kept, batches, key, log, ranges, loaded, delivered);
+        return new LoadTables(source, rows, tombstones, kept, batches, log, ranges, loaded, delivered);
     }
 
     /** For a source that the load itself will create. */
     LoadTables withSource(final Relation name, final Columns columns) {
         final Description planned = new Description(name, Description.State.PLANNED, columns, Optional.empty());
-        return new LoadTables(planned, table, tombstones, versions, batches, key, log, ranges, loaded, delivered);
+        return new LoadTables(planned, table, tombstones, versions, batches, log, ranges, loaded, delivered);
     }
 }

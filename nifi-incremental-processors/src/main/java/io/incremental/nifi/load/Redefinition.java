@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Compares a load with the definition that its table remembers, and stores the one that holds afterwards. */
 final class Redefinition {
@@ -43,6 +44,7 @@ final class Redefinition {
         this.history = request.rules().history();
         this.now = new FeedDefinition(
                 roles.key().names(),
+                roles.key().isEmpty() ? null : keyOrigin(roles.key().names()),
                 roles.key().isEmpty() ? List.of() : roles.versions().names(),
                 roles.watermark().names(),
                 request.rules().tracked().isEmpty()
@@ -56,7 +58,12 @@ final class Redefinition {
         this.rebuilds = parameters.rebuilds();
         this.keptUpTo = rebuilds ? Map.of() : before.keptUpTo();
         final Optional<String> change = change(feed.found().feeds());
-        if (change.isPresent() && tables.table().exists() && !feed.isReplay() && new Tables(context).hasRows(table)) {
+        // A table that has kept no history cannot begin one, and History says so.
+        if (change.isPresent()
+                && (!history || tables.versions().exists())
+                && tables.table().exists()
+                && !feed.isReplay()
+                && new Tables(context).hasRows(table)) {
             requireRebuild(change.get());
         }
     }
@@ -139,6 +146,14 @@ final class Redefinition {
                 rebuilds
                         || !tables.table().exists()
                         || change(feed.found().feeds()).isPresent());
+    }
+
+    /** Typing the key that was inferred changes nothing, so it may be cleared again. */
+    private @Nullable String keyOrigin(final List<String> key) {
+        return Optional.ofNullable(feed.keyOrigin())
+                .or(() ->
+                        feed.stored().filter(stored -> same(stored.key(), key)).map(FeedDefinition::keyOrigin))
+                .orElse(null);
     }
 
     /** A key is the table's, so any feed's counts. Versions and watermarks are each feed's own. */

@@ -15,7 +15,6 @@ import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Logic;
 import io.incremental.nifi.sql.Column;
-import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
@@ -28,8 +27,8 @@ import java.util.function.Supplier;
 /** Renames columns in a table, in its bookkeeping tables and in its feeds' definitions. No value changes. */
 public record Renames(RunContext context, Description table, Map<String, FeedDefinition> feeds) {
     /** The bookkeeping tables whose columns are named after the table's. */
-    private static final List<Bookkeeping> WITH_COLUMNS = List.of(
-            Bookkeeping.DELETES, Bookkeeping.VERSIONS, Bookkeeping.BATCHES, Bookkeeping.KEY, Bookkeeping.MISSING);
+    private static final List<Bookkeeping> WITH_COLUMNS =
+            List.of(Bookkeeping.DELETES, Bookkeeping.VERSIONS, Bookkeeping.BATCHES, Bookkeeping.MISSING);
 
     /**
      * For a window over a watermark column that the table lacks, because the source has renamed it. Says whether the
@@ -45,6 +44,7 @@ public record Renames(RunContext context, Description table, Map<String, FeedDef
                     && !source.has(context.syntax(), feed.watermark().getFirst())) {
                 final FeedDefinition watermarkOnly = new FeedDefinition(
                         List.of(),
+                        null,
                         List.of(),
                         List.of(),
                         List.of(),
@@ -113,7 +113,7 @@ public record Renames(RunContext context, Description table, Map<String, FeedDef
 
     private void renameColumns(final Map<String, String> all, final Map<String, String> inSource) {
         final List<Relation> names = WITH_COLUMNS.stream()
-                .map(kind -> kind.of(context.syntax(), table.name()))
+                .map(kind -> kind.of(context, table.name()))
                 .toList();
         new Catalog(context, Lineage.NONE).describe(names).forEach(bookkeeping -> rename(bookkeeping, all));
         final Map<String, String> own = new LinkedHashMap<>(inSource);
@@ -125,20 +125,14 @@ public record Renames(RunContext context, Description table, Map<String, FeedDef
     private void rename(final Description object, final Map<String, String> renamed) {
         final Tables tables = new Tables(context);
         final Map<String, String> parked = new LinkedHashMap<>();
-        // The key of an extract is spelled as in its source.
-        renamed.forEach((name, newName) -> object.columns()
-                .named(name)
-                .or(() -> object.columns()
-                        .find(new Identifier(name, false))
-                        .filter(any -> !table.columns().has(any)))
-                .ifPresent(column -> {
-                    final boolean taken = object.columns().named(newName).isPresent();
-                    final String spare = context.syntax().fold("INCR_RENAMED_" + parked.size());
-                    tables.renameColumn(object.name(), column.name(), taken ? spare : newName);
-                    if (taken) {
-                        parked.put(spare, newName);
-                    }
-                }));
+        renamed.forEach((name, newName) -> object.columns().named(name).ifPresent(column -> {
+            final boolean taken = object.columns().named(newName).isPresent();
+            final String spare = context.syntax().fold("INCR_RENAMED_" + parked.size());
+            tables.renameColumn(object.name(), column.name(), taken ? spare : newName);
+            if (taken) {
+                parked.put(spare, newName);
+            }
+        }));
         parked.forEach((spare, newName) -> tables.renameColumn(object.name(), spare, newName));
     }
 

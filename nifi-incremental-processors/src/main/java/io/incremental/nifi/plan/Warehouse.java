@@ -10,6 +10,7 @@ import io.incremental.nifi.template.TemplateFolder;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -24,6 +25,7 @@ public sealed class Warehouse extends SqlBuilder permits RunContext {
     private final Executor executor;
 
     private final boolean ownNetworkTimeout;
+    private final Map<Relation, Relation> bookkeepingStems;
 
     Warehouse(
             final Connection connection,
@@ -36,6 +38,7 @@ public sealed class Warehouse extends SqlBuilder permits RunContext {
         this.connection = connection;
         this.names = dialect.names(connection);
         this.journal = journal;
+        this.bookkeepingStems = new HashMap<>();
         this.executor = Executor.of(new Executor.Setup(connection, dialect, run, journal, timeout));
         this.ownNetworkTimeout = dialect.driver().needsNetworkTimeout() && connection.getNetworkTimeout() == 0;
         if (ownNetworkTimeout) {
@@ -49,6 +52,7 @@ public sealed class Warehouse extends SqlBuilder permits RunContext {
         this.connection = other.connection;
         this.names = other.names;
         this.journal = other.journal;
+        this.bookkeepingStems = other.bookkeepingStems;
         this.executor = other.executor;
         this.ownNetworkTimeout = other.ownNetworkTimeout;
     }
@@ -106,6 +110,15 @@ public sealed class Warehouse extends SqlBuilder permits RunContext {
     public Relation resolveStored(final List<String> parts) {
         final Relation found = resolve(parts);
         return found.parts().equals(parts) ? found : new Relation(parts, found.identity());
+    }
+
+    /** The name after which a table's bookkeeping tables are called: its own, or a namesake's in another schema. */
+    public Relation bookkeepingStem(final Relation table) {
+        return bookkeepingStems.getOrDefault(table, table);
+    }
+
+    public void keepBookkeeping(final Relation table, final Relation stem) {
+        bookkeepingStems.put(table, stem);
     }
 
     /** Every way in which a log may have spelled the object. */

@@ -2,6 +2,7 @@ package io.incremental.nifi.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.incremental.nifi.processors.ReconcileDeletes;
 import io.incremental.nifi.processors.RunView;
 import io.incremental.nifi.testing.Syntaxes;
 import java.util.List;
@@ -263,6 +264,32 @@ abstract class ChangeContract extends SourceContract {
                 .containsExactly("1|x|1", "1|y|2", "2|x|3");
         run(window, history.with("Tracked Columns", "val"));
         assertThat(db.rows("SELECT id, note, start_time FROM tgt ORDER BY 3")).containsExactly("1|y|1", "2|x|3");
+    }
+
+    @Test
+    void bookkeepingTablesGoToTheirOwnSchemaIfThatExists() {
+        tables("INTEGER", "src");
+        insert("src", "(1, 'a', 1), (2, 'b', 2)");
+        Step[] before = {incremental("Source", "src", "Persistent Table", "old"), stage("Table Name", "old")};
+        run(before);
+        String apart = db.rows("SELECT CURRENT_SCHEMA()").getFirst() + "__bookkeeping";
+        db.execute("CREATE SCHEMA " + apart);
+        Step[] steps = {incremental("Source", "src"), stage("Business Key", "id", "Keep History", "true")};
+        run(steps);
+        refill("src", "(1, 'c', 3)");
+        run(steps);
+        run(step(ReconcileDeletes.class, "Table Name", "tgt", "Source", "src", "Business Key", "id"));
+        run(before);
+        assertThat(db.rows("SELECT val FROM tgt WHERE is_current")).containsExactly("c");
+        assertThat(db.rows("SELECT val FROM old ORDER BY 1")).containsExactly("a", "b", "c");
+        assertThat(db.objects()).contains("old__loads").noneMatch(name -> name.startsWith("tgt__"));
+        assertThat(db.rows("SELECT COUNT(*) FROM " + apart + ".tgt__versions")).containsExactly("4");
+        start("Phase", "Undeploy")
+                .through(steps[1].with("Drop Table With Rows", "true"))
+                .succeeded();
+        assertThat(db.rows("SELECT table_name FROM information_schema.tables WHERE LOWER(table_name) LIKE 'tgt%'"))
+                .isEmpty();
+        db.execute("DROP SCHEMA " + apart);
     }
 
     private List<String> amounts() {

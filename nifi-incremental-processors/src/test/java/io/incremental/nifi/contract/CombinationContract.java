@@ -52,7 +52,9 @@ abstract class CombinationContract extends Contract {
         Step history = stage("Business Key", "id", "Keep History", "true");
         run(query("SELECT * FROM src"), incremental(), history);
         insert("src", "(1, 'c', 40)");
-        run(query("SELECT id, ts FROM src"), incremental(), history);
+        start("newrowsonly", "true")
+                .through(query("SELECT id, ts FROM src"), incremental(), history)
+                .succeeded();
         assertThat(db.rows("SELECT val, start_time, end_time FROM tgt WHERE id = 1 ORDER BY 2"))
                 .containsExactly("a|10|15", "b|15|40", "null|40|null");
     }

@@ -88,7 +88,7 @@ public abstract class ExtractContract extends SourceContract {
                 .containsExactlyInAnyOrder("extract_audit", "tgt", "tgt__loads", "tgt__ranges", "tgt__loaded");
         assertThat(db.rows("SELECT (SELECT COUNT(*) FROM tgt__ranges), (SELECT COUNT(*) FROM tgt__loaded)"))
                 .containsExactly("2|0");
-        assertThat(db.rows("SELECT COUNT(*) FROM tgt__loads WHERE run_id IS NOT NULL"))
+        assertThat(db.rows("SELECT COUNT(*) FROM tgt__loads WHERE run_id <> ''"))
                 .containsExactly("2");
     }
 

@@ -12,6 +12,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Rows that arrive behind the watermark, with nothing set. */
 abstract class LateRowsContract extends Contract {
+    /** A table that has no definition takes up any key. */
+    private void forgetDefinitions() {
+        db.execute("DELETE FROM tgt__loads WHERE run_id = ''");
+    }
+
     private Passage load(String key) {
         return start().through(incremental("Source", "src"), stage("Business Key", key))
                 .succeeded();
@@ -73,6 +78,7 @@ abstract class LateRowsContract extends Contract {
         insert("src", "(1, 'erased', 10), (2, 'b', 20), (3, 'c', 30)");
         load("");
         db.execute("DELETE FROM tgt WHERE id = 1");
+        forgetDefinitions();
         load("id");
         insert("src", "(4, 'late', 15)");
 
@@ -152,6 +158,9 @@ abstract class LateRowsContract extends Contract {
         db.execute("ALTER TABLE stg_a ADD COLUMN lost INTEGER", "ALTER TABLE stg_b ADD COLUMN lost INTEGER");
         run(branches(), incremental(), stage());
         db.execute("DELETE FROM tgt WHERE id = 1");
+        if (change.equals("key")) {
+            forgetDefinitions();
+        }
         if (change.equals("column")) {
             db.execute("DROP VIEW inc", "DROP VIEW rv", "ALTER TABLE stg_a DROP COLUMN lost");
             db.execute("ALTER TABLE stg_b DROP COLUMN lost");

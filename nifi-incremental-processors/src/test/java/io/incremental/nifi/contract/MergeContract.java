@@ -110,6 +110,8 @@ abstract class MergeContract extends Contract {
                 "src",
                 "Business Key",
                 "id",
+                "Version Columns",
+                "ts",
                 "Pre-SQL",
                 pre,
                 "Post-SQL",
@@ -125,7 +127,16 @@ abstract class MergeContract extends Contract {
     void aRunThatChangesNothingCanTakeItsOwnRelationship() {
         merge("(1, 'a', 1)", "Route Unchanged Runs", "true");
         Passage again = start().through(
-                        sequence(), stage("Source", "src", "Business Key", "id", "Route Unchanged Runs", "true"));
+                        sequence(),
+                        stage(
+                                "Source",
+                                "src",
+                                "Business Key",
+                                "id",
+                                "Version Columns",
+                                "ts",
+                                "Route Unchanged Runs",
+                                "true"));
         assertThat(again.relationship()).isEqualTo("unchanged");
         finish().send(again).succeeded();
     }

@@ -66,15 +66,15 @@ class OthersSchemasTest extends Contract {
             assertThat(target()).containsExactly("1|b");
 
             if (!use.isEmpty()) {
-                db.execute("ALTER TABLE tgt__key RENAME TO kept");
+                db.execute("UPDATE tgt__loads SET run_id = 'hidden' WHERE run_id = ''");
                 extract.send(start()).failed("INVALID_SETTING", "no longer has a primary key");
-                db.execute("ALTER TABLE kept RENAME TO tgt__key");
+                db.execute("UPDATE tgt__loads SET run_id = '' WHERE run_id = 'hidden'");
             }
             source.execute(
                     "DROP TABLE child",
                     "ANALYZE src",
                     "ALTER TABLE src DROP CONSTRAINT src_pkey, ADD PRIMARY KEY (id, ts)");
-            extract.send(start()).failed("INVALID_SETTING", "primary key is now");
+            extract.send(start()).failed("DEFINITION_CHANGED", "primary key is now");
             source.execute("ALTER TABLE src ADD load_sequence INTEGER DEFAULT 77");
             extract.with("Business Key", "id").send(start()).failed("COLUMN_MISMATCH", "LOAD_SEQUENCE");
         }

@@ -207,7 +207,8 @@ abstract class RunContract extends Contract {
                 "Override Create SQL",
                 "CREATE OR REPLACE VIEW $this AS SELECT * FROM stg_a;\nINSERT INTO trail VALUES ($run.sequence)");
         Passage passage = start();
-        for (Step step : List.of(sequence(), override, branches(), incremental(), stage(), finish())) {
+        for (Step step :
+                List.of(sequence(), override, branches(), incremental(), stage("Business Key", "id"), finish())) {
             step.send(passage).succeeded();
             passage = step.send(passage).succeeded();
         }

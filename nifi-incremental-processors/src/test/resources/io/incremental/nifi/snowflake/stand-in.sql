@@ -38,3 +38,5 @@ END;
 
 -- Every AUTOINCREMENT column draws from it.
 CREATE SEQUENCE DB.STAND_IN.identities;
+
+CREATE VIEW DB.STAND_IN.SCHEMATA AS SELECT upper(schema_name) AS SCHEMA_NAME FROM duckdb_schemas();

@@ -35,7 +35,7 @@ record Undeployment(RunContext context, Catalog catalog, DeferredMergeSpec spec,
                 spec.dropWithRows() || !hasStream ? Optional.of(List.of()) : mergePending(source, hybrid, task);
         context.define(table, () -> {
             task.ifPresentOrElse(found -> found.drop(loads.isPresent()), () -> dropCapture(loads.isPresent()));
-            new Tables(context).undeploy(table, Bookkeeping.all(context.syntax(), table), spec.dropWithRows());
+            new Tables(context).undeploy(table, Bookkeeping.all(context, table), spec.dropWithRows());
             context.write("Drop View", "view/drop", Map.of("view", view));
         });
         return loads.orElse(List.of());

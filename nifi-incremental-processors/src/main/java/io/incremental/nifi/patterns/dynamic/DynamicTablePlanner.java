@@ -1,5 +1,6 @@
 package io.incremental.nifi.patterns.dynamic;
 
+import io.incremental.nifi.bookkeeping.BookkeepingSchema;
 import io.incremental.nifi.catalog.UnknownShape;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.patterns.Planner;
@@ -20,6 +21,9 @@ public record DynamicTablePlanner(DynamicTableSpec spec) implements Planner {
         final Relation table = context.resolve(spec.table());
         final Lineage next = lineage.producing(table, Lineage.Feed.PLAIN);
         final Optional<NativeRefresh.Provider> provider = context.dialect().extension(NativeRefresh.Provider.class);
+        if (provider.isEmpty()) {
+            new BookkeepingSchema(context, table).find();
+        }
         final DeclaredTable declared = provider.isPresent()
                 ? new NativeTable(context, table, spec.refresh(), provider.get())
                 : new RefreshedTable(context, lineage, table, spec.refresh());

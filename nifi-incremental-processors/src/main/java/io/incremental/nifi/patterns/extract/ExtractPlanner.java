@@ -33,7 +33,7 @@ public record ExtractPlanner(ExtractSpec spec, Supplier<Connection> sourcePool) 
         if (context.run().phase() == Phase.UNDEPLOY) {
             // Keys are read afresh by every run, so nothing is lost with them.
             final boolean withRows = spec.dropWithRows() || spec.keysOnly();
-            new Tables(context).undeploy(table, Bookkeeping.all(context.syntax(), table), withRows);
+            new Tables(context).undeploy(table, Bookkeeping.all(context, table), withRows);
             audit.undeploy(withRows);
             return Result.of(context, next);
         }

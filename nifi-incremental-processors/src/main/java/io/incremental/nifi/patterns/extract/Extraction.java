@@ -168,7 +168,9 @@ final class Extraction implements LoadHooks {
                 ColumnNames.match(names, described.table().columns(), BulkPath.of(context.dialect()), origin.label());
         final ColumnIds source =
                 ColumnIds.of(inTable, name -> origin.columnIds().getOrDefault(names.get(inTable.indexOf(name)), ""));
-        return Optional.of(Feed.outside(context, described, loadKey, Digest.of(database, origin.sql()), source));
+        final String id = Digest.of(database, origin.sql());
+        final Feed found = Feed.outside(context, described, loadKey, id, source);
+        return Optional.of(spec.rules().key().isEmpty() ? found.keyedBy(id) : found);
     }
 
     private List<SourceColumn> keyColumns(final SourceTable origin) {
@@ -190,7 +192,7 @@ final class Extraction implements LoadHooks {
             final List<SourceColumn> loadedBy = ListedKey.of(context, context.resolve(spec.table()), origin);
             return loadedBy.isEmpty() && spec.primaryKey() != InferredKey.Use.NEVER ? declared : loadedBy;
         }
-        final List<SourceColumn> key = new InferredKey(context, tables.table(), tables.log(), tables.key())
+        final List<SourceColumn> key = new InferredKey(context, tables, feed.orElseThrow())
                         .choose(
                                 spec.primaryKey(),
                                 Digest.of(database, origin.sql()),

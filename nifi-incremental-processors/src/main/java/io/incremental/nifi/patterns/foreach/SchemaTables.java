@@ -1,6 +1,7 @@
 package io.incremental.nifi.patterns.foreach;
 
 import io.incremental.nifi.bookkeeping.Bookkeeping;
+import io.incremental.nifi.bookkeeping.BookkeepingSchema;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Journal;
@@ -26,6 +27,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The tables of a schema whose names match, read from JDBC metadata so that any database can be listed. */
 public record SchemaTables(ObjectName schema, Pattern included, Pattern excluded) {
@@ -33,7 +35,7 @@ public record SchemaTables(ObjectName schema, Pattern included, Pattern excluded
 
     private static final Set<String> TYPES = Set.of("TABLE", "BASE TABLE", "PARTITIONED TABLE");
     /** The bookkeeping tables that single processors keep, beside those of every load. */
-    private static final List<String> OTHER_ROLES = List.of("STREAM", "KEYS", "FILES", "TYPES");
+    private static final List<String> OTHER_ROLES = List.of("STREAM", "KEYS");
     /** Those that change capture may keep beside a table of changes. */
     private static final List<String> CAPTURE_ROLES = List.of("SEEN", "KEPT");
     /** Names are compared in upper case, because the schema may be any database's. */
@@ -66,18 +68,18 @@ public record SchemaTables(ObjectName schema, Pattern included, Pattern excluded
         final String catalog = hasSchemas && parts.size() == 1
                 ? connection.getCatalog()
                 : choose(parts.getFirst(), names(metadata.getCatalogs()));
-        final String owner = hasSchemas ? choose(parts.getLast(), names(metadata.getSchemas(catalog, null))) : catalog;
-        final Set<String> tables = new TreeSet<>();
-        try (ResultSet rows = metadata.getTables(catalog, hasSchemas ? owner : null, "%", null)) {
-            while (rows.next()) {
-                final String name = rows.getString("TABLE_NAME");
-                if ((!hasSchemas || owner.equals(rows.getString("TABLE_SCHEM")))
-                        && TYPES.contains(String.valueOf(rows.getString("TABLE_TYPE")))) {
-                    tables.add(name);
-                }
+        final List<String> schemas = hasSchemas ? names(metadata.getSchemas(catalog, null)) : List.of();
+        final String owner = hasSchemas ? choose(parts.getLast(), schemas) : catalog;
+        final Set<String> tables = tables(metadata, catalog, hasSchemas ? owner : null);
+        final Set<String> known = new HashSet<>(tables);
+        for (final String other : schemas) {
+            if (other.equalsIgnoreCase(new Relation(List.of(owner))
+                    .derived(UPPER_CASE, BookkeepingSchema.ROLE)
+                    .name())) {
+                known.addAll(tables(metadata, catalog, other));
             }
         }
-        final Set<String> bookkeeping = bookkeeping(tables);
+        final Set<String> bookkeeping = bookkeeping(known);
         tables.removeIf(name ->
                 !included.matcher(name).matches() || excluded.matcher(name).matches());
         leaveOut(tables, name -> bookkeeping.contains(name.toUpperCase(Locale.ROOT)), "bookkeeping tables", journal);
@@ -100,6 +102,21 @@ public record SchemaTables(ObjectName schema, Pattern included, Pattern excluded
                 .toList();
     }
 
+    private static Set<String> tables(
+            final DatabaseMetaData metadata, final String catalog, final @Nullable String schema) throws SQLException {
+        final Set<String> tables = new TreeSet<>();
+        try (ResultSet rows = metadata.getTables(catalog, schema, "%", null)) {
+            while (rows.next()) {
+                final String name = rows.getString("TABLE_NAME");
+                if ((schema == null || schema.equals(rows.getString("TABLE_SCHEM")))
+                        && TYPES.contains(String.valueOf(rows.getString("TABLE_TYPE")))) {
+                    tables.add(name);
+                }
+            }
+        }
+        return tables;
+    }
+
     private static void leaveOut(
             final Set<String> tables, final Predicate<String> which, final String kind, final Journal journal) {
         final int before = tables.size();
@@ -116,8 +133,8 @@ public record SchemaTables(ObjectName schema, Pattern included, Pattern excluded
         final Consumer<Relation> add = table -> found.add(UPPER_CASE.fold(table.name()));
         for (final String name : tables) {
             final Relation table = new Relation(List.of(name));
-            if (exists.test(Bookkeeping.LOADS.of(UPPER_CASE, table))) {
-                Bookkeeping.all(UPPER_CASE, table).forEach(add);
+            if (exists.test(table.derived(UPPER_CASE, Bookkeeping.LOADS.name()))) {
+                Stream.of(Bookkeeping.values()).forEach(kind -> add.accept(table.derived(UPPER_CASE, kind.name())));
                 OTHER_ROLES.forEach(role -> add.accept(table.derived(UPPER_CASE, role)));
                 OTHER_ROLES.forEach(role -> CAPTURE_ROLES.forEach(
                         own -> add.accept(table.derived(UPPER_CASE, role).derived(UPPER_CASE, own))));

@@ -37,7 +37,7 @@ record LabelMoves(Warehouse warehouse, Relation source, Relation table, Map<Stri
             return;
         }
         // The log writes an empty label where the rows have NULL, and its lock row has NULL.
-        final boolean isLog = found.name().equals(Bookkeeping.LOADS.of(warehouse.syntax(), table));
+        final boolean isLog = found.name().equals(Bookkeeping.LOADS.of(warehouse, table));
         final String label = isLog ? "SOURCE_SUFFIX" : "COALESCE(SOURCE_SUFFIX, '')";
         final String cases = changes.entrySet().stream()
                 .map(change -> "WHEN %s THEN %s"

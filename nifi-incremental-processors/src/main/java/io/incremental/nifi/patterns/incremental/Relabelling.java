@@ -111,9 +111,9 @@ final class Relabelling {
         final Syntax syntax = context.syntax();
         return catalog.describe(List.of(
                 table,
-                Bookkeeping.VERSIONS.of(syntax, table),
-                Bookkeeping.BATCHES.of(syntax, table),
-                Bookkeeping.DELETES.of(syntax, table),
+                Bookkeeping.VERSIONS.of(context, table),
+                Bookkeeping.BATCHES.of(context, table),
+                Bookkeeping.DELETES.of(context, table),
                 log.name()));
     }
 
@@ -122,7 +122,7 @@ final class Relabelling {
         if (found.exists()
                 && !Branches.areIn(found.columns())
                 && Branches.areIn(source.columns())
-                && !found.name().equals(Bookkeeping.DELETES.of(context.syntax(), table))) {
+                && !found.name().equals(Bookkeeping.DELETES.of(context, table))) {
             context.define(
                     found.name(),
                     () -> new Tables(context)

@@ -1,5 +1,6 @@
 package io.incremental.nifi.patterns.persistent;
 
+import io.incremental.nifi.bookkeeping.BookkeepingSchema;
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.ColumnIds;
@@ -56,19 +57,15 @@ record Origins(RunContext context, Catalog catalog, LoadTables tables, Lineage.F
     }
 
     /** The rules, with the origins' primary key if they have none. */
-    LoadRules keyed(final LoadRules rules, final InferredKey.Use use) {
+    LoadRules keyed(final LoadRules rules, final InferredKey.Use use, final Feed defined) {
         if (!rules.key().isEmpty()) {
             return rules;
         }
-        final InferredKey inferred = new InferredKey(context, tables.table(), tables.log(), tables.key());
+        final InferredKey inferred = new InferredKey(context, tables, defined);
         final Optional<Column> suffix = SystemColumn.SOURCE_SUFFIX.in(source());
-        final String origin = suffix.isPresent()
-                ? ""
-                : Digest.of(names().stream()
-                        .flatMap(name -> name.identity().stream())
-                        .toArray(String[]::new));
+
         final boolean inDoubt = feed.queried() || !context.dialect().enforcesKeys();
-        final List<String> key = inferred.choose(use, origin, () -> primaryKey(inDoubt));
+        final List<String> key = inferred.choose(use, keyOrigin(), () -> primaryKey(inDoubt));
         if (key.isEmpty()) {
             return rules;
         }
@@ -80,6 +77,15 @@ record Origins(RunContext context, Catalog catalog, LoadTables tables, Lineage.F
                         .map(Identifier::exact)
                         .toList(),
                 inDoubt);
+    }
+
+    /** Tells these origins' primary key from others'. Branches have their suffix in the key, so they need nothing. */
+    String keyOrigin() {
+        return Branches.areIn(source())
+                ? ""
+                : Digest.of(names().stream()
+                        .flatMap(name -> name.identity().stream())
+                        .toArray(String[]::new));
     }
 
     /**
@@ -106,7 +112,8 @@ record Origins(RunContext context, Catalog catalog, LoadTables tables, Lineage.F
         final boolean foreign = having.isEmpty()
                 ? isNew() && holdsOtherNumbers(column)
                 : having.stream()
-                        .anyMatch(index -> !found.get(names().size() + index).exists());
+                        .anyMatch(index -> !found.get(names().size() + index).exists()
+                                && !new BookkeepingSchema(context, names().get(index)).hasLog());
         if (foreign) {
             throw Failure.columnMismatch(
                     "%s has the column %s, which this load writes itself."

@@ -37,7 +37,7 @@ public record PersistentStagePlanner(PersistentStageSpec spec) implements Planne
             final LoadHooks hooks = UserHooks.of(context, spec, context.variables(table, source(context, lineage)));
             context.define(table, () -> {
                 hooks.before();
-                new Tables(context).undeploy(table, Bookkeeping.all(context.syntax(), table), spec.dropWithRows());
+                new Tables(context).undeploy(table, Bookkeeping.all(context, table), spec.dropWithRows());
                 hooks.after(List.of());
             });
             return Result.of(context, next);
@@ -55,10 +55,11 @@ public record PersistentStagePlanner(PersistentStageSpec spec) implements Planne
         if (defined.follow(context, tables, spec.rules())) {
             return carryOut(context, lineage);
         }
-        final LoadRules rules = origins.keyed(spec.rules(), spec.primaryKey());
+        final LoadRules rules = origins.keyed(spec.rules(), spec.primaryKey(), defined);
+        final Feed keyed = spec.rules().key().isEmpty() ? defined.keyedBy(origins.keyOrigin()) : defined;
         final TableLoad load = new TableLoad(
                 context,
-                new LoadRequest(table, source, rules, key, feed, window, lineage.views(), hooks, Optional.of(defined)),
+                new LoadRequest(table, source, rules, key, feed, window, lineage.views(), hooks, Optional.of(keyed)),
                 tables,
                 catalog,
                 SourceRows.of(source));

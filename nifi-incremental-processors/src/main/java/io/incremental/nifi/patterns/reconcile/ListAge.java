@@ -33,7 +33,7 @@ final class ListAge {
         this.context = context;
         this.tables = tables;
         this.undated = kind == ListKind.UNDATED;
-        this.missing = Bookkeeping.MISSING.of(context.syntax(), tables.table().name());
+        this.missing = Bookkeeping.MISSING.of(context, tables.table().name());
         this.log = new LoadLog(context, tables.table().name());
         this.version = version;
         final List<String> branches = context.run().parameters().selection().suffixes();

@@ -1,11 +1,10 @@
 package io.incremental.nifi.patterns.reconcile;
 
-import io.incremental.nifi.bookkeeping.Bookkeeping;
-import io.incremental.nifi.catalog.Catalog;
+import io.incremental.nifi.bookkeeping.BookkeepingSchema;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.load.Absence;
 import io.incremental.nifi.load.LoadTables;
-import io.incremental.nifi.plan.SqlBuilder;
+import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Relation;
 import java.util.List;
 import java.util.Locale;
@@ -28,19 +27,17 @@ enum ListKind {
         this.absence = absence;
     }
 
-    static ListKind ofAllKeys(
-            final SqlBuilder builder, final Catalog catalog, final LoadTables tables, final List<Relation> origins) {
+    static ListKind ofAllKeys(final Warehouse warehouse, final LoadTables tables, final List<Relation> origins) {
         final Description list = tables.source();
         if (list.state() != Description.State.TABLE) {
             return CURRENT;
         }
         if (list.name().name().toUpperCase(Locale.ROOT).endsWith("__KEYS")
-                && catalog.lookUp(Bookkeeping.LOADS.of(builder.syntax(), list.name()))
-                        .exists()) {
-            final Relation own = tables.table().name().derived(builder.syntax(), "KEYS");
-            return own.matches(builder.syntax(), list.name()) ? EXTRACTED : EXTRACTED_UPSTREAM;
+                && new BookkeepingSchema(warehouse, list.name()).hasLog()) {
+            final Relation own = tables.table().name().derived(warehouse.syntax(), "KEYS");
+            return own.matches(warehouse.syntax(), list.name()) ? EXTRACTED : EXTRACTED_UPSTREAM;
         }
-        return origins.stream().anyMatch(origin -> origin.matches(builder.syntax(), list.name())) ? CURRENT : UNDATED;
+        return origins.stream().anyMatch(origin -> origin.matches(warehouse.syntax(), list.name())) ? CURRENT : UNDATED;
     }
 
     Absence absence() {

@@ -65,9 +65,7 @@ final class Reconciliation implements TableWrite.Steps {
 
         this.removal = new Removal(context, tables, key, last.key(), spec.soft());
         this.scope = removal.live() + branchScope(source);
-        this.kind = spec.listsDeleted()
-                ? ListKind.DELETED_KEYS
-                : ListKind.ofAllKeys(context, catalog, tables, last.origins());
+        this.kind = spec.listsDeleted() ? ListKind.DELETED_KEYS : ListKind.ofAllKeys(context, tables, last.origins());
         this.absent = removal.absentKeys(last.versions());
         this.age = kind.mayBeOld()
                 ? Optional.of(new ListAge(context, tables, kind, key.plus(last.versions())))

@@ -166,9 +166,8 @@ final class FileLoad {
 
     /** A whole number prints in only one way, so the rows that the table holds keep their values and keys. */
     private void makeText(final Columns codes) {
-        final List<Description> sideTables = catalog.describe(List.of(
-                Bookkeeping.DELETES.of(context.syntax(), table.name()),
-                Bookkeeping.VERSIONS.of(context.syntax(), table.name())));
+        final List<Description> sideTables = catalog.describe(
+                List.of(Bookkeeping.DELETES.of(context, table.name()), Bookkeeping.VERSIONS.of(context, table.name())));
         for (final Column column : codes.list()) {
             new Tables(context).widen(table.name(), column);
             sideTables.stream()

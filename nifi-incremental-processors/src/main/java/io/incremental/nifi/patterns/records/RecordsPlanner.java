@@ -1,8 +1,6 @@
 package io.incremental.nifi.patterns.records;
 
 import io.incremental.nifi.bookkeeping.Bookkeeping;
-import io.incremental.nifi.bookkeeping.ChosenTypes;
-import io.incremental.nifi.bookkeeping.FileLog;
 import io.incremental.nifi.bulk.BulkPath;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.ColumnIds;
@@ -17,10 +15,8 @@ import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.sql.Relation;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** There are no records under Verify, or in the flow file of a Deploy or Undeploy. */
 public record RecordsPlanner(RecordsSpec spec, Optional<Input> input) implements Planner {
@@ -30,11 +26,7 @@ public record RecordsPlanner(RecordsSpec spec, Optional<Input> input) implements
         final Relation table = context.resolve(spec.table());
         final Lineage next = lineage.producing(table, Lineage.Feed.PLAIN);
         if (context.run().phase() == Phase.UNDEPLOY) {
-            final Stream<Relation> own =
-                    Stream.of(new FileLog(context, table).name(), new ChosenTypes(context, table).name());
-            final List<Relation> bookkeeping = Stream.concat(Bookkeeping.all(context.syntax(), table).stream(), own)
-                    .toList();
-            new Tables(context).undeploy(table, bookkeeping, spec.dropWithRows());
+            new Tables(context).undeploy(table, Bookkeeping.all(context, table), spec.dropWithRows());
             return Result.of(context, next);
         }
         BulkPath.of(context.dialect());

@@ -1,0 +1,80 @@
+package io.incremental.nifi.bookkeeping;
+
+import io.incremental.nifi.catalog.Catalog;
+import io.incremental.nifi.catalog.Description;
+import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.run.Lineage;
+import io.incremental.nifi.sql.Identifier;
+import io.incremental.nifi.sql.ObjectName;
+import io.incremental.nifi.sql.Relation;
+import io.incremental.nifi.sql.Syntax;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Finds out where a table's bookkeeping tables are. If a schema such as WORK__BOOKKEEPING exists, it takes those of new
+ * tables in WORK. The warehouse decides, and not a property, so that all jobs take the same lock.
+ */
+public record BookkeepingSchema(Warehouse warehouse, Relation table) {
+    public static final String ROLE = "BOOKKEEPING";
+
+    /** The name that the table's log would have there. Look it up together with {@link Bookkeeping#LOADS}. */
+    public Relation log() {
+        return stem().derived(warehouse.syntax(), Bookkeeping.LOADS.name());
+    }
+
+    /** Says whether the names have changed, so that the bookkeeping tables must be looked up again. */
+    public boolean takesOver(final Description log, final Description logThere) {
+        if (log.exists() || log.name().equals(log()) || !(logThere.exists() || exists())) {
+            return false;
+        }
+        warehouse.keepBookkeeping(table, stem());
+        return true;
+    }
+
+    /** For a caller that has nothing else to look up, and may create the log. */
+    public void find() {
+        final List<Description> logs = logs();
+        takesOver(logs.getFirst(), logs.getLast());
+    }
+
+    /** Whether the bundle loads the table. If so, the names of its bookkeeping tables are right from now on. */
+    public boolean hasLog() {
+        final List<Description> logs = logs();
+        return logs.getFirst().exists() || (logs.getLast().exists() && takesOver(logs.getFirst(), logs.getLast()));
+    }
+
+    private List<Description> logs() {
+        return new Catalog(warehouse, Lineage.NONE)
+                .lookUp(List.of(Bookkeeping.LOADS.of(warehouse, table), log()), "Look Up");
+    }
+
+    private boolean exists() {
+        final List<String> parts = stem().parts().reversed();
+        final Map<String, ?> model = Map.of(
+                "schema", warehouse.literal(parts.get(1)),
+                "database", parts.size() > 2 ? warehouse.literal(parts.get(2)) : "CURRENT_DATABASE()",
+                "quotedDatabase", parts.size() > 2 ? Syntax.quote(parts.get(2)) : "");
+        return !warehouse
+                .read("Look For Bookkeeping Schema", "catalog/schema", model)
+                .isEmpty();
+    }
+
+    /** A namesake of the table in that schema. */
+    private Relation stem() {
+        final List<String> parts = new ArrayList<>(table.identity());
+        if (parts.size() == 1) {
+            parts.addFirst("");
+        }
+        final int schema = parts.size() - 2;
+        parts.set(
+                schema,
+                new Relation(List.of(parts.get(schema)))
+                        .derived(warehouse.syntax(), ROLE)
+                        .name());
+        parts.set(parts.size() - 1, table.name());
+        return warehouse.resolve(
+                new ObjectName(parts.stream().map(Identifier::exact).toList()));
+    }
+}
