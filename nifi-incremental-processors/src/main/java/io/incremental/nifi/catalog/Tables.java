@@ -78,6 +78,13 @@ public final class Tables {
         return anyRow("Look For Rows", table.toString(), "TRUE");
     }
 
+    public long count(final Relation table) {
+        return warehouse
+                .read("Count Rows", "query/count", Map.of("query", "SELECT 1 AS FOUND FROM " + table))
+                .getFirst()
+                .number(0);
+    }
+
     public boolean repeats(final Relation table, final Columns key) {
         return anyRowOnceWritten(
                 "Look For Repeated Keys", table.toString(), "TRUE GROUP BY %s HAVING COUNT(*) > 1".formatted(key));

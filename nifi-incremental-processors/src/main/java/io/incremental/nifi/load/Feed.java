@@ -6,6 +6,7 @@ import io.incremental.nifi.catalog.ColumnIds;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Logic;
+import io.incremental.nifi.run.RunAttributes;
 import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
 import java.util.List;
@@ -37,7 +38,18 @@ public record Feed(
             final ColumnIds tableIds) {
         final LoadLog.Found found =
                 tables.log().exists() ? new LoadLog(context, tables.table().name()).read(key) : LoadLog.Found.NOTHING;
-        return new Feed(Digest.of(context.run().job(), sourceId), logic, source, tableIds, found, null);
+        final String ofSource = Digest.of(sourceId) + "/";
+        final String own = ofSource + Digest.of(context.run().job());
+        // Verify does not know its job, so it compares with any job's load from this source.
+        final String name = context.onWritten(
+                () -> own,
+                () -> found.feeds().keySet().stream()
+                        .filter(other -> other.startsWith(ofSource)
+                                && !found.feeds().containsKey(own)
+                                && context.run().job().equals(RunAttributes.DEFAULT_JOB))
+                        .findFirst()
+                        .orElse(own));
+        return new Feed(name, logic, source, tableIds, found, null);
     }
 
     /** For a source outside the warehouse, which has no queries. */
@@ -90,8 +102,8 @@ public record Feed(
                 && !parameters.newRowsOnly()
                 && new Tables(context).hasRows(table)) {
             parameters.stop(
-                    "The query of %s has changed since %s was loaded, so old and new rows would follow different rules."
-                            .formatted(String.join(" and ", views), table),
+                    "The query of %s has changed since the %d rows of %s were loaded."
+                            .formatted(String.join(" and ", views), new Tables(context).count(table), table),
                     "Run the job once with a job parameter: fullreload=true rebuilds the table, and newrowsonly=true"
                             + " keeps its rows and applies the query to new ones. Or restore the query.");
         }

@@ -178,7 +178,7 @@ final class Redefinition {
             return;
         }
         parameters.stop(
-                change,
+                change + " It holds %d rows.".formatted(new Tables(context).count(table)),
                 "Restore the setting, or run the job once, for all branches, with the job parameter fullreload=true. That "
                         + (history
                                 ? "computes the history again from the kept versions and the source."

@@ -40,7 +40,7 @@ public final class RunAttributes {
     public static final String RESENT_AT = "incremental.resent.at";
     public static final String REOPENED_AT = "incremental.reopened.at";
 
-    private static final String DEFAULT_JOB = "DEFAULT";
+    public static final String DEFAULT_JOB = "DEFAULT";
 
     private RunAttributes() {}
 

@@ -6,6 +6,7 @@ import io.incremental.nifi.processors.ReconcileDeletes;
 import io.incremental.nifi.processors.RunView;
 import io.incremental.nifi.testing.Syntaxes;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -290,6 +291,21 @@ abstract class ChangeContract extends SourceContract {
         assertThat(db.rows("SELECT table_name FROM information_schema.tables WHERE LOWER(table_name) LIKE 'tgt%'"))
                 .isEmpty();
         db.execute("DROP SCHEMA " + apart);
+    }
+
+    @Test
+    void verifyShowsTheChangeAndItsEffect() {
+        tables("INTEGER", "src");
+        insert("src", "(1, 'a', 1)");
+        Step history = stage("Source", "src", "Business Key", "id", "Version Columns", "ts", "Keep History", "true");
+        run(history);
+        assertThat(history.with("Version Columns", "val")
+                        .verify(Map.of())
+                        .getFirst()
+                        .getExplanation())
+                .contains("version columns", "1 rows", "fullreload=true");
+        assertThat(history.with("Tracked Columns", "val").verify(Map.of()))
+                .anyMatch(result -> result.getExplanation().contains("whole history"));
     }
 
     private List<String> amounts() {

@@ -1,0 +1,56 @@
+package io.incremental.nifi.snowflake;
+
+import io.incremental.nifi.contract.Step;
+import io.incremental.nifi.processors.RunView;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class ChangeGoldenTest extends Golden {
+    @BeforeEach
+    void createSource() {
+        tables("NUMBER", "src");
+        insert("src", "(1, 'a', 1), (2, 'b', 2)");
+    }
+
+    private Step query(String value, String more) {
+        return step(
+                RunView.class,
+                "View Name",
+                "shaped",
+                "Query",
+                "SELECT id, " + value + " AS val, ts" + more + " FROM src");
+    }
+
+    @Test
+    void aQueryAppliesToNewRows() {
+        String branch = ", 'A' AS source_suffix";
+        start().through(query("val", branch), incremental(), stage()).succeeded();
+        golden("change/new-rows", start("newrowsonly", "true"), query("UPPER(val)", branch), incremental(), stage());
+    }
+
+    @Test
+    void aQueryAppliesToNewRowsWithoutAWindow() {
+        start().through(query("val", ""), stage()).succeeded();
+        golden("change/new-rows-whole-source", start("newrowsonly", "true"), query("UPPER(val)", ""), stage());
+    }
+
+    @Test
+    void aQueryAppliesToNewVersions() {
+        Step merge = stage("Business Key", "id");
+        start().through(query("val", ""), incremental(), merge).succeeded();
+        golden("change/new-versions", start("newrowsonly", "true"), query("UPPER(val)", ""), incremental(), merge);
+    }
+
+    @Test
+    void aHistoryIsRenamedAndReordered() {
+        Step window = incremental("Source", "src");
+        Step history = stage("Business Key", "id", "Keep History", "true");
+        start().through(window, history).succeeded();
+        db.execute("ALTER TABLE src RENAME COLUMN val TO label");
+        golden(
+                "change/history",
+                start("renamed", "val:label", "fullreload", "true"),
+                window,
+                history.with("Version Columns", "label"));
+    }
+}
