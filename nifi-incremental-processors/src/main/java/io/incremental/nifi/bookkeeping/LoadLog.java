@@ -240,4 +240,26 @@ public final class LoadLog {
     public String completeUntil(final String suffix) {
         return "(SELECT MAX(COMPLETE_TS) FROM %s WHERE SOURCE_SUFFIX = %s)".formatted(name, context.literal(suffix));
     }
+
+    /** Notes a fact for this run's later loads of the table. Call it under the lock. */
+    public void note(final String fact) {
+        new TableSql(context, name)
+                .insert(
+                        "Note For This Run",
+                        new Layout(context.syntax())
+                                .text("RUN_ID", "LOAD_KEY", "SOURCE_SUFFIX")
+                                .time("LOAD_TS")
+                                .versioned(),
+                        Stream.of("%s, %s, '', %s"
+                                .formatted(
+                                        context.literal(context.run().id()),
+                                        context.literal(fact),
+                                        context.clock().now())));
+    }
+
+    /** The condition for the log's row that {@link #note} has written. */
+    public String noted(final String fact) {
+        return "RUN_ID = %s AND LOAD_KEY = %s"
+                .formatted(context.literal(context.run().id()), context.literal(fact));
+    }
 }

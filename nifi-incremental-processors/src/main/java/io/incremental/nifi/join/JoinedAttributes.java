@@ -14,6 +14,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The attributes that a run keeps after a join: those on which its arrivals do not disagree. */
@@ -94,7 +95,7 @@ final class JoinedAttributes {
                 shared(lineages, Lineage::windows),
                 shared(lineages, Lineage::views),
                 List.of(),
-                shared(lineages, Lineage::done));
+                doneByAll(lineages));
         return source == null ? shared : shared.producing(source, origin.feed());
     }
 
@@ -140,7 +141,7 @@ final class JoinedAttributes {
                 distinct(lineages, Lineage::windows),
                 distinct(lineages, Lineage::views).stream().filter(kept).toList(),
                 distinct(lineages, Lineage::planned),
-                shared(lineages, Lineage::done));
+                doneByAll(lineages));
     }
 
     private static <T> List<T> shared(final List<Lineage> lineages, final Function<Lineage, List<T>> part) {
@@ -152,5 +153,14 @@ final class JoinedAttributes {
 
     private static <T> List<T> distinct(final List<Lineage> lineages, final Function<Lineage, List<T>> part) {
         return lineages.stream().map(part).flatMap(List::stream).distinct().toList();
+    }
+
+    /** A reload counts for the run if any item has made it. */
+    private static List<Lineage.Work> doneByAll(final List<Lineage> lineages) {
+        final Stream<Lineage.Work> reloads = distinct(lineages, Lineage::done).stream()
+                .filter(work -> work.digest().startsWith(Lineage.Work.RELOAD));
+        return Stream.concat(shared(lineages, Lineage::done).stream(), reloads)
+                .distinct()
+                .toList();
     }
 }

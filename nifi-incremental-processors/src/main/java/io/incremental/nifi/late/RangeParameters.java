@@ -9,26 +9,6 @@ import java.util.Optional;
 
 /** The job parameters that say which rows to load. Their names match whatever their case and separators. */
 public record RangeParameters(Parameters parameters) {
-    private static final String FULL_RELOAD = "fullreload";
-
-    public boolean fullReload() {
-        final boolean full = parameters.flag(FULL_RELOAD);
-        if (full && namesReloadRange()) {
-            throw Failure.invalidParameter(
-                    "The job asks both for a full reload and for a range.", "Remove one of the two.");
-        }
-        return full;
-    }
-
-    public boolean namesReloadRange() {
-        return parameters.loosely("reloadfrom").isPresent()
-                || parameters.loosely("reloadto").isPresent();
-    }
-
-    /** What is to be loaded again, if anything. */
-    public Optional<Window.Range> reload(final Column watermark, final String zone) {
-        return fullReload() ? Optional.of(Window.Range.EVERYTHING) : range("reloadfrom", "reloadto", watermark, zone);
-    }
 
     public Window.Range requireRange(final Column watermark, final String zone) {
         return range("from", "to", watermark, zone)
@@ -37,7 +17,7 @@ public record RangeParameters(Parameters parameters) {
                         "Add them to StartJob. A row at from is loaded, and a row at to is not."));
     }
 
-    private Optional<Window.Range> range(
+    Optional<Window.Range> range(
             final String fromName, final String toName, final Column watermark, final String zone) {
         final String from = parameters
                 .loosely(fromName)

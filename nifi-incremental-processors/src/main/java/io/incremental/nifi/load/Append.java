@@ -43,7 +43,8 @@ public record Append(SqlBuilder builder, Relation table, Batch batch) {
             final Lineage.Feed feed,
             final Columns late,
             final Columns remembered,
-            final Slice slice) {
+            final Slice slice,
+            final String reloaded) {
         final Columns columns = batch.columns();
         final Columns compared =
                 feed.distinct() ? batch.suffix().map(columns::without).orElse(columns) : columns;
@@ -63,10 +64,12 @@ public record Append(SqlBuilder builder, Relation table, Batch batch) {
         model.put("columns", columns);
         model.put("watermark", watermark);
         // The same literals bound both sides, whichever run's watermarks the view has by now.
-        model.put("inWindow", filter.of(window));
+        final String orReloaded = window.reload() == null ? "" : "\n    OR " + reloaded;
+        model.put("inWindow", filter.of(window) + orReloaded);
         final String held = window.strategy().batches()
                 ? "%1$s IN (SELECT %1$s FROM (%2$s) AS batch)".formatted(watermark, batch.select())
-                : filter.widened(window, heldInWindow(window, filter, feed), window.branched() && !feed.distinct());
+                : filter.widened(window, heldInWindow(window, filter, feed), window.branched() && !feed.distinct())
+                        + orReloaded;
         model.put(
                 "heldInWindow",
                 slice.equals(Slice.WHOLE)

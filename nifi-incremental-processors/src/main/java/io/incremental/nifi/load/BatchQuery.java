@@ -2,6 +2,7 @@ package io.incremental.nifi.load;
 
 import io.incremental.nifi.plan.AntiJoin;
 import io.incremental.nifi.plan.RunContext;
+import io.incremental.nifi.plan.SemiJoin;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Column;
@@ -30,10 +31,13 @@ record BatchQuery(RunContext context, LoadRequest request, Roles roles, TableSch
         return context.onWritten(next, () -> Slice.WHOLE);
     }
 
-    Batch batch(final SourceRows rows, final Slice slice, final Relation ledger) {
+    Optional<ReloadScope> reload() {
+        return ReloadScope.of(context, request, schema.loaded(), watermark());
+    }
+
+    Batch batch(final SourceRows rows, final Slice slice, final Relation ledger, final Optional<ReloadScope> reload) {
         final Columns loaded = schema.loaded();
-        final Optional<Column> watermark =
-                schema.asLoaded(roles.watermark()).list().stream().findFirst();
+        final Optional<Column> watermark = watermark();
         final Column deleted = new Column(context.syntax().fold("INCR_DELETED"), "INTEGER", Kind.NUMBER);
         final String isDelete = roles.operations().map(Operations::isDelete).orElse("0");
         final boolean keyless = roles.key().isEmpty();
@@ -52,7 +56,9 @@ record BatchQuery(RunContext context, LoadRequest request, Roles roles, TableSch
         // The view may be older than the last load, so what it left out is checked again under the table's lock.
         final Columns selected = keyless ? loaded : loaded.plus(deleted);
         final String given = "(" + select + ")";
-        if (request.strategy().batches()) {
+        if (!keyless && reload.filter(scope -> !scope.isFull()).isPresent()) {
+            select = withRange(given, selected, reload.orElseThrow());
+        } else if (request.strategy().batches() && reload.isEmpty()) {
             final String uncounted = "(SELECT * FROM %s WHERE INCR_ROWS IS NULL)".formatted(ledger);
             select = AntiJoin.select(
                     context, given, selected, uncounted, BatchLedger.keyOf(loaded, watermark.orElseThrow()));
@@ -80,5 +86,50 @@ record BatchQuery(RunContext context, LoadRequest request, Roles roles, TableSch
 
     private Column sourceWatermark() {
         return roles.inSource(roles.watermark().list().getFirst());
+    }
+
+    /**
+     * In a reload the source has all its rows. A merge takes every row of each key that is in the range on either side,
+     * so that it follows a row that has moved, and for the other keys the ordinary window.
+     */
+    private String withRange(final String rows, final Columns columns, final ReloadScope scope) {
+        final Window window = request.window();
+        final String inWindow = watermark()
+                .filter(column -> window != null)
+                .map(column -> new WindowFilter(
+                                context.dialect(),
+                                column,
+                                Objects.requireNonNull(window).starts(),
+                                false)
+                        .of(window))
+                // A deferred merge takes its other changes from the stream.
+                .orElse(request.rules().loader() == Loader.DEFERRED_MERGE ? "FALSE" : "TRUE");
+        if (request.rules().history()) {
+            return "SELECT %s FROM %s AS whole WHERE %s OR %s".formatted(columns, rows, inWindow, scope.inRange());
+        }
+        final Columns key = schema.asLoaded(roles.key());
+        final String keys =
+                "(SELECT %1$s FROM %2$s AS whole WHERE %3$s UNION SELECT %1$s FROM %4$s WHERE %3$s AND %5$s)"
+                        .formatted(key, rows, scope.inRange(), request.table(), scope.isSelected(Column::toString));
+
+        final String usual = joinKey().isEmpty()
+                ? "(SELECT * FROM %s AS whole WHERE %s)".formatted(rows, inWindow)
+                : "(%s)"
+                        .formatted(AntiJoin.select(
+                                context, rows, columns, request.table().toString(), joinKey()));
+        return "SELECT %1$s, 1 AS %2$s FROM %3$s AS reloaded\nUNION ALL\nSELECT %1$s, 0 FROM (\n%4$s\n) AS usual"
+                .formatted(
+                        columns,
+                        Reload.RELOADED,
+                        SemiJoin.select(context, rows, keys + " AS in_range", key),
+                        AntiJoin.select(context, usual, columns, keys, key));
+    }
+
+    private Optional<Column> watermark() {
+        return schema.asLoaded(roles.watermark()).list().stream().findFirst();
+    }
+
+    String whole(final SourceRows rows) {
+        return "(SELECT %s FROM %s)".formatted(schema.projection(roles::inSource), rows.from());
     }
 }

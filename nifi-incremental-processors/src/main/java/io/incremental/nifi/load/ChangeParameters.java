@@ -2,7 +2,7 @@ package io.incremental.nifi.load;
 
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
-import io.incremental.nifi.late.RangeParameters;
+import io.incremental.nifi.late.ReloadParameters;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.sql.Identifier;
@@ -18,7 +18,7 @@ record ChangeParameters(RunContext context, Relation table) {
 
     /** Whether the run loads the whole table anew. */
     boolean rebuilds() {
-        return new RangeParameters(context.run().parameters()).fullReload()
+        return new ReloadParameters(context, table).fullReload()
                 && context.run().parameters().selection().suffixes().isEmpty();
     }
 

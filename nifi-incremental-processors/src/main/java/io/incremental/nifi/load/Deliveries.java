@@ -11,6 +11,7 @@ import io.incremental.nifi.sql.SystemColumn;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -30,6 +31,7 @@ final class Deliveries implements Recall {
     private final Relation name;
     private final String feed;
     private final Map<String, String> values;
+    private final Optional<String> reloaded;
     private String witnesses = "";
     private SourceChange verdict = SourceChange.UNKNOWN;
 
@@ -37,6 +39,7 @@ final class Deliveries implements Recall {
         this.context = context;
         this.tables = plan.tables();
         this.batch = plan.batch();
+        this.reloaded = plan.reload().map(reload -> reload.scope().inRange());
         this.request = plan.request();
         this.name = tables.delivered().name();
         this.feed = context.literal(String.join(".", tables.source().name().identity()));
@@ -90,9 +93,12 @@ final class Deliveries implements Recall {
                 switch (verdict == SourceChange.EDITED ? verdict : declared) {
                     case EDITED -> Action.SKIP;
                     case REFILLED -> Action.INSERT;
-                    case UNKNOWN -> Action.UNSURE;
+                    // Whoever reloads a part of the source takes the rest for the rows that were loaded.
+                    case UNKNOWN -> reloaded.isPresent() ? Action.SKIP : Action.UNSURE;
                 });
         context.write("Skip Delivered Rows", "delivery/skip", model);
+        reloaded.ifPresent(rows ->
+                new TableSql(context, changes.scratch()).update("Take Reloaded Rows", "INCR_ACTION = 'INSERT'", rows));
     }
 
     @Override

@@ -28,8 +28,11 @@ record GrownBatches(SqlBuilder builder, LoadPlan plan, Erasures erasures) implem
                         plan.batch().columns(), plan.batch().watermark().orElseThrow()));
         erasures.withholdErased(
                 changes,
-                "%1$s IN (SELECT %1$s FROM %2$s WHERE INCR_ROWS >= 0)"
-                        .formatted(batch, plan.tables().batches().name()));
+                "%1$s IN (SELECT %1$s FROM %2$s WHERE INCR_ROWS >= 0)%3$s"
+                        .formatted(
+                                batch,
+                                plan.tables().batches().name(),
+                                plan.reload().isEmpty() ? "" : " AND NOT " + plan.reloaded()));
     }
 
     @Override

@@ -172,8 +172,7 @@ final class LateRows implements Recall {
     private String behind() {
         final String behind =
                 branches(branch -> branch.mark() == null ? List.of() : List.of(new Window.Range(null, branch.mark())));
-        final Window.Range reload = window.reload();
-        return reload == null ? behind : "(%s) AND NOT (%s)".formatted(behind, filter.within(reload));
+        return plan.reload().isEmpty() ? behind : "(%s) AND NOT %s".formatted(behind, plan.reloaded());
     }
 
     private String branches(final Function<Past.Branch, List<Window.Range>> ranges) {

@@ -54,6 +54,21 @@ record LoadChecks(RunContext context, Catalog catalog, LoadRequest request, Load
         }
     }
 
+    /** Until a table has a log, its window has only the range's rows, and not those that have moved out of it. */
+    void requireWholeSourceForRange() {
+        final boolean narrow = request.window() != null
+                && !plan.tables().log().exists()
+                && plan.tables().table().exists();
+        if (narrow
+                && plan.merge().isPresent()
+                && plan.reload().filter(reload -> !reload.scope().isFull()).isPresent()
+                && new Tables(context).hasRows(request.table())) {
+            throw Failure.invalidParameter(
+                    "%s has not been loaded here yet, so it cannot reload a range.".formatted(request.table()),
+                    "Run the job once without the reload parameters, or with fullreload=true.");
+        }
+    }
+
     /** Rows that share an inferred key may be different rows, and a merge would keep only one. */
     void requireUniqueKey(final ChangeSet changes) {
         if (request.rules().keyInDoubt() && new Tables(context).repeats(changes.scratch(), plan.key())) {

@@ -31,7 +31,7 @@ public final class LoadPlan {
     private final Columns joinKey;
     private final List<BookkeepingTable> bookkeeping = new ArrayList<>();
     private final List<ChangeSet> changeSets = new ArrayList<>();
-    private final boolean referenced;
+    private final Optional<Reload> reload;
     private @Nullable Merge merge;
 
     public LoadPlan(
@@ -62,7 +62,8 @@ public final class LoadPlan {
         schema.requireUnrounded(roles.key());
         final BatchQuery query = new BatchQuery(context, request, roles, schema);
         slice = query.nextSlice();
-        batch = query.batch(rows, slice, tables.batches().name());
+        final Optional<ReloadScope> scope = rows.reloadable() ? query.reload() : Optional.empty();
+        batch = query.batch(rows, slice, tables.batches().name(), scope);
         joinKey = query.joinKey();
         if (request.strategy().batches()) {
             final Columns batchKey =
@@ -70,11 +71,7 @@ public final class LoadPlan {
             bookkeeping.add(new BatchLedger(
                     context, tables.batches(), request.table(), batchKey, query.batchCounts(batchKey, slice)));
         }
-        final Window window = request.window();
-        referenced = window != null
-                && window.reload() != null
-                && tables.table().exists()
-                && new Constraints(context, request.table()).isReferenced();
+        reload = scope.map(some -> new Reload(context, request, some, query.whole(rows), batch, key(), isReferenced()));
         if (request.rules().history()) {
             planHistory(wholeHistory);
         } else if (roles.key().isEmpty()) {
@@ -210,11 +207,17 @@ public final class LoadPlan {
         return slice;
     }
 
-    /** Only the table that a window was made for is reloaded. */
     Optional<Reload> reload() {
-        return request.ownWindow(context.syntax())
-                .map(Window::reload)
-                .map(range -> new Reload(context, request, range, batch, key(), referenced));
+        return reload;
+    }
+
+    /** The condition for the rows that the run reloads; FALSE if there are none. */
+    String reloaded() {
+        return reload.map(some -> some.scope().inRange()).orElse("FALSE");
+    }
+
+    private boolean isReferenced() {
+        return tables.table().exists() && new Constraints(context, request.table()).isReferenced();
     }
 
     Optional<Relation> ledger() {
@@ -223,6 +226,8 @@ public final class LoadPlan {
 
     private String appendQuery() {
         final Append append = new Append(context, request.table(), batch);
+        // A work table takes all that the window of another table's reload holds.
+        final String reloaded = reload.isPresent() ? reloaded() : "TRUE";
         final Window window = request.window();
         final Column watermark = batch.watermark().orElse(null);
         return window == null || watermark == null
@@ -230,7 +235,7 @@ public final class LoadPlan {
                         .filter(columns -> window == null
                                 && tables.source().state() != Description.State.PLANNED
                                 && !columns.isEmpty()))
-                : append.newRows(window, watermark, request.feed(), schema.late(), identity(), slice);
+                : append.newRows(window, watermark, request.feed(), schema.late(), identity(), slice, reloaded);
     }
 
     private void planMerge() {
@@ -240,8 +245,7 @@ public final class LoadPlan {
         final boolean remembers = ordered && (removes || tables.tombstones().exists());
         Optional<Merge.Remembered> remembered = Optional.empty();
         if (remembers) {
-            final boolean startOver = !tables.table().exists()
-                    || reload().filter(Reload::isOfWholeTable).isPresent();
+            final boolean startOver = !tables.table().exists();
             // A flagged row's tombstone lasts as long as the row.
             final Optional<Duration> retention =
                     roles.flag().isPresent() && !removes ? Optional.empty() : Optional.of(rules.retention());

@@ -132,6 +132,7 @@ public record Merge(
                         ? Action.INSERT_FLAGGED
                         : deletes.tombstones().isPresent() ? Action.REMEMBER : Action.SKIP);
         model.put("loses", loses());
+        model.put("reloaded", replaced.contains(Reload.RELOADED));
         model.put("differs", differs);
         model.put("retaining", deletes.retained().map(this::retaining).orElse(List.of()));
         return warehouse.render("merge/classify", model);
@@ -185,7 +186,11 @@ public record Merge(
     }
 
     private String loses() {
-        return replaced.isEmpty() ? isOlder() : "(%s AND NOT COALESCE(%s, FALSE))".formatted(isOlder(), replaced);
+        return unlessReplaced(isOlder());
+    }
+
+    private String unlessReplaced(final String older) {
+        return replaced.isEmpty() ? older : "(%s AND NOT COALESCE(%s, FALSE))".formatted(older, replaced);
     }
 
     private String isOlder() {
@@ -207,7 +212,7 @@ public record Merge(
         final Function<Column, String> heldLive = version -> "CASE WHEN %s THEN %s ELSE %s END"
                 .formatted(flagged(), lastLive(version).of("t"), version.of("t"));
         final String fresh = "l.INCR_LIVE_RANK = 1 AND NOT "
-                + (deletes.ordered() ? versions.older(version -> version.of("l"), heldLive) : "FALSE");
+                + unlessReplaced(deletes.ordered() ? versions.older(version -> version.of("l"), heldLive) : "FALSE");
         final List<String> list = new ArrayList<>();
         for (final Column column : batch.columns().list()) {
             final String value = retained.has(column)

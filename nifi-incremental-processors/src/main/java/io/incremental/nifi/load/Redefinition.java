@@ -25,6 +25,7 @@ final class Redefinition {
     private final ChangeParameters parameters;
     private final FeedDefinition now;
     private final FeedDefinition before;
+    private final Loader loader;
     private final boolean history;
     private final boolean rebuilds;
     private Map<String, String> keptUpTo;
@@ -41,6 +42,7 @@ final class Redefinition {
         this.table = request.table();
         this.feed = feed;
         this.parameters = new ChangeParameters(context, table);
+        this.loader = request.rules().loader();
         this.history = request.rules().history();
         this.now = new FeedDefinition(
                 roles.key().names(),
@@ -173,6 +175,11 @@ final class Redefinition {
     }
 
     private void requireRebuild(final String change) {
+        // No run has all the files, so no run can rebuild their table.
+        if (loader == Loader.LOAD_RECORDS) {
+            parameters.stop(change, "Restore the setting, or delete all rows of the table and send its files again.");
+            return;
+        }
         if (rebuilds) {
             context.inform(change + " It is rebuilt.");
             return;

@@ -1,13 +1,15 @@
 package io.incremental.nifi.load;
 
+import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.bookkeeping.TableSql;
+import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.dialect.KeyMatch;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.Branches;
+import io.incremental.nifi.plan.AntiJoin;
 import io.incremental.nifi.plan.RunContext;
-import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Columns;
-import io.incremental.nifi.sql.Relation;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,90 +18,136 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
- * Makes room for rows that are loaded again. It shares the load's transaction, so readers never see the gap.
- * A merge corrects a range in place and history is never discarded, so those remove nothing. Where other
- * tables refer to the rows, only those that will not come back are removed, and the merge replaces the rest.
+ * Makes room for rows that are loaded again. It shares the load's transaction, so readers never see the gap. History
+ * is never discarded. For a range of a merged table, and wherever other tables refer to the rows, only the keys that
+ * the source lacks are removed, and the merge replaces the rest.
+ *
+ * @param whole all the source's rows with the table's columns, as a query in parentheses
  */
 record Reload(
-        RunContext context, LoadRequest request, Window.Range range, Batch batch, Columns key, boolean referenced) {
-    boolean isFull() {
-        return range.equals(Window.Range.EVERYTHING);
-    }
+        RunContext context,
+        LoadRequest request,
+        ReloadScope scope,
+        String whole,
+        Batch batch,
+        Columns key,
+        boolean referenced) {
+    /** In the batch of a range, this column is 1 for the keys that are reloaded, and 0 for the rest of the window. */
+    static final String RELOADED = "INCR_RELOADED";
 
-    /** Whether no branch is left out. */
+    /** Whether no row and no branch is left out. */
     boolean isOfWholeTable() {
-        return isFull()
-                && (batch.suffix().isEmpty()
-                        || context.run().parameters().selection().suffixes().isEmpty());
+        return scope.isFull() && scope.hasEveryBranch();
     }
 
     /** Returns the number of rows removed from each branch. The listener gets their condition before they go. */
-    Map<String, Long> clear(final Optional<Relation> ledger, final Consumer<String> clearing) {
-        final LoadRules rules = request.rules();
-        final boolean removesRows = !rules.history() && (isFull() || rules.key().isEmpty());
+    Map<String, Long> clear(final LoadPlan plan, final Consumer<String> clearing) {
+        // Another source of the table has been reloaded in this run, and its rows must stay.
+        if (new Tables(context)
+                .anyRowOnceWritten("Look For A Reload", log().name().toString(), log().noted(scope.digest()))) {
+            return Map.of();
+        }
         final Map<String, Long> removed = new TreeMap<>();
         for (final String suffix : branches()) {
-            final String filter = filter(suffix);
-            ledger.ifPresent(name -> new TableSql(context, name).delete("Forget Batches", filter));
-            if (removesRows) {
-                final String leaving = referenced ? filter + " AND " + isMissing() : filter;
+            final String branch = suffix.isEmpty() ? "" : Branches.is(context.syntax(), suffix) + " AND ";
+            final String filter = branch + scope.inRange();
+            plan.ledger()
+                    .filter(name -> scope.isFull() || batch.watermark().equals(Optional.ofNullable(scope.column())))
+                    .ifPresent(name -> new TableSql(context, name).delete("Forget Batches", filter));
+            if (!request.rules().history()) {
+                final String leaving = isInPlace() ? filter + " AND " + isMissing(filter) : filter;
                 clearing.accept(leaving);
                 removed.put(suffix, new TableSql(context, request.table()).delete("Remove Rows To Reload", leaving));
             }
         }
         removed.values().removeIf(count -> count == 0);
-        removed.forEach(this::requireReplacement);
+        removed.forEach(this::requireSourceRows);
+        if (!request.rules().history()) {
+            forgetDeletes(plan);
+            context.onWritten(this::requireOneRowPerKey);
+        }
         return removed;
     }
 
-    /** The condition that t, in the table, is a row which the merge replaces whatever its version; empty for none. */
-    String replaced() {
-        if (!referenced || !isFull()) {
-            return "";
-        }
-        return isOfWholeTable()
-                ? "TRUE"
-                : "%s IN (SELECT %s FROM (%s) AS batch)"
-                        .formatted(
-                                batch.suffix().orElseThrow().of("t"),
-                                batch.suffix().orElseThrow(),
-                                batch.select());
+    void finish() {
+        log().note(scope.digest());
     }
 
-    private String isMissing() {
+    /** The condition that t, in the table, gives way to b, in the batch, whatever its version; empty for none. */
+    String replaced() {
+        return isInPlace()
+                ? "%s%s AND NOT EXISTS (SELECT 1 FROM %s WHERE %s)"
+                        .formatted(
+                                scope.isFull() ? "" : "b." + RELOADED + " = 1 AND ",
+                                scope.isSelected(suffix -> suffix.of("t")),
+                                log().name(),
+                                log().noted(scope.digest()))
+                : "";
+    }
+
+    private boolean isInPlace() {
+        return referenced || (!scope.isFull() && !key.isEmpty());
+    }
+
+    private String isMissing(final String filter) {
         if (key.isEmpty()) {
             throw Failure.invalidSetting(
                     "Other tables refer to %s, and without a key a reload would delete the rows that they refer to."
                             .formatted(request.table()),
                     "Set Business Key to the columns that they refer to.");
         }
-        return "NOT EXISTS (SELECT 1 FROM (%s) AS b WHERE %s)"
+        final String held = "(SELECT %s FROM %s WHERE %s)".formatted(key, request.table(), filter);
+        return "%1$s IN (SELECT %1$s FROM (\n%2$s\n) AS missing)"
                 .formatted(
-                        batch.select(),
-                        context.expressions()
-                                .hashedMatch(key)
-                                .on("b", request.table().toString()));
+                        context.ranges().fingerprint(key),
+                        AntiJoin.select(context, held, key, "(" + batch.select() + ")", key));
     }
 
-    private String filter(final String suffix) {
-        final String inRange = batch.watermark()
-                .map(watermark -> new WindowFilter(context.dialect(), watermark, Map.of(), false).within(range))
-                .orElse("TRUE");
-        return suffix.isEmpty() ? inRange : Branches.is(context.syntax(), suffix) + " AND " + inRange;
+    /** A remembered delete would keep a restored row out. A change log that still has the delete brings it again. */
+    private void forgetDeletes(final LoadPlan plan) {
+        final Description tombstones = plan.tables().tombstones();
+        if (!tombstones.exists()) {
+            return;
+        }
+        if (isOfWholeTable()) {
+            new TableSql(context, tombstones.name()).delete("Forget Deletes", "TRUE");
+            return;
+        }
+        // The delete may be from a branch that this run does not read.
+        final boolean ofOtherBranch =
+                !scope.hasEveryBranch() && plan.operations().isPresent() && !Branches.areIn(key);
+        if (key.isEmpty() || !key.without(tombstones.columns()).isEmpty() || ofOtherBranch) {
+            return;
+        }
+        final String restored = "(SELECT %s, 'INSERT' AS INCR_ACTION FROM (%s) AS batch%s)"
+                .formatted(key, batch.select(), scope.isFull() ? "" : " WHERE " + RELOADED + " = 1");
+        for (final KeyMatch match : context.expressions().keyMatches(key)) {
+            context.write(
+                    "Forget Deletes",
+                    "tombstone/supersede",
+                    Map.of("table", tombstones.name(), "changes", restored, "actions", "'INSERT'", "match", match));
+        }
     }
 
-    /** After UNION, a branch's rows may come back under another's label. */
-    private void requireReplacement(final String suffix, final long removed) {
-        final String rows = "(%s) AS batch".formatted(batch.select());
-        if (!new Tables(context)
-                .anyRow("Look For Replacements", rows, filter(request.feed().distinct() ? "" : suffix))) {
+    /** Under a narrower key, the merge would turn each of a key's rows into a copy of the newest. */
+    private void requireOneRowPerKey() {
+        if (referenced && scope.isFull() && new Tables(context).repeats(request.table(), key)) {
             throw Failure.badData(
-                    "The reload would remove %d rows%s from %s, and %s has none to put in their place."
-                            .formatted(
-                                    removed,
-                                    suffix.isEmpty() ? "" : " of branch " + suffix,
-                                    request.table(),
-                                    request.source()),
+                    "Other tables refer to %s, which has several rows for a value of %s."
+                            .formatted(request.table(), key),
+                    "Delete the surplus rows yourself, or correct Business Key.");
+        }
+    }
+
+    /** A source with no row in the range or before it has probably been purged, and the table has the only copy. */
+    private void requireSourceRows(final String suffix, final long removed) {
+        // After UNION, a branch's rows may come back under another's label.
+        final String branch =
+                suffix.isEmpty() || request.feed().distinct() ? "" : Branches.is(context.syntax(), suffix) + " AND ";
+        if (!new Tables(context).anyRow("Look For Replacements", whole + " AS whole", branch + scope.upToEnd())) {
+            throw Failure.badData(
+                    "The reload would remove %d rows%s from %s, and its source has none to put in their place."
+                            .formatted(removed, suffix.isEmpty() ? "" : " of branch " + suffix, request.table()),
                     "Check the source. If the rows really must go, delete them yourself.");
         }
     }
@@ -117,7 +165,11 @@ record Reload(
                         .map(row -> row.text(0))
                         .filter(name -> !name.isEmpty())
                 : request.feed().branches().stream();
-        return Stream.concat(selected, isOfWholeTable() ? Stream.of("") : Stream.empty())
+        return Stream.concat(selected, scope.hasEveryBranch() ? Stream.of("") : Stream.empty())
                 .toList();
+    }
+
+    private LoadLog log() {
+        return new LoadLog(context, request.table());
     }
 }

@@ -23,7 +23,7 @@ final class Roles {
     private static final Pattern RESERVED =
             Pattern.compile("(?i)INCR_(?:ABSENCE|ACTION|AT|CHANGED|CLOSES|DELETED|DELETED_TS|END|FOUND"
                     + "|HELD|IS_DELETED|LIVE_RANK|NEXT_DELETED|NTH|OPENS|OVERLAPS|PAIRED|POSITION"
-                    + "|PRINT|RANK|ROW|ROWS|START|STEP|TIME"
+                    + "|PRINT|RANK|RELOADED|ROW|ROWS|START|STEP|TIME"
                     + "|(?:FILLED|HELD|OLD)_\\d+)");
 
     private final LoadRequest request;

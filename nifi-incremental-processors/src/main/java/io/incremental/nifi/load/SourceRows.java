@@ -9,9 +9,14 @@ import java.util.Optional;
  * @param from gives the source's columns
  * @param removed gives the table's rows whose keys left the source. If present, {@code from} has every row of its
  *     keys, so its newest replaces the held one whatever their versions, and no delete needs remembering.
+ * @param reloadable whether {@code from} can replace the table's rows, so that the run's reload parameters apply
  */
-public record SourceRows(String from, Optional<String> removed) {
+public record SourceRows(String from, Optional<String> removed, boolean reloadable) {
+    public SourceRows(final String from, final Optional<String> removed) {
+        this(from, removed, false);
+    }
+
     public static SourceRows of(final Relation source) {
-        return new SourceRows(source.toString(), Optional.empty());
+        return new SourceRows(source.toString(), Optional.empty(), true);
     }
 }

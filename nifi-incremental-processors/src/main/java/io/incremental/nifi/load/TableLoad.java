@@ -51,7 +51,16 @@ public final class TableLoad implements TableWrite.Steps {
             final LoadRequest given,
             final LoadTables tables,
             final Supply supply) {
-        this(context, given, tables, catalog, SourceRows.of(given.source()), supply);
+        this(
+                context,
+                given,
+                tables,
+                catalog,
+                new SourceRows(
+                        given.source().toString(),
+                        Optional.empty(),
+                        given.defined().isPresent()),
+                supply);
     }
 
     public TableLoad(
@@ -90,6 +99,7 @@ public final class TableLoad implements TableWrite.Steps {
         this.checks = new LoadChecks(context, catalog, request, plan);
         checks.requireOwnWindow(false);
         checks.requireKnownBatches(tables.table());
+        checks.requireWholeSourceForRange();
         this.intake = Optional.ofNullable(supply).map(supplied -> new Intake(context, request, plan, supplied));
         this.recall = recall(supply);
         this.respelling = new Respelling(context, tables, plan, Optional.ofNullable(supply));
@@ -253,7 +263,7 @@ public final class TableLoad implements TableWrite.Steps {
         checks.requireOwnWindow(true);
         intake.ifPresent(Intake::copyUncertain);
         final Map<String, Long> removed = plan.reload()
-                .map(reload -> reload.clear(plan.ledger(), recall::clearing))
+                .map(reload -> reload.clear(plan, recall::clearing))
                 .orElse(Map.of());
         if (!recall.continuesTable() || plan.reload().isPresent()) {
             tables.forgetIfEmptied(context);
@@ -291,6 +301,7 @@ public final class TableLoad implements TableWrite.Steps {
         final Tally added = certain > 0 ? counts.tallyWritten(certain) : Tally.NONE;
         checks.warnOfFutureRows(added);
         final List<Load> loads = request.hooks().reported(counts.loads(read.plus(added), written.plus(added), removed));
+        plan.reload().ifPresent(Reload::finish);
         request.hooks().after(loads);
         recall.store();
         definition.ifPresent(change -> change.store(log, columns()));

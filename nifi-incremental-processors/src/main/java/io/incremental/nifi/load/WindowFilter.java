@@ -20,22 +20,20 @@ public record WindowFilter(Dialect dialect, Column watermark, Map<String, String
         return WarehouseRanges.sql(dialect, watermark).literal().apply(value);
     }
 
-    /** For every row that a window's view holds. */
+    /** For every row that a window's view holds, but for those of a reload. */
     public String of(final Window window) {
         return widened(window, window.branched() ? byBranch() : plain(), window.branched());
     }
 
-    /** Adds the window's ranges to a condition. One from parameters replaces it, and a reload extends it. */
+    /** Adds the window's ranges to a condition. One from parameters replaces it. */
     String widened(final Window window, final String byWatermarks, final boolean byBranch) {
         final Window.Range range = window.strategy().range();
-        final Window.Range reload = window.reload();
-        final String own = range == null
+        return range == null
                 ? byWatermarks + past(window, byBranch)
                 : "(%s) OR %s IS NULL".formatted(within(range), watermark);
-        return reload == null ? own : "%s\n    OR (%s)".formatted(own, within(reload));
     }
 
-    String within(final Window.Range range) {
+    public String within(final Window.Range range) {
         return range.equals(Window.Range.EVERYTHING)
                 ? "TRUE"
                 : WarehouseRanges.sql(dialect, watermark).within(range);

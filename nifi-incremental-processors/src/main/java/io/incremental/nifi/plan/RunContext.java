@@ -75,4 +75,9 @@ public final class RunContext extends Warehouse {
                 run.phase().label(),
                 ticket == null ? null : ticket.number());
     }
+
+    /** Lets the flow file tell later processors of some work. */
+    public void noteWork(final String digest) {
+        keys.note(digest);
+    }
 }

@@ -27,6 +27,11 @@ public final class WorkKeys {
         return List.copyOf(given);
     }
 
+    /** Work that needs no key is carried once, however many processors do it. */
+    void note(final String digest) {
+        given.add(new Lineage.Work(digest, "", 0));
+    }
+
     Instant runStart() {
         return runStart;
     }

@@ -86,7 +86,10 @@ public record Lineage(
     public record Planned(Relation name, List<Column> columns) {}
 
     /** A load or a stage of the user's: its digest, its processor's id, and how many others had done it before. */
-    public record Work(String digest, String processor, long repeats) {}
+    public record Work(String digest, String processor, long repeats) {
+        /** Starts the digest of work that answers the run's reload parameters. */
+        public static final String RELOAD = "reload:";
+    }
 
     public Lineage {
         Objects.requireNonNull(feed);

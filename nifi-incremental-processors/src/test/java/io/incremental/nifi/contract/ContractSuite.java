@@ -65,6 +65,15 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    @Tag(SQL_ONLY)
+    class Reloads extends ReloadContract {
+        @Override
+        protected TestWarehouse open() {
+            return ContractSuite.this.open();
+        }
+    }
+
+    @Nested
     class Recovery extends RecoveryContract {
         @Override
         protected TestWarehouse open() {

@@ -129,7 +129,7 @@ abstract class StrategyContract extends Contract {
                         .through(steps)
                         .succeeded()
                         .counts())
-                .startsWith("read=1 ");
+                .isEqualTo(key.isEmpty() ? "read=3 inserted=1 deleted=1 skipped=2" : "read=3 skipped=3");
         assertThat(target()).isEqualTo(expected);
         db.execute("DELETE FROM tgt");
         run(steps);

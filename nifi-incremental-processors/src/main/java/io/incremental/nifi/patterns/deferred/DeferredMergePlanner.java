@@ -7,6 +7,7 @@ import io.incremental.nifi.capture.Subject;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.late.ReloadParameters;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
@@ -42,11 +43,14 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
         Sources.requireDifferent(context, table, source);
         Sources.requireDifferent(context, view, source);
         Sources.requireDifferent(context, view, table);
+        // Parameters that contradict each other fail here, before any change is merged.
+        new ReloadParameters(context, table).apply();
         final Target target = new Target(context, catalog, spec, source, table, view);
         final Deployment deployment = context.dialect()
                 .extension(ScheduledTask.Provider.class)
                 .map(tasks -> withTask(target, tasks))
                 .orElseGet(() -> withCapture(target));
+        deployment.reloadIfAsked();
         final Supplier<Lineage> planned = () -> {
             final List<Column> columns = deployment.plan().tableColumns().list();
             return next.with(new Lineage.Planned(table, columns)).with(new Lineage.Planned(view, columns));

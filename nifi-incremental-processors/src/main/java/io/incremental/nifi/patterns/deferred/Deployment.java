@@ -8,6 +8,7 @@ import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.catalog.ViewDdl;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.late.ReloadParameters;
 import io.incremental.nifi.load.LoadHooks;
 import io.incremental.nifi.load.LoadPlan;
 import io.incremental.nifi.load.LoadTables;
@@ -147,6 +148,12 @@ final class Deployment implements ScheduledTask.Deployable {
 
     void mergePending() {
         loads.addAll(target.merge("pending", tables, stream));
+    }
+
+    void reloadIfAsked() {
+        if (new ReloadParameters(context, target.table()).reloads()) {
+            loads.addAll(target.reload(stream));
+        }
     }
 
     /** The loads that have been made so far. */

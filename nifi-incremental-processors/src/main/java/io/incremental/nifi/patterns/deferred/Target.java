@@ -64,7 +64,7 @@ record Target(
             return new SourceRows("(\n%s\n) AS unseen".formatted(unseen), Optional.empty());
         }
         if (spec.appendOnly()) {
-            return SourceRows.of(source);
+            return new SourceRows(source.toString(), Optional.empty());
         }
         final String rows = stream.sourceAtOffset();
         final String none = "(SELECT * FROM %s WHERE FALSE) AS removed".formatted(table);
@@ -148,5 +148,17 @@ record Target(
     private String removed(final LoadTables tables, final String held, final String rows) {
         return "(\n%s\n) AS removed"
                 .formatted(AntiJoin.select(context, held, tables.source().columns(), rows, key(tables)));
+    }
+
+    /** Replaces the table's rows, or a range of them, with the source's. */
+    List<Load> reload(final ChangeStream stream) {
+        final LoadTables tables = describe();
+        final SourceRows rows = spec.appendOnly()
+                ? SourceRows.of(source)
+                : new SourceRows(
+                        stream.sourceAtOffset() + " AS whole",
+                        everything(tables, stream, false).removed(),
+                        true);
+        return load("reload", tables, rows, LoadHooks.NONE).run();
     }
 }

@@ -3,6 +3,7 @@ package io.incremental.nifi.patterns.dynamic;
 import io.incremental.nifi.bookkeeping.SequenceTable;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.ViewStamp;
+import io.incremental.nifi.late.ReloadParameters;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Load;
@@ -34,7 +35,7 @@ record NativeTable(RunContext context, Relation table, RefreshPolicy policy, Nat
                         .require(policy.clusterKey(), "Cluster Key", table)
                         .toString();
         final boolean running = context.run().phase() == Phase.RUN;
-        final boolean refreshing = running && policy.lag() == null;
+        final boolean refreshing = new ReloadParameters(context, table).apply() || (running && policy.lag() == null);
         final RunNumber ticket = context.run().ticket();
         if (ticket != null) {
             context.onWritten(() -> SequenceTable.of(context, ticket).requireOpen(""));

@@ -10,6 +10,7 @@ import io.incremental.nifi.catalog.Indexes;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.catalog.ViewDdl;
 import io.incremental.nifi.dialect.Clock;
+import io.incremental.nifi.late.ReloadParameters;
 import io.incremental.nifi.plan.Executor;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.Stage;
@@ -70,8 +71,10 @@ final class RefreshedTable implements DeclaredTable {
         final Optional<String> missed = obstacle.isEmpty() && (running || policy.fillOnCreate() || inForce.isPresent())
                 ? changedKeys.installAhead(definition, log)
                 : Optional.empty();
+        final Optional<String> reloaded =
+                Optional.of("the run reloads it").filter(reason -> new ReloadParameters(context, table).apply());
         final TableWrite.Steps steps = () -> {
-            final Optional<String> redefined = define(select, columns, digest);
+            final Optional<String> redefined = define(select, columns, digest).or(() -> reloaded);
             final boolean due = running
                     ? redefined.isPresent() || !found.getLast().exists() || isStale()
                     : policy.fillOnCreate() || inForce.isPresent();

@@ -100,8 +100,8 @@ final class Extraction implements LoadHooks {
                 database,
                 origin.label(),
                 watermark.map(known -> known.column().name()).orElse(null)));
-        window = watermark.map(known ->
-                new SourceWindow(context, spec, tables, selection, known, Digest.of(database, origin.sql()), audit));
+        window = watermark.map(known -> new SourceWindow(
+                context, spec, tables, selection, known, Digest.of(database, origin.sql()), audit, !key.isEmpty()));
     }
 
     TableLoad load(final Catalog catalog) {

@@ -5,8 +5,8 @@ import io.incremental.nifi.bulk.RowSource;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.Lookback;
 import io.incremental.nifi.late.PastCheck;
-import io.incremental.nifi.late.RangeParameters;
 import io.incremental.nifi.late.RangeSource;
+import io.incremental.nifi.late.ReloadParameters;
 import io.incremental.nifi.late.TableWatermarks;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.Supply;
@@ -42,6 +42,9 @@ final class SourceWindow implements Supply {
     private final Optional<Window.Range> reload;
     private final Optional<RangeSource> ranges;
     private final Optional<PastCheck.Result> past;
+    /** A row of a reloaded range may have any watermark by now. */
+    private final boolean readsAll;
+
     private boolean bounded;
     private Optional<String> upperBound = Optional.empty();
 
@@ -53,7 +56,8 @@ final class SourceWindow implements Supply {
             final Selection selection,
             final SourceWatermark watermark,
             final String sourceId,
-            final AuditTable audit) {
+            final AuditTable audit,
+            final boolean keyed) {
         this.context = context;
         this.tables = tables;
         this.selection = selection;
@@ -62,9 +66,11 @@ final class SourceWindow implements Supply {
         spec.lookback().requireFits(column);
         final boolean running = context.run().phase() == Phase.RUN;
         final boolean exists = tables.table().exists();
+        final ReloadParameters reloads =
+                new ReloadParameters(context, tables.table().name());
         loadedUpTo = running && exists ? readWatermark(spec.lookback()) : Optional.empty();
-        reload =
-                exists ? new RangeParameters(context.run().parameters()).reload(column, spec.zone()) : Optional.empty();
+        reload = reloads.inWindow(column, spec.zone());
+        readsAll = reload.isPresent() && (keyed || reloads.column().isPresent());
         if (resumes() && !tables.ranges().exists()) {
             audit.requireOnlySource();
         }
@@ -82,7 +88,8 @@ final class SourceWindow implements Supply {
         if (reload.isEmpty()) {
             return ownWatermark();
         }
-        final Optional<String> from = reload.map(Window.Range::from).filter(any -> column.kind() != Kind.TEXT);
+        final Optional<String> from =
+                reload.map(Window.Range::from).filter(any -> !readsAll && column.kind() != Kind.TEXT);
         return from.flatMap(this::comparable)
                 .flatMap(left ->
                         ownWatermark().flatMap(this::comparable).map(right -> Bounds.isAfter(column, left, right)))

@@ -4,6 +4,7 @@ import io.incremental.nifi.bookkeeping.RunViews;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.ColumnIds;
 import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.catalog.ViewStamp;
 import io.incremental.nifi.load.Renames;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
@@ -19,6 +20,7 @@ import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
@@ -50,21 +52,11 @@ public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planne
         final WindowQuery.Planned planned = new WindowQuery(context, spec, found, feed).plan();
         final Window window = planned.window();
         // Watermarks stay out of the digest: a view with another run's still holds every row that the table needs.
-        final String digest = Digest.of(
-                source.toString(),
-                context.run().phase().label(),
-                Json.write(window.unbounded()),
-                String.valueOf(window.reload()),
-                String.valueOf(spec.watermark()) + rereads(context, window));
-        final Lineage next = lineage.producing(
-                        views.replace(
-                                found.view(),
-                                planned.select(),
-                                digest,
-                                window,
-                                Logic.of(view, Optional.empty(), List.of(Sources.logic(lineage, found.source())))),
-                        feed.throughWindow(source))
-                .with(window);
+        final String digest = digest(source, context.run().phase(), window, rereads(context, window));
+        final Logic logic = Logic.of(view, Optional.empty(), List.of(Sources.logic(lineage, found.source())));
+        final Lineage.View made = keptByDeploy(context, catalog, found, window, logic)
+                .orElseGet(() -> views.replace(found.view(), planned.select(), digest, window, logic));
+        final Lineage next = lineage.producing(made, feed.throughWindow(source)).with(window);
         final Lineage.Planned unmade =
                 new Lineage.Planned(view, found.source().columns().list());
         return Result.of(context, context.onWritten(() -> next, () -> next.with(unmade)));
@@ -102,5 +94,49 @@ public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planne
                 .flatMap(branch -> branch.rereads().stream())
                 .map(reread -> reread.range().toString())
                 .collect(Collectors.joining());
+    }
+
+    private String digest(final Relation source, final Phase phase, final Window window, final String rereads) {
+        return Digest.of(
+                source.toString(),
+                phase.label(),
+                Json.write(window.unbounded()),
+                String.valueOf(window.reload()),
+                spec.watermark() + rereads);
+    }
+
+    /** Others may read the view, so a deploy that changes nothing about it leaves it the window of the last run. */
+    private Optional<Lineage.View> keptByDeploy(
+            final RunContext context,
+            final Catalog catalog,
+            final WindowTables found,
+            final Window planned,
+            final Logic logic) {
+        final Relation view = found.view().name();
+        final ViewStamp stamp = found.view().stamp().orElse(null);
+        final Window live = stamp == null ? null : stamp.window();
+        if (context.run().phase() != Phase.DEPLOY || stamp == null || live == null) {
+            return Optional.empty();
+        }
+        final Window.Strategy strategy = planned.strategy();
+        final Window same = new Window(
+                planned.view(),
+                planned.table(),
+                planned.watermark(),
+                planned.zone(),
+                planned.branched(),
+                Map.of(),
+                List.of(),
+                new Window.Strategy(
+                        strategy.sourceWatermark(), live.strategy().range(), strategy.joinKey(), strategy.batches()),
+                null,
+                Window.Slicing.NONE,
+                null);
+        final boolean unchanged = stamp.digest().equals(digest(found.source().name(), Phase.RUN, same, ""))
+                && (stamp.logic() == null || logic.equals(stamp.logic()))
+                && catalog.describe(view).columns().equals(found.source().columns());
+        return unchanged
+                ? Optional.of(new Lineage.View(view, stamp.digest(), Lineage.Feed.PLAIN, logic))
+                : Optional.empty();
     }
 }

@@ -7,6 +7,7 @@ import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.late.PastCheck;
 import io.incremental.nifi.late.RangeParameters;
+import io.incremental.nifi.late.ReloadParameters;
 import io.incremental.nifi.late.TableWatermarks;
 import io.incremental.nifi.late.WarehouseRanges;
 import io.incremental.nifi.load.BatchLedger;
@@ -41,7 +42,7 @@ final class WindowQuery {
     private final Description table;
     private final WindowTables found;
     private final Lineage.Feed feed;
-    private final RangeParameters parameters;
+    private final ReloadParameters reloads;
     private final boolean loading;
 
     record Planned(String select, Window window) {}
@@ -59,25 +60,23 @@ final class WindowQuery {
         this.view = found.view().name();
         this.found = found;
         this.feed = feed;
-        this.parameters = new RangeParameters(context.run().parameters());
+        this.reloads = new ReloadParameters(context, table.name());
         this.loading = context.run().phase() == Phase.RUN;
     }
 
     Planned plan() {
+        reloads.apply();
         final WatermarkSpec watermark = spec.watermark();
         return watermark == null ? byKey() : byWatermark(watermark);
     }
 
     private Planned byKey() {
         final Columns key = columns.require(spec.key(), "Business Key", source);
-        if (parameters.namesReloadRange()) {
-            throw Failure.invalidParameter(
-                    "A key join has no watermark, so it cannot reload a range.", "Use fullreload instead.");
-        }
+        final Window.Range reload = reloads.inWindow(null, "UTC").orElse(null);
         if (table.exists()) {
             table.columns().require(names(key).stream().map(Identifier::exact).toList(), "Business Key", table.name());
         }
-        final boolean full = parameters.fullReload();
+
         final Window window = new Window(
                 view,
                 table.name(),
@@ -87,11 +86,11 @@ final class WindowQuery {
                 Map.of(),
                 names(columns),
                 new Window.Strategy(null, null, names(key), false),
-                full ? Window.Range.EVERYTHING : null,
+                reload,
                 Window.Slicing.NONE,
                 null);
         return new Planned(
-                loading && table.exists() && !full
+                table.exists() && reload == null
                         ? AntiJoin.select(context, source.toString(), columns, liveKeys(key), key)
                         : filtered("TRUE"),
                 window);
@@ -118,11 +117,10 @@ final class WindowQuery {
         if (loading && (settings.failOnNull() || batches)) {
             requireWatermarks(watermark, batches);
         }
-        final Window.Range reload =
-                loading ? parameters.reload(watermark, settings.zone()).orElse(null) : null;
-        final boolean selective = loading && !Window.Range.EVERYTHING.equals(reload);
-        final Window.Range range = selective && spec.strategy() == Strategy.PARAMETER
-                ? parameters.requireRange(watermark, settings.zone())
+        final Window.Range reload = reloads.inWindow(watermark, settings.zone()).orElse(null);
+        final boolean selective = !Window.Range.EVERYTHING.equals(reload);
+        final Window.Range range = loading && selective && spec.strategy() == Strategy.PARAMETER
+                ? new RangeParameters(context.run().parameters()).requireRange(watermark, settings.zone())
                 : null;
         final Map<String, String> watermarks = selective && !batches ? watermarks(settings, held) : Map.of();
         final Column typed = held.renamed(watermark.name());
@@ -148,14 +146,23 @@ final class WindowQuery {
                 reload,
                 new Window.Slicing(settings.sliceRows(), null, RowCounts.ZERO),
                 past.map(PastCheck.Result::past).orElse(null));
+        // A row of the range may have moved anywhere, and only the load knows its key. So the load chooses the rows.
+        if (reload != null
+                && (!selective
+                        || batches
+                        || found.log().exists()
+                        || reloads.column().isPresent())) {
+            return new Planned(filtered("TRUE"), window);
+        }
         if (batches) {
-            return new Planned(selective ? newBatches(watermark, held) : filtered("TRUE"), window);
+            return new Planned(newBatches(watermark, held), window);
         }
         // A bound from a parameter is in the source's type; a watermark is exact only in the table's.
         final Column compared = watermarks.isEmpty() || range != null ? watermark : typed;
-        return new Planned(
-                filtered(new WindowFilter(context.dialect(), compared, window.starts(), settings.strict()).of(window)),
-                window);
+        final WindowFilter filter = new WindowFilter(context.dialect(), compared, window.starts(), settings.strict());
+        // Without a log, the user's own SQL loads the table, and takes whatever the view holds.
+        final String orReloaded = reload == null ? "" : "\n    OR (%s)".formatted(filter.within(reload));
+        return new Planned(filtered(filter.of(window) + orReloaded), window);
     }
 
     private Column heldWatermark(final WatermarkSpec settings, final Column watermark) {
@@ -223,8 +230,7 @@ final class WindowQuery {
         final Columns key = BatchLedger.keyOf(columns, batchId);
         final Columns recorded = BatchLedger.keyOf(columns, held);
         final Column rows = BatchLedger.rows(context.syntax());
-        final boolean known = loading
-                && table.exists()
+        final boolean known = table.exists()
                 && recorded.plus(rows).without(found.batches().columns()).isEmpty()
                 && new Tables(context).hasRows(table.name());
         if (!known) {
@@ -273,8 +279,7 @@ final class WindowQuery {
     }
 
     private String filtered(final String filter) {
-        return context.render(
-                "view/window", Map.of("columns", columns, "source", source, "filter", loading ? filter : "FALSE"));
+        return context.render("view/window", Map.of("columns", columns, "source", source, "filter", filter));
     }
 
     private static List<String> names(final Columns some) {

@@ -6,6 +6,8 @@ import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.ColumnIds;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.late.ReloadParameters;
 import io.incremental.nifi.load.Feed;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.TableLoad;
@@ -34,6 +36,11 @@ public record RecordsPlanner(RecordsSpec spec, Optional<Input> input) implements
         final LoadTables tables = LoadTables.describe(context, catalog, TableLoad.stage(context, table), table);
         final Description held = tables.table();
         if (input.isPresent()) {
+            if (new ReloadParameters(context, table).reloads()) {
+                throw Failure.invalidParameter(
+                        "%s is loaded from files, and one file cannot replace its rows.".formatted(table),
+                        "Delete all its rows, and send the files again without the reload parameters. To reload the job's other tables, list them in reloadtables.");
+            }
             // Each file may have other columns, so only a rename in the table is followed.
             final Feed feed = Feed.outside(context, tables, spec.batchId(), "", new ColumnIds(Map.of()));
             return feed.follow(context, tables, spec.rules())

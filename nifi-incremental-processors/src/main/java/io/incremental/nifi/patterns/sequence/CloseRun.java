@@ -5,6 +5,7 @@ import io.incremental.nifi.bookkeeping.SequenceTable;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.late.ReloadParameters;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.plan.RunContext;
@@ -33,6 +34,14 @@ public record CloseRun(
         @Nullable String table) implements Planner {
     @Override
     public Result carryOut(final RunContext context, final Lineage lineage) {
+        if (!failed && passed == null) {
+            try {
+                ReloadParameters.requireApplied(context, lineage);
+            } catch (final Failure e) {
+                new CloseRun(true, failures, null, table).carryOut(context, lineage);
+                throw e;
+            }
+        }
         final RunNumber ticket = context.run().ticket();
         if (ticket != null) {
             close(context, SequenceTable.of(context, ticket));
