@@ -8,8 +8,10 @@ import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Busy;
 import io.incremental.nifi.plan.RunContext;
+import io.incremental.nifi.run.Inputs;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Logic;
+import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.Run;
 import io.incremental.nifi.run.RunNumber;
 import io.incremental.nifi.run.Window;
@@ -25,7 +27,15 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Defines views, and keeps runs that share a view from changing it under each other. */
-public record RunViews(RunContext context, Catalog catalog) {
+public record RunViews(RunContext context, Catalog catalog, Inputs inputs) {
+    public RunViews(final RunContext context, final Catalog catalog) {
+        this(context, catalog, Inputs.NONE);
+    }
+
+    /** For defining a view that reads these. */
+    public RunViews reading(final Inputs read) {
+        return new RunViews(context, catalog, read);
+    }
 
     public Lineage.View replace(
             final Description view,
@@ -33,7 +43,13 @@ public record RunViews(RunContext context, Catalog catalog) {
             final String digest,
             final @Nullable Window window,
             final Logic logic) {
-        final ViewStamp stamp = ViewStamp.of(context.run(), digest, window, logic);
+        final ViewStamp own = ViewStamp.of(context.run(), digest, window, logic).reading(inputs);
+        // A deploy that changes nothing leaves the view to the run that may still be reading it.
+        final ViewStamp stamp = view.stamp()
+                .filter(live ->
+                        context.run().phase() == Phase.DEPLOY && live.digest().equals(digest))
+                .map(own::forRunOf)
+                .orElse(own);
         claim(view, digest, () -> ViewDdl.of(context.dialect()).define(context, catalog, view, query, stamp));
         return new Lineage.View(view.name(), digest, Lineage.Feed.PLAIN, logic);
     }
@@ -55,7 +71,7 @@ public record RunViews(RunContext context, Catalog catalog) {
                             "Override Create SQL left no view named %s.".formatted(view.name()),
                             "Create the view as $this. If only the Deploy phase creates it, deploy the job first.");
                 }
-                ViewStamp.of(context.run(), digest, null, logic).putOn(context, view.name());
+                ViewStamp.of(context.run(), digest, null, logic).reading(inputs).putOn(context, view.name());
             });
         }
         return new Lineage.View(view.name(), digest, Lineage.Feed.PLAIN, logic);

@@ -7,11 +7,15 @@ import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -20,6 +24,8 @@ import java.util.stream.Stream;
 public final class Catalog {
     private final Warehouse warehouse;
     private final Lineage lineage;
+    private final List<Relation> waiting = new ArrayList<>();
+    private final Map<Relation, Description> answered = new HashMap<>();
 
     public Catalog(final Warehouse warehouse, final Lineage lineage) {
         this.warehouse = warehouse;
@@ -48,9 +54,24 @@ public final class Catalog {
         return lookUp(List.of(name), "Look Up").getFirst();
     }
 
+    /** Looks the object up together with the next others, which saves a statement. */
+    public Supplier<Description> lookUpLater(final Relation name) {
+        waiting.add(name);
+        return () -> {
+            if (!answered.containsKey(name)) {
+                lookUp(List.of(), "Look Up");
+            }
+            return Objects.requireNonNull(answered.get(name));
+        };
+    }
+
     /** Like {@link #describe}, but the columns may be left out. */
     public List<Description> lookUp(final List<Relation> names, final String stage) {
-        return lookUp(names, stage, true);
+        final List<Description> found =
+                lookUp(Stream.concat(names.stream(), waiting.stream()).toList(), stage, true);
+        found.subList(names.size(), found.size()).forEach(later -> answered.put(later.name(), later));
+        waiting.clear();
+        return found.subList(0, names.size());
     }
 
     /** Leaves tables out where that saves time: a catalog may list every table in order to find one. */

@@ -1,6 +1,7 @@
 package io.incremental.nifi.catalog;
 
 import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.run.Inputs;
 import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Logic;
 import io.incremental.nifi.run.Run;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param window present on an incremental view
  * @param definition ties the query to what the warehouse made of it, where an unchanged view is kept
  * @param logic the queries behind the view, for a load in another job
+ * @param inputs what the view reads; absent on a view of an earlier release
  */
 public record ViewStamp(
         String madeBy,
@@ -28,21 +30,40 @@ public record ViewStamp(
         @Nullable RunNumber ticket,
         @Nullable Window window,
         @Nullable String definition,
-        @Nullable Logic logic) {
+        @Nullable Logic logic,
+        @Nullable Inputs inputs) {
     public static final String MAKER = "nifi-incremental";
 
     public static ViewStamp of(final Run run, final String digest, final @Nullable Window window, final Logic logic) {
         return new ViewStamp(
-                MAKER, 1, digest, run.id(), run.ticket(), window == null ? null : window.unbounded(), null, logic);
+                MAKER,
+                1,
+                digest,
+                run.id(),
+                run.ticket(),
+                window == null ? null : window.unbounded(),
+                null,
+                logic,
+                null);
+    }
+
+    public ViewStamp reading(final Inputs read) {
+        return new ViewStamp(madeBy, formatVersion, digest, runId, ticket, window, definition, logic, read);
+    }
+
+    /** The same stamp in the name of the other's run. */
+    public ViewStamp forRunOf(final ViewStamp other) {
+        return new ViewStamp(
+                madeBy, formatVersion, digest, other.runId, other.ticket, window, definition, logic, inputs);
     }
 
     public ViewStamp defining(final String made) {
-        return new ViewStamp(madeBy, formatVersion, digest, runId, ticket, window, made, logic);
+        return new ViewStamp(madeBy, formatVersion, digest, runId, ticket, window, made, logic, inputs);
     }
 
     /** For an object that belongs to no run, such as a dynamic table. */
     public static ViewStamp ofDefinition(final String digest) {
-        return new ViewStamp(MAKER, 1, digest, "", null, null, null, null);
+        return new ViewStamp(MAKER, 1, digest, "", null, null, null, null, null);
     }
 
     public static Optional<ViewStamp> parse(final Warehouse warehouse, final String comment) {

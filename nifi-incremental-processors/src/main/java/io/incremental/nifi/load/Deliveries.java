@@ -105,7 +105,10 @@ final class Deliveries implements Recall {
     public void remember(final ChangeSet changes, final Tally tally) {
         if (tally.lines().isEmpty()) {
             final List<String> selected = context.run().parameters().selection().suffixes();
-            forget(batch.suffix().isPresent() && !selected.isEmpty() ? isIn(selected.stream()) : "TRUE");
+            // Nothing tells which branches another run's selection shows.
+            if (!request.feed().partial() || !selected.isEmpty()) {
+                forget(batch.suffix().isPresent() && !selected.isEmpty() ? isIn(selected.stream()) : "TRUE");
+            }
             return;
         }
         final Stream<String> read = tally.lines().stream().map(Tally.Line::suffix);

@@ -138,4 +138,12 @@ public final class UserTemplate {
     private Failure notOneQuery(final String problem) {
         return Failure.located(property, 0, Failure.invalidTemplate(problem, Stages.ONE_QUERY));
     }
+
+    /** Whether the text has the word outside its comments, in any case. */
+    public boolean mentions(final String word) {
+        return WORD.matcher(text)
+                .results()
+                .anyMatch(found -> found.group(1) == null
+                        && found.group().toLowerCase(Locale.ROOT).contains(word));
+    }
 }

@@ -123,6 +123,15 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    @Tag(SQL_ONLY)
+    class LiveViews extends LiveViewContract {
+        @Override
+        protected TestWarehouse open() {
+            return ContractSuite.this.open();
+        }
+    }
+
+    @Nested
     class Items extends ForEachContract {
         @Override
         protected TestWarehouse open() {

@@ -29,7 +29,7 @@ abstract class PhaseContract extends Contract {
         }
         pipeline().succeeded();
         pipeline(property, value).succeeded();
-        assertThat(db.rows("SELECT * FROM rv")).isEmpty();
+        assertThat(db.rows("SELECT * FROM rv")).hasSize(2);
         assertThat(target()).containsExactly("1|a", "2|b");
         assertThat(pipeline().succeeded().attributes()).containsEntry("incremental.sequence", "2");
     }

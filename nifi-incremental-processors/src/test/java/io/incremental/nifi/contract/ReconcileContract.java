@@ -301,7 +301,7 @@ abstract class ReconcileContract extends SourceContract {
     @Test
     void c20AnEmptyOrThinSourceDeletesNothing() {
         load();
-        Step view = step(RunView.class, "View Name", "rv", "Sources", "src");
+        Step view = step(RunView.class, "View Name", "rv", "Query", "SELECT * FROM src WHERE id < 0");
         start("sourcesuffix", "DEPLOY").through(view, reconcile("Source", "rv")).succeeded();
         start().through(reconcile("Source", "rv", "Max Delete Percent", "100")).failed("BAD_DATA", "is empty");
         start().through(incremental("Source", "src"), reconcile("Source", "")).failed("INVALID_SETTING", "window");

@@ -3,6 +3,7 @@ package io.incremental.nifi.patterns.dynamic;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.ViewStamp;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.patterns.OtherSelections;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.sql.Relation;
@@ -12,7 +13,7 @@ import java.util.Optional;
 /** A warehouse's way to keep a table equal to its definition. */
 sealed interface DeclaredTable permits NativeTable, RefreshedTable {
     /** Makes the table fit the definition, and in the Run phase refreshes it if that is due. */
-    List<Load> keep(Definition definition);
+    List<Load> keep(Definition definition, OtherSelections selections);
 
     void undeploy(boolean evenWithRows);
 
@@ -36,5 +37,11 @@ sealed interface DeclaredTable permits NativeTable, RefreshedTable {
         } else {
             warehouse.warn(text.formatted(cause, table, "will be"));
         }
+    }
+
+    /** A deploy does not rebuild a table from a view that leaves rows out. */
+    static void putOff(final Warehouse warehouse, final Relation table, final OtherSelections selections) {
+        warehouse.inform("%s does not show all of its branches, so the next run rebuilds %s."
+                .formatted(selections.partial().orElseThrow(), table));
     }
 }

@@ -3,6 +3,7 @@ package io.incremental.nifi.patterns.dynamic;
 import io.incremental.nifi.bookkeeping.BookkeepingSchema;
 import io.incremental.nifi.catalog.UnknownShape;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.patterns.OtherSelections;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.plan.RunContext;
@@ -35,7 +36,9 @@ public record DynamicTablePlanner(DynamicTableSpec spec) implements Planner {
             final Input input = new Input(context, lineage, spec, table);
             requireWholeInput(lineage, input, table);
             final Definition definition = new Definition(context, spec, input, provider.isEmpty());
-            final List<Load> loads = declared.keep(definition);
+            final OtherSelections selections = input.selections(lineage);
+            selections.requireAll(context, "%s would lose the rows of the others".formatted(table));
+            final List<Load> loads = declared.keep(definition, selections);
             final Supplier<Lineage> planned = () ->
                     next.with(new Lineage.Planned(table, definition.columns().list()));
             return new Result(context.run(), context.onWritten(() -> next, planned), loads);

@@ -2,9 +2,13 @@ package io.incremental.nifi.patterns.dynamic;
 
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
+import io.incremental.nifi.catalog.ViewStamp;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.patterns.NamedObjects;
+import io.incremental.nifi.patterns.OtherSelections;
 import io.incremental.nifi.patterns.Sources;
 import io.incremental.nifi.plan.RunContext;
+import io.incremental.nifi.run.Inputs;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
@@ -59,6 +63,15 @@ final class Input {
     /** The table or view that is read, unless a query is. */
     Optional<Description> source() {
         return Optional.ofNullable(source);
+    }
+
+    OtherSelections selections(final Lineage lineage) {
+        final List<Relation> names = source == null ? NamedObjects.in(context, query, null) : List.of();
+        final List<Description> read = names.isEmpty() ? source().stream().toList() : catalog.lookUp(names, "Look Up");
+        final List<Inputs> inputs = read.stream()
+                .flatMap(object -> object.stamp().map(ViewStamp::inputs).stream())
+                .toList();
+        return OtherSelections.behind(context, lineage, Inputs.union(inputs), read);
     }
 
     /** What messages call the origin of the rows. */

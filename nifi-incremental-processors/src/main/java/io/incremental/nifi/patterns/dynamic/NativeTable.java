@@ -4,6 +4,7 @@ import io.incremental.nifi.bookkeeping.SequenceTable;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.ViewStamp;
 import io.incremental.nifi.late.ReloadParameters;
+import io.incremental.nifi.patterns.OtherSelections;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Load;
@@ -21,7 +22,7 @@ import java.util.Optional;
 record NativeTable(RunContext context, Relation table, RefreshPolicy policy, NativeRefresh.Provider provider)
         implements DeclaredTable {
     @Override
-    public List<Load> keep(final Definition definition) {
+    public List<Load> keep(final Definition definition, final OtherSelections selections) {
         final String select = definition.select();
         final String digest = Digest.of(select, String.valueOf(policy.method() == RefreshPolicy.Method.FULL));
         final Optional<String> inForce = digestInForce();
@@ -36,6 +37,11 @@ record NativeTable(RunContext context, Relation table, RefreshPolicy policy, Nat
                         .toString();
         final boolean running = context.run().phase() == Phase.RUN;
         final boolean refreshing = new ReloadParameters(context, table).apply() || (running && policy.lag() == null);
+        if (creating && inForce.isPresent() && selections.partial().isPresent()) {
+            DeclaredTable.putOff(context, table, selections);
+            return List.of();
+        }
+
         final RunNumber ticket = context.run().ticket();
         if (ticket != null) {
             context.onWritten(() -> SequenceTable.of(context, ticket).requireOpen(""));

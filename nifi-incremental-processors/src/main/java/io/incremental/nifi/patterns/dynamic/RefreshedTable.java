@@ -11,6 +11,7 @@ import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.catalog.ViewDdl;
 import io.incremental.nifi.dialect.Clock;
 import io.incremental.nifi.late.ReloadParameters;
+import io.incremental.nifi.patterns.OtherSelections;
 import io.incremental.nifi.plan.Executor;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.Stage;
@@ -49,7 +50,7 @@ final class RefreshedTable implements DeclaredTable {
     }
 
     @Override
-    public List<Load> keep(final Definition definition) {
+    public List<Load> keep(final Definition definition, final OtherSelections selections) {
         final String select = definition.select();
         final List<Column> shape = catalog.shape(select);
         final Columns columns = shape.isEmpty() ? definition.columns() : new Columns(context.syntax(), shape);
@@ -61,8 +62,8 @@ final class RefreshedTable implements DeclaredTable {
         if (!running && inForce.equals(Optional.of(digest))) {
             return List.of();
         }
-        if (!running && inForce.isPresent() && !lineage.views().isEmpty()) {
-            context.inform("Run views are empty in a deploy, so the next run rebuilds %s.".formatted(table));
+        if (!running && inForce.isPresent() && selections.partial().isPresent()) {
+            DeclaredTable.putOff(context, table, selections);
             return List.of();
         }
         if (!found.getLast().exists()) {
@@ -80,6 +81,10 @@ final class RefreshedTable implements DeclaredTable {
                     : policy.fillOnCreate() || inForce.isPresent();
             final RowCounts rows =
                     due ? refresh(definition, columns, obstacle, redefined.or(() -> missed)) : RowCounts.ZERO;
+            if (due) {
+                new RunViews(context, catalog)
+                        .requireUnchanged(selections.watchedBy(lineage).views());
+            }
             // A table with a lag needs the time of each refresh, even of one that changed nothing.
             final boolean logged = due && (rows.changed() > 0 || policy.age().isPresent());
             final List<Load> loads = List.of(new Load(table.toString(), "", null, null, rows));
@@ -193,7 +198,7 @@ final class RefreshedTable implements DeclaredTable {
         final String how =
                 whyFull.map(reason -> "in full, because " + reason).orElse("incrementally, for the keys that changed");
         context.inform("%s %s refreshed %s.".formatted(table, tense, how));
-        new RunViews(context, catalog).requireUnchanged(lineage.views());
+
         if (definition.keyed()) {
             final Columns indexed = columns.filter(definition.key()::has);
             Indexes.of(context, table).maintain(List.of(new Indexes.Need(indexed, true)), rows.changed());

@@ -5,11 +5,15 @@ import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.ColumnIds;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.catalog.ViewStamp;
+import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.load.Renames;
+import io.incremental.nifi.patterns.InputSearch;
+import io.incremental.nifi.patterns.OtherSelections;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.patterns.Sources;
 import io.incremental.nifi.plan.RunContext;
+import io.incremental.nifi.run.Inputs;
 import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Logic;
@@ -29,7 +33,7 @@ public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planne
     public Result carryOut(final RunContext context, final Lineage lineage) {
         final Relation view = context.resolve(spec.view());
         final Catalog catalog = new Catalog(context, lineage);
-        final RunViews views = new RunViews(context, catalog);
+
         if (context.run().phase() == Phase.UNDEPLOY) {
             new Tables(context).dropView(view);
             return Result.of(context, lineage.producing(view, Lineage.Feed.PLAIN));
@@ -38,9 +42,16 @@ public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planne
         final Relation table = context.resolve(spec.table());
         Sources.requireDifferent(context, view, source);
         Sources.requireDifferent(context, table, source);
+        final InputSearch search = new InputSearch(context, catalog, lineage, List.of(source));
         final WindowTables before = WindowTables.describe(context, catalog, source, table, view);
 
-        final Lineage.Feed feed = Sources.feed(context, lineage, source);
+        final Inputs inputs = search.of(before.source());
+        final RunViews views = new RunViews(context, catalog).reading(inputs.throughWindow(source));
+        final OtherSelections selections = OtherSelections.behind(context, lineage, inputs, List.of(before.source()));
+        final Lineage.Feed feed = selections.in(context, Sources.feed(context, lineage, source));
+        if (!Branches.areIn(before.source().columns())) {
+            selections.requireAll(context, "the watermark of %s would pass rows of the others".formatted(table));
+        }
         Sources.requireLabelled(before.source(), feed);
         if (followsRenamedWatermark(context, before, feed)) {
             return carryOut(context, lineage);

@@ -3,6 +3,8 @@ package io.incremental.nifi.patterns.persistent;
 import io.incremental.nifi.bookkeeping.Bookkeeping;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.late.Branches;
+import io.incremental.nifi.late.ReloadParameters;
 import io.incremental.nifi.load.Feed;
 import io.incremental.nifi.load.LoadHooks;
 import io.incremental.nifi.load.LoadRequest;
@@ -10,10 +12,13 @@ import io.incremental.nifi.load.LoadRules;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.SourceRows;
 import io.incremental.nifi.load.TableLoad;
+import io.incremental.nifi.patterns.InputSearch;
+import io.incremental.nifi.patterns.OtherSelections;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.patterns.Sources;
 import io.incremental.nifi.plan.RunContext;
+import io.incremental.nifi.run.Inputs;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.Phase;
@@ -45,11 +50,15 @@ public record PersistentStagePlanner(PersistentStageSpec spec) implements Planne
         final Relation source = Sources.resolve(context, lineage, spec.source(), "Source");
         Sources.requireDifferent(context, table, source);
         final LoadHooks hooks = UserHooks.of(context, spec, context.variables(table, source));
-        final Lineage.Feed feed = Sources.feed(context, lineage, source);
+        final Lineage.Feed known = Sources.feed(context, lineage, source);
         final String key = context.workKey(source.toString(), table.toString());
-        final Window window = window(context.syntax(), lineage, feed, table, source);
+        final Window window = window(context.syntax(), lineage, known, table, source);
         final Catalog catalog = new Catalog(context, lineage);
+        final InputSearch search = new InputSearch(context, catalog, lineage, List.of(source));
         final LoadTables tables = LoadTables.describe(context, catalog, source, table);
+        final Inputs inputs = search.of(tables.source());
+        final OtherSelections selections = OtherSelections.behind(context, lineage, inputs, List.of(tables.source()));
+        final Lineage.Feed feed = selections.in(context, known);
         final Origins origins = new Origins(context, catalog, tables, feed);
         final Feed defined = origins.defined(key, Sources.logic(lineage, tables.source()), window);
         if (defined.follow(context, tables, spec.rules())) {
@@ -57,9 +66,15 @@ public record PersistentStagePlanner(PersistentStageSpec spec) implements Planne
         }
         final LoadRules rules = origins.keyed(spec.rules(), spec.primaryKey(), defined);
         final Feed keyed = spec.rules().key().isEmpty() ? defined.keyedBy(origins.keyOrigin()) : defined;
+        final boolean remembersSource = window == null && rules.key().isEmpty();
+        final boolean reloads = !selections.views().isEmpty() && new ReloadParameters(context, table).apply();
+        if (reloads || (remembersSource && !Branches.areIn(tables.source().columns()))) {
+            selections.requireAll(context, "%s would take the rows of the others for gone".formatted(table));
+        }
+        final List<Lineage.View> views = (reloads || remembersSource ? selections.watchedBy(lineage) : lineage).views();
         final TableLoad load = new TableLoad(
                 context,
-                new LoadRequest(table, source, rules, key, feed, window, lineage.views(), hooks, Optional.of(keyed)),
+                new LoadRequest(table, source, rules, key, feed, window, views, hooks, Optional.of(keyed)),
                 tables,
                 catalog,
                 SourceRows.of(source));

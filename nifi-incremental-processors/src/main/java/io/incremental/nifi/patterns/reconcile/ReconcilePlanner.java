@@ -7,13 +7,16 @@ import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.load.LoadTables;
+import io.incremental.nifi.patterns.OtherSelections;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.patterns.Sources;
 import io.incremental.nifi.plan.RunContext;
+import io.incremental.nifi.run.Inputs;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.sql.Relation;
+import java.util.List;
 
 public record ReconcilePlanner(ReconcileSpec spec) implements Planner {
     @Override
@@ -42,6 +45,17 @@ public record ReconcilePlanner(ReconcileSpec spec) implements Planner {
                             .formatted(source, table),
                     "Reconcile in a run of all branches, or set Source to a table or view that has all keys.");
         }
+        final OtherSelections selections = OtherSelections.behind(
+                context,
+                lineage,
+                tables.source().stamp().map(ViewStamp::inputs).orElse(Inputs.NONE),
+                List.of(tables.source()));
+        // With the suffix on both sides, only the branches that the list shows are compared.
+        if (!spec.listsDeleted()
+                && !(Branches.areIn(tables.table().columns())
+                        && Branches.areIn(tables.source().columns()))) {
+            selections.requireAll(context, "the rows of the others would count as deleted from %s".formatted(table));
+        }
         final ComparedKey key = ComparedKey.of(context, spec.key(), tables);
         if (context.run().phase() == Phase.DEPLOY) {
             context.define(
@@ -59,6 +73,15 @@ public record ReconcilePlanner(ReconcileSpec spec) implements Planner {
             return Result.of(context, next);
         }
         return new Result(
-                context.run(), next, new Reconciliation(context, catalog, spec, tables, key, lineage.views()).run());
+                context.run(),
+                next,
+                new Reconciliation(
+                                context,
+                                catalog,
+                                spec,
+                                tables,
+                                key,
+                                selections.watchedBy(lineage).views())
+                        .run());
     }
 }

@@ -5,6 +5,7 @@ import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.BranchSelection;
+import io.incremental.nifi.run.Inputs;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
@@ -104,12 +105,28 @@ public final class BranchUnion {
                         selected(suffix) && inner.selected()));
     }
 
-    String select(final boolean empty) {
+    /** The branches that the run does not select. */
+    List<String> unselected() {
+        return suffixes.stream().filter(suffix -> !selected(suffix)).toList();
+    }
+
+    List<String> suffixes() {
+        return List.copyOf(suffixes);
+    }
+
+    /** The inputs are those of the sources. */
+    Inputs inputs(final List<Inputs> inputs) {
+        return Inputs.union(IntStream.range(0, sources.size())
+                .mapToObj(index -> labelled() ? inputs.get(index).labelled(suffixes.get(index)) : inputs.get(index))
+                .toList());
+    }
+
+    String select(final List<String> hidden) {
         final List<Arm> arms = IntStream.range(0, sources.size())
                 .mapToObj(index -> new Arm(
                         projection(sources.get(index), suffixes.get(index)),
                         sources.get(index).name(),
-                        !empty && selected(suffixes.get(index))))
+                        !hidden.contains(suffixes.get(index))))
                 .toList();
         final String union = context.render("view/union", Map.of("arms", arms));
         if (!distinct()) {

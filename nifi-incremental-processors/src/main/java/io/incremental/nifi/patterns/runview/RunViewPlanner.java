@@ -4,11 +4,14 @@ import io.incremental.nifi.bookkeeping.RunViews;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.catalog.ViewStamp;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.patterns.InputSearch;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.patterns.Sources;
 import io.incremental.nifi.plan.RunContext;
+import io.incremental.nifi.run.Inputs;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Logic;
 import io.incremental.nifi.run.Phase;
@@ -20,11 +23,10 @@ import io.incremental.nifi.template.UserTemplate;
 import io.incremental.nifi.template.Variables;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 public record RunViewPlanner(RunViewSpec spec) implements Planner {
     @Override
@@ -57,22 +59,22 @@ public record RunViewPlanner(RunViewSpec spec) implements Planner {
         if (override != null) {
             final List<UserStage> stages = stages(context, override, variables);
             final String text = stages.stream().map(UserStage::sql).collect(Collectors.joining("\n"));
-            final List<Description> found = lookUp(catalog, view, firstSource, text);
-            final Description existing = found.getFirst();
-            final Lineage.View made = views.replace(existing, stages, logic(lineage, found, override, text));
+            final OwnSql own = OwnSql.read(context, lineage, view, firstSource, override, text);
             return result(
                     context,
                     lineage,
-                    made,
+                    views.reading(own.inputs()).replace(own.view(), stages, own.logic()),
                     Sources.feed(context, lineage, view, firstSource, text),
-                    () -> existing.exists() ? catalog.describe(view).columns().list() : List.of());
+                    () -> own.view().exists() ? catalog.describe(view).columns().list() : List.of());
         }
         if (query != null) {
             final String text = query.renderQuery(context.syntax(), variables);
-            final String select = context.render("view/query", Map.of("query", text, "empty", deploying(context)));
-            final List<Description> found = lookUp(catalog, view, firstSource, text);
-            final Lineage.View made = views.replace(
-                    found.getFirst(), select, Digest.of(select), null, logic(lineage, found, query, text));
+            final OwnSql own = OwnSql.read(context, lineage, view, firstSource, query, text);
+            final String select = context.render(
+                    "view/query", Map.of("query", text, "empty", deploying(context) && own.selectsBySuffix()));
+            final Lineage.View made = deploying(context) && own.isLiveWithOtherValues(Digest.of(select))
+                    ? untouched(own.view())
+                    : views.reading(own.inputs()).replace(own.view(), select, Digest.of(select), null, own.logic());
             return result(
                     context,
                     lineage,
@@ -88,15 +90,28 @@ public record RunViewPlanner(RunViewSpec spec) implements Planner {
                 ? List.of(Sources.resolve(context, lineage, null, "Sources"))
                 : spec.sources().stream().map(context::resolve).toList();
         sources.forEach(source -> Sources.requireDifferent(context, view, source));
+        final InputSearch search = new InputSearch(context, catalog, lineage, sources);
         final List<Description> found = catalog.describe(sources, view);
-        final BranchUnion union = new BranchUnion(context, spec, found.subList(0, sources.size()));
-        final String select = union.select(deploying(context));
-        final List<Logic> inputs = found.stream()
-                .limit(sources.size())
-                .map(source -> Sources.logic(lineage, source))
-                .toList();
-        final Lineage.View made = new RunViews(context, catalog)
-                .replace(found.getLast(), select, Digest.of(select), null, Logic.of(view, Optional.empty(), inputs));
+        final List<Description> read = found.subList(0, sources.size());
+        final Description existing = found.getLast();
+        final BranchUnion union = new BranchUnion(context, spec, read);
+
+        final List<String> hidden =
+                deploying(context) && spec.filter() ? stillHidden(existing, union) : union.unselected();
+        final String select = union.select(hidden);
+        final Inputs inputs = union.inputs(read.stream().map(search::of).toList());
+        final Logic logic = Logic.of(
+                view,
+                Optional.empty(),
+                read.stream().map(source -> Sources.logic(lineage, source)).toList());
+        // The stamp of an earlier release does not say which branches its view shows.
+        final boolean unknown =
+                existing.stamp().filter(stamp -> stamp.inputs() == null).isPresent();
+        final Lineage.View made = deploying(context) && spec.filter() && unknown
+                ? untouched(existing)
+                : new RunViews(context, catalog)
+                        .reading(spec.filter() ? inputs.selectedBy(view, hidden) : inputs)
+                        .replace(existing, select, Digest.of(select), null, logic);
         final List<Lineage.Feed> feeds = sources.stream()
                 .map(source -> Sources.feed(context, lineage, source))
                 .toList();
@@ -105,25 +120,23 @@ public record RunViewPlanner(RunViewSpec spec) implements Planner {
                 context, lineage, made, union.feed(feeds), () -> union.columns().list());
     }
 
-    /** The view, and then its source if the user's SQL reads that. */
-    private static List<Description> lookUp(
-            final Catalog catalog, final Relation view, final @Nullable Relation source, final String sql) {
-        return source != null && !source.equals(view) && source.isNamedIn(sql)
-                ? catalog.lookUp(List.of(view, source), "Look Up")
-                : List.of(catalog.lookUp(view));
+    /** A deploy selects no branch: a new view shows none, and a live one those that it showed. */
+    private static List<String> stillHidden(final Description view, final BranchUnion union) {
+        if (!view.exists()) {
+            return union.suffixes();
+        }
+        final List<String> hidden =
+                view.stamp().map(ViewStamp::inputs).orElse(Inputs.NONE).hidden();
+        return union.suffixes().stream().filter(hidden::contains).toList();
     }
 
-    private static Logic logic(
-            final Lineage lineage, final List<Description> found, final UserTemplate template, final String sql) {
-        final Relation view = found.getFirst().name();
-        final Stream<Logic> named = lineage.views().stream()
-                .filter(other -> !other.name().equals(view) && other.name().isNamedIn(sql))
-                .map(Lineage.View::logic);
-        final Stream<Logic> source = found.stream().skip(1).map(read -> Sources.logic(lineage, read));
-        return Logic.of(
-                view,
-                Optional.of(template.digest()),
-                Stream.concat(named, source).toList());
+    private static Lineage.View untouched(final Description view) {
+        final ViewStamp stamp = view.stamp().orElseThrow();
+        return new Lineage.View(
+                view.name(),
+                stamp.digest(),
+                Lineage.Feed.PLAIN,
+                Objects.requireNonNullElse(stamp.logic(), Logic.UNKNOWN));
     }
 
     private static Result result(
