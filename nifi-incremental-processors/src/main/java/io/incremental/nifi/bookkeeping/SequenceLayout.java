@@ -44,6 +44,15 @@ record SequenceLayout(Warehouse warehouse, Relation name, Relation counter, Lock
         return false;
     }
 
+    /** For a run that an earlier release opened, and that has not passed LoadSequence since. */
+    void addErrorColumns() {
+        final Description table = new Catalog(warehouse, Lineage.NONE).describe(name);
+        final Columns missing = columns(warehouse.syntax()).without(table.columns());
+        if (table.exists() && !missing.isEmpty()) {
+            prepare();
+        }
+    }
+
     private static Columns columns(final Syntax syntax) {
         return new Layout(syntax)
                 .number("LOAD_SEQUENCE")
@@ -53,7 +62,7 @@ record SequenceLayout(Warehouse warehouse, Relation name, Relation counter, Lock
                 .number("ROWS_READ", "ROWS_INSERTED", "ROWS_UPDATED", "ROWS_DELETED", "ROWS_SKIPPED")
                 .time("END_TS", "ACTIVE_TS")
                 .number("TIMEOUT_SECONDS")
-                .text("LOAD_KEY")
+                .text("LOAD_KEY", "ERROR_PROCESSOR", "ERROR_STAGE", "ERROR_CODE", "ERROR_MESSAGE")
                 .versioned();
     }
 }

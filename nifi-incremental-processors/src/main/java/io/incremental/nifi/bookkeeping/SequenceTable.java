@@ -6,6 +6,7 @@ import io.incremental.nifi.plan.Busy;
 import io.incremental.nifi.plan.Concurrency;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.BranchSelection;
+import io.incremental.nifi.run.FailureCause;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.RunNumber;
 import io.incremental.nifi.run.RunStatus;
@@ -19,9 +20,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The sequence table: a row per run and branch. A second table holds the last number, so rows can be pruned. */
 public final class SequenceTable {
+    private static final FailureCause ABANDONED = new FailureCause(
+            null, null, ErrorCode.RUN_CLOSED.name(), "The run showed no sign of life, and a later one took over.");
+
     private final RunContext context;
     private final Relation name;
     private final Relation counter;
@@ -59,7 +64,11 @@ public final class SequenceTable {
 
     /** Creates what is missing. Says if all was there. */
     public boolean prepare() {
-        return new SequenceLayout(context, name, counter, lock).prepare();
+        return layout().prepare();
+    }
+
+    private SequenceLayout layout() {
+        return new SequenceLayout(context, name, counter, lock);
     }
 
     /** Gives the run the next number, or the one that it already has. A dry run gets the number that is next. */
@@ -102,6 +111,7 @@ public final class SequenceTable {
         final String job = context.run().job();
         final String filter = "RUN_ID = %s OR (JOB_NAME = %s AND (STATUS = 'RUNNING' OR LOAD_SEQUENCE > %d))"
                 .formatted(context.literal(context.run().id()), context.literal(job), number);
+        layout().addErrorColumns();
         return lock.hold("FORMAT_VERSION = FORMAT_VERSION", () -> {
             final List<Entry> runs = read(filter, "MAX(TIMEOUT_SECONDS)", "0");
             if (runs.stream().noneMatch(run -> isOwn(run) && run.status() == RunStatus.FAILED)) {
@@ -117,6 +127,11 @@ public final class SequenceTable {
                                 .formatted(number, job, other.get().number()),
                         "Start a new run with the same parameters, which loads what this one did not.");
             }
+            new TableSql(context, name)
+                    .delete(
+                            "Remove Failures",
+                            "RUN_ID = %s AND LOAD_KEY = '' AND SOURCE_SUFFIX = ''"
+                                    .formatted(context.literal(context.run().id())));
             context.write("Reopen Run", "sequence/reopen", model(Map.of()));
             context.inform("Run %d had failed, and is open again.".formatted(number));
             return true;
@@ -162,11 +177,22 @@ public final class SequenceTable {
         }
     }
 
-    /** Frees the job. Returns the status that stands, which is an earlier one if the run was closed already. */
-    public RunStatus close(final RunStatus status) {
-        if (close(context.run().id(), status)) {
-            return status;
+    /**
+     * Frees the job. Returns the status that stands, which is an earlier one if the run was closed already.
+     *
+     * @param causes why the run failed; none if it succeeded
+     */
+    public RunStatus close(final List<FailureCause> causes) {
+        if (causes.isEmpty()) {
+            return change("Close Run", "sequence/close", model(Map.of())) ? RunStatus.SUCCESS : standing();
         }
+        layout().addErrorColumns();
+        return fail("Close Run", context.run().id(), RunStatus.RUNNING, RunStatus.FAILED, causes)
+                ? RunStatus.FAILED
+                : standing();
+    }
+
+    private RunStatus standing() {
         return among("").stream()
                 .filter(this::isOwn)
                 .map(Entry::status)
@@ -176,18 +202,23 @@ public final class SequenceTable {
 
     /** Notes that this run is alive, if it is open. */
     public void touch() {
-        update("Keep Run Open", "ACTIVE_TS = " + context.clock().now(), RunStatus.RUNNING);
+        final String filter = "RUN_ID = %s AND STATUS = 'RUNNING'"
+                .formatted(context.literal(context.run().id()));
+        change(
+                "Keep Run Open",
+                "table/update",
+                Map.of(
+                        "table",
+                        name,
+                        "assignments",
+                        "ACTIVE_TS = " + context.clock().now(),
+                        "filter",
+                        filter));
     }
 
     /** For a path that fails after another has closed the run. */
-    public void revokeSuccess() {
-        update("Mark Run As Failed", "STATUS = 'FAILED'", RunStatus.SUCCESS);
-    }
-
-    private void update(final String stage, final String assignment, final RunStatus from) {
-        final String filter = "RUN_ID = %s AND STATUS = '%s'"
-                .formatted(context.literal(context.run().id()), from);
-        change(stage, "table/update", Map.of("table", name, "assignments", assignment, "filter", filter));
+    public void revokeSuccess(final List<FailureCause> causes) {
+        fail("Mark Run As Failed", context.run().id(), RunStatus.SUCCESS, RunStatus.FAILED, causes);
     }
 
     public Failure closed() {
@@ -200,11 +231,24 @@ public final class SequenceTable {
                         + " If the flow forks, join its paths with AwaitUpstream before FinishJob.");
     }
 
-    private boolean close(final String runId, final RunStatus status) {
+    /** Ends a run that has the first status. Its loads have committed, so their rows say SUCCESS. */
+    private boolean fail(
+            final String stage,
+            final String runId,
+            final RunStatus before,
+            final RunStatus status,
+            final List<FailureCause> causes) {
+        final List<CauseEntry> entries = Stream.concat(Stream.of(causes.getFirst()), causes.stream())
+                .map(cause -> CauseEntry.of(context, cause))
+                .toList();
         return change(
-                "Close Run",
-                "sequence/close",
-                model(Map.of("closing", context.literal(runId), "status", context.literal(status.name()))));
+                stage,
+                "sequence/fail",
+                model(Map.of(
+                        "closing", context.literal(runId),
+                        "before", context.literal(before.name()),
+                        "status", context.literal(status.name()),
+                        "causes", entries)));
     }
 
     /** With row locks alone, a writer would miss the rows that the one before it inserted. */
@@ -226,7 +270,7 @@ public final class SequenceTable {
             }
             final String label = "run %d (%s) of job %s".formatted(run.number(), run.runId(), job);
             if (hasLapsed(run)) {
-                close(run.runId(), RunStatus.EXPIRED);
+                fail("Close Run", run.runId(), RunStatus.RUNNING, RunStatus.EXPIRED, List.of(ABANDONED));
                 context.warn("The abandoned " + label + " has expired, and can no longer write.");
             } else {
                 context.executor()

@@ -64,6 +64,11 @@ public record TableWrite(RunContext context, LoadLog log, String key) {
 
     /** Writes, unless this run has already committed a write under the key. */
     public List<Load> once(final Steps steps) {
+        return once(steps, loads -> {});
+    }
+
+    /** @param test sees the written rows before they commit, and undoes the write by failing */
+    public List<Load> once(final Steps steps, final Consumer<List<Load>> test) {
         final Supplier<Optional<List<Load>>> replayed = () -> {
             final LoadLog.Found found = log.readBack(key);
             if (found.loads().isEmpty()) {
@@ -71,7 +76,7 @@ public record TableWrite(RunContext context, LoadLog log, String key) {
             }
             return log.replayed(found);
         };
-        return run(steps, replayed, loads -> SequenceTable.recordIfNumbered(context, key, loads));
+        return run(steps, replayed, test.andThen(loads -> SequenceTable.recordIfNumbered(context, key, loads)));
     }
 
     /** Writes for a deploy, which may be repeated and has no place in the sequence table. */

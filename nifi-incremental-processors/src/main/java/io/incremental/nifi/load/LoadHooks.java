@@ -7,6 +7,11 @@ import java.util.List;
 public interface LoadHooks {
     LoadHooks NONE = new LoadHooks() {};
 
+    /** Whether they may change the table's rows in ways that the load does not count. */
+    default boolean mayChangeRows() {
+        return false;
+    }
+
     default void before() {}
 
     default void after(final List<Load> loads) {}

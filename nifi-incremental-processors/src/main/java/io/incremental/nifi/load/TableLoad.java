@@ -8,6 +8,7 @@ import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.late.RangeSource;
 import io.incremental.nifi.late.WarehouseRanges;
+import io.incremental.nifi.load.quality.TestSuite;
 import io.incremental.nifi.plan.Executor;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.Stage;
@@ -141,8 +142,19 @@ public final class TableLoad implements TableWrite.Steps {
     }
 
     public List<Load> run() {
+        return run(TestSuite.NONE, Lineage.NONE);
+    }
+
+    /** If rows change, the table must pass the tests before the load commits. */
+    public List<Load> run(final TestSuite tests, final Lineage lineage) {
+        final Runnable test = tests.beforeCommit(context, lineage, request.table(), columns());
         createLog();
-        return new TableWrite(context, log, key()).once(this);
+        return new TableWrite(context, log, key()).once(this, loads -> {
+            if (context.onWritten(
+                    () -> Load.total(loads).changed() > 0 || request.hooks().mayChangeRows(), () -> true)) {
+                test.run();
+            }
+        });
     }
 
     @Override

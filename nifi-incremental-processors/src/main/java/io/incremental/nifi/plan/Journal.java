@@ -40,6 +40,12 @@ public final class Journal {
         lasting.add(notes.getLast());
     }
 
+    /** The same as a warning. */
+    public void warnOfFinding(final String text) {
+        warn(text);
+        lasting.add(notes.getLast());
+    }
+
     public void warn(final String text) {
         notes.add(new Note(processor, Note.Level.WARNING, scratchNames.hideIn(text)));
     }

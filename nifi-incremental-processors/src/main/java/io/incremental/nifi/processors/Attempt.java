@@ -83,8 +83,9 @@ final class Attempt {
             item = RunAttributes.item(file.attributes());
             report = data ? Report.start(run) : file.report(run);
         } catch (final Failure e) {
-            processor.unreadable(settings, journal);
-            file.transfer(fail(RunError.of(journal.processor(), "Read Flow File", e), false));
+            final RunError error = error("Read Flow File", e);
+            processor.unreadable(settings, journal, error);
+            file.transfer(fail(error, false));
             return;
         }
         if (item.filter(Item::placeholder).isPresent()) {
@@ -114,7 +115,9 @@ final class Attempt {
             final Report after = report.after(run, journal.stages(), journal.notes(), List.of())
                     .with(processor.status(relationship(error)), keepsEarlier ? report.error() : error);
             final Relationship relationship = fail(error, keepsEarlier);
-            if (!data) {
+            if (data) {
+                file.keepNotes(journal.notes());
+            } else {
                 file.write(run, after);
             }
             processor.sendFailed(settings, file, after, relationship);

@@ -2,6 +2,7 @@ package io.incremental.nifi.processors;
 
 import io.incremental.nifi.late.Lookback;
 import io.incremental.nifi.load.Loader;
+import io.incremental.nifi.load.quality.TestSuite;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.extract.ExtractPlanner;
 import io.incremental.nifi.patterns.extract.ExtractSpec;
@@ -11,6 +12,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.nifi.annotation.behavior.DynamicProperty;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
@@ -19,6 +21,7 @@ import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.dbcp.DBCPService;
+import org.apache.nifi.expression.ExpressionLanguageScope;
 
 @Tags({"incremental", "extract", "jdbc", "audit", "watermark", "bulk", "replicate", "snowflake", "postgresql", "duckdb"
 })
@@ -34,6 +37,11 @@ import org.apache.nifi.dbcp.DBCPService;
 @UseCase(description = "Find rows that were deleted from the source", configuration = """
         Copy the ExtractTable that loads the table, set "Keys Only" to true, and connect it to ReconcileDeletes.
         """)
+@DynamicProperty(
+        name = TestProperties.NAME,
+        value = TestProperties.VALUE,
+        description = TestProperties.BEFORE_COMMIT,
+        expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
 @SeeAlso({LoadRecords.class, PersistentStage.class, ReconcileDeletes.class})
 public final class ExtractTable extends SqlProcessor {
 
@@ -112,6 +120,7 @@ public final class ExtractTable extends SqlProcessor {
                                 KEYS_ONLY,
                                 AUDIT_TABLE,
                                 TRUNCATE_TIMES,
+                                TestProperties.SAMPLE_SIZE,
                                 Properties.DROP_WITH_ROWS,
                                 Properties.STATEMENT_TIMEOUT,
                                 Properties.TEMPLATE_FOLDER))
@@ -130,6 +139,11 @@ public final class ExtractTable extends SqlProcessor {
                     WATERMARK, "each run would add every row again. Set it, or Business Key, or Use Primary Key."));
         }
         return LoadProperties.validate(context, keyed);
+    }
+
+    @Override
+    protected PropertyDescriptor getSupportedDynamicPropertyDescriptor(final String name) {
+        return TestProperties.descriptor(name);
     }
 
     @Override
@@ -152,6 +166,9 @@ public final class ExtractTable extends SqlProcessor {
                         LoadProperties.primaryKey(settings),
                         settings.flag(KEYS_ONLY),
                         settings.flag(TRUNCATE_TIMES),
+                        settings.flag(KEYS_ONLY)
+                                ? TestSuite.NONE
+                                : TestProperties.suite(settings, getPropertyDescriptors()),
                         settings.flag(Properties.DROP_WITH_ROWS)),
                 () -> Connections.open(settings, SOURCE_POOL));
     }

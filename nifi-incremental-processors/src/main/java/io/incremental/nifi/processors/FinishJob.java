@@ -9,7 +9,9 @@ import io.incremental.nifi.patterns.sequence.CloseRun;
 import io.incremental.nifi.plan.Busy;
 import io.incremental.nifi.plan.Journal;
 import io.incremental.nifi.plan.StageFailure;
+import io.incremental.nifi.run.FailureCause;
 import io.incremental.nifi.run.FailurePoint;
+import io.incremental.nifi.run.ItemOutcome;
 import io.incremental.nifi.run.Report;
 import io.incremental.nifi.run.ReportPage;
 import io.incremental.nifi.run.RunAttributes;
@@ -114,10 +116,23 @@ public final class FinishJob extends SqlProcessor {
 
     @Override
     Planner planner(final Settings settings) {
+        return planner(settings.attributes(), List.of());
+    }
+
+    @Override
+    Planner planner(final Settings settings, final RunFile file) {
         final Map<String, String> attributes = settings.attributes();
+        return planner(
+                attributes,
+                failedUpstream(attributes)
+                        ? file.report(RunAttributes.run(attributes)).items()
+                        : List.of());
+    }
+
+    private static Planner planner(final Map<String, String> attributes, final List<ItemOutcome> items) {
         final boolean failed = failedUpstream(attributes);
         return new CloseRun(
-                failed,
+                failed ? FailureCause.of(attributes.getOrDefault(RunAttributes.ERROR, ""), items) : List.of(),
                 failed ? FailurePoint.of(attributes) : List.of(),
                 attributes.containsKey(RunAttributes.RESENT_AT) || attributes.containsKey(Attempt.REPLAY)
                         ? FailurePoint.passed(attributes)
@@ -157,7 +172,9 @@ public final class FinishJob extends SqlProcessor {
 
     /** A run whose report or parameters are spoiled must still free its job. */
     @Override
-    void unreadable(final Settings settings, final Journal journal) {
+    void unreadable(final Settings settings, final Journal journal, final RunError error) {
+        final List<FailureCause> causes =
+                FailureCause.of(settings.attributes().getOrDefault(RunAttributes.ERROR, error.message()), List.of());
         final Map<String, String> identity = new HashMap<>(settings.attributes());
         identity.keySet()
                 .retainAll(Set.of(
@@ -169,7 +186,7 @@ public final class FinishJob extends SqlProcessor {
             connections()
                     .carryOut(
                             new Settings(settings.context(), identity),
-                            new CloseRun(true, List.of(), null, identity.get(RunAttributes.SEQUENCE_TABLE)),
+                            new CloseRun(causes, List.of(), null, identity.get(RunAttributes.SEQUENCE_TABLE)),
                             RunAttributes.run(identity),
                             journal);
         } catch (final Failure | StageFailure | Busy e) {

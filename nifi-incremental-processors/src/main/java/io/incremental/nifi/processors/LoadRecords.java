@@ -21,6 +21,7 @@ import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.nifi.annotation.behavior.DynamicProperty;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
@@ -29,6 +30,7 @@ import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.PropertyValue;
 import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
+import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.flowfile.attributes.CoreAttributes;
 import org.apache.nifi.flowfile.attributes.FragmentAttributes;
 import org.apache.nifi.serialization.RecordReaderFactory;
@@ -42,6 +44,11 @@ import org.apache.nifi.serialization.RecordReaderFactory;
         Connect GetFile to LoadRecords, and set "Table Name". Leave "Record Reader" empty.
         Set "Business Key" to merge instead of append.
         """)
+@DynamicProperty(
+        name = TestProperties.NAME,
+        value = TestProperties.VALUE,
+        description = TestProperties.BEFORE_COMMIT,
+        expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
 @SeeAlso({ExtractTable.class, IncrementalLoad.class})
 public final class LoadRecords extends SqlProcessor {
 
@@ -68,7 +75,11 @@ public final class LoadRecords extends SqlProcessor {
         return Stream.of(
                         List.of(Properties.CONNECTION_POOL, LoadProperties.TABLE_NAME, RECORD_READER, CHARACTER_SET),
                         LoadProperties.RULES,
-                        List.of(Properties.DROP_WITH_ROWS, Properties.STATEMENT_TIMEOUT, Properties.TEMPLATE_FOLDER))
+                        List.of(
+                                TestProperties.SAMPLE_SIZE,
+                                Properties.DROP_WITH_ROWS,
+                                Properties.STATEMENT_TIMEOUT,
+                                Properties.TEMPLATE_FOLDER))
                 .flatMap(List::stream)
                 .toList();
     }
@@ -76,6 +87,11 @@ public final class LoadRecords extends SqlProcessor {
     @Override
     protected Collection<ValidationResult> customValidate(final ValidationContext context) {
         return LoadProperties.validate(context);
+    }
+
+    @Override
+    protected PropertyDescriptor getSupportedDynamicPropertyDescriptor(final String name) {
+        return TestProperties.descriptor(name);
     }
 
     @Override
@@ -140,11 +156,12 @@ public final class LoadRecords extends SqlProcessor {
         }
     }
 
-    private static RecordsSpec spec(final Settings settings) {
+    private RecordsSpec spec(final Settings settings) {
         return new RecordsSpec(
                 settings.name(LoadProperties.TABLE_NAME),
                 LoadProperties.rules(settings).with(Loader.LOAD_RECORDS),
                 settings.attributes().getOrDefault(CoreAttributes.UUID.key(), ""),
+                TestProperties.suite(settings, getPropertyDescriptors()),
                 settings.flag(Properties.DROP_WITH_ROWS));
     }
 }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.nifi.annotation.behavior.DynamicProperty;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
@@ -18,6 +19,7 @@ import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
+import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.processor.Relationship;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +32,11 @@ import org.jspecify.annotations.Nullable;
                 Table", and "Business Key" to `O_ORDERKEY`.
                 The watermark column then orders the versions.
                 """)
+@DynamicProperty(
+        name = TestProperties.NAME,
+        value = TestProperties.VALUE,
+        description = TestProperties.BEFORE_COMMIT,
+        expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
 @SeeAlso({IncrementalLoad.class, FinishJob.class})
 public final class PersistentStage extends SqlProcessor {
     static final PropertyDescriptor SOURCE_IS_REFILLED = new PropertyDescriptor.Builder()
@@ -71,6 +78,7 @@ public final class PersistentStage extends SqlProcessor {
                                 PRE_SQL,
                                 POST_SQL,
                                 ROUTE_UNCHANGED,
+                                TestProperties.SAMPLE_SIZE,
                                 Properties.DROP_WITH_ROWS,
                                 Properties.STATEMENT_TIMEOUT,
                                 Properties.TEMPLATE_FOLDER))
@@ -97,6 +105,11 @@ public final class PersistentStage extends SqlProcessor {
     }
 
     @Override
+    protected PropertyDescriptor getSupportedDynamicPropertyDescriptor(final String name) {
+        return TestProperties.descriptor(name);
+    }
+
+    @Override
     Optional<PropertyDescriptor> subject() {
         return Optional.of(LoadProperties.TABLE_NAME);
     }
@@ -113,6 +126,7 @@ public final class PersistentStage extends SqlProcessor {
                 LoadProperties.primaryKey(settings),
                 settings.template(PRE_SQL),
                 settings.template(POST_SQL),
+                TestProperties.suite(settings, getPropertyDescriptors()),
                 settings.flag(Properties.DROP_WITH_ROWS)));
     }
 

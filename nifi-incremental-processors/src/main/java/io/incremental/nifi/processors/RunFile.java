@@ -3,6 +3,8 @@ package io.incremental.nifi.processors;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.run.FailurePoint;
+import io.incremental.nifi.run.Json;
+import io.incremental.nifi.run.Note;
 import io.incremental.nifi.run.Report;
 import io.incremental.nifi.run.ReportPage;
 import io.incremental.nifi.run.Run;
@@ -14,6 +16,8 @@ import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -32,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 final class RunFile {
     private static final Pattern REPORT_START = Pattern.compile("\\{\\s*\"formatVersion\"\\s*:\\s*\\d+,\\s*\"job\"");
     private static final int REPORT_START_BYTES = 64;
+    private static final int MAX_NOTES_LENGTH = 64_000;
 
     private final ProcessSession session;
     private final String processorId;
@@ -53,6 +58,14 @@ final class RunFile {
     }
 
     Report report(final Run run) {
+        final String kept = flowFile.getAttribute(RunAttributes.NOTES);
+        if (kept != null && !holdsReport()) {
+            final List<Note> notes = Json.read(kept, Note[].class).stream()
+                    .flatMap(Arrays::stream)
+                    .filter(Objects::nonNull)
+                    .toList();
+            return Report.start(run).after(run, List.of(), notes, List.of());
+        }
         if (flowFile.getAttribute(RunAttributes.RUN_ID) == null) {
             return Report.start(run);
         }
@@ -136,6 +149,19 @@ final class RunFile {
         put(Map.of(RunAttributes.STARTED_AT, String.valueOf(start)));
     }
 
+    /** For a failure that leaves data in the content. The notes wait in an attribute for the next report. */
+    void keepNotes(final List<Note> notes) {
+        final List<Note> kept = new ArrayList<>(notes);
+        while (Json.write(kept).length() > MAX_NOTES_LENGTH) {
+            kept.removeLast();
+        }
+        if (kept.isEmpty()) {
+            clear(RunAttributes.NOTES);
+        } else {
+            put(Map.of(RunAttributes.NOTES, Json.write(kept)));
+        }
+    }
+
     /** From now on, only attributes are written. */
     void keepContent() {
         keepsContent = true;
@@ -176,6 +202,7 @@ final class RunFile {
     }
 
     void clearError() {
+        clear(RunAttributes.NOTES);
         clear(RunAttributes.SETBACKS);
         flowFile = session.removeAllAttributes(
                 flowFile, Set.of(RunAttributes.ERROR, RunAttributes.ERROR_CODE, RunAttributes.ERROR_PROCESSOR_ID));

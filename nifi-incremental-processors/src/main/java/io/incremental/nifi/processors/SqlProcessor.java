@@ -115,7 +115,7 @@ public abstract class SqlProcessor extends RunProcessor implements VerifiablePro
     }
 
     /** Called when a flow file's run or report cannot be read. */
-    void unreadable(final Settings settings, final Journal journal) {}
+    void unreadable(final Settings settings, final Journal journal, final RunError error) {}
 
     Connections connections() {
         return connections;

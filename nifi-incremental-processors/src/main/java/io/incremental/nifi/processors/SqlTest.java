@@ -1,37 +1,56 @@
 package io.incremental.nifi.processors;
 
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.load.quality.Check;
+import io.incremental.nifi.load.quality.NamedCheck;
+import io.incremental.nifi.load.quality.QueryTests;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.foreach.Items;
-import io.incremental.nifi.patterns.sqltest.Check;
 import io.incremental.nifi.patterns.sqltest.SqlTestPlanner;
 import io.incremental.nifi.run.RunError;
 import io.incremental.nifi.sql.Durations;
 import io.incremental.nifi.sql.Identifier;
-import io.incremental.nifi.template.UserTemplate;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.nifi.annotation.behavior.DynamicProperty;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationContext;
+import org.apache.nifi.components.ValidationResult;
+import org.apache.nifi.expression.ExpressionLanguageScope;
 
 @Tags({"incremental", "sql", "test", "data quality", "assert", "snowflake", "postgresql", "duckdb"})
 @CapabilityDescription(
-        "Tests a table or view, and passes if no row offends. It has ready-made tests and takes your own query."
-                + " It fails the run or warns, and puts a sample of the offending rows in the report.")
+        "Tests a table or view, and passes if no row offends. It has ready-made tests and takes your own queries."
+                + " It runs them all, fails the run or warns, and puts a sample of each one's offending rows in the report.")
 @UseCase(description = "Stop a run if a table has more than one row per order", configuration = """
                 Connect the processor that makes the table to SqlTest.
                 Set "Test" to `Unique` and "Columns" to `ORDER_ID`.
                 """)
+@DynamicProperty(
+        name = TestProperties.NAME,
+        value = TestProperties.VALUE,
+        description = "One more test of the source. A query takes no Expression Language.",
+        expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
 @SeeAlso({RunSql.class, FinishJob.class})
 public final class SqlTest extends SqlProcessor {
-    private static final Choices<Function<Settings, Check>> TESTS = Choices.<Function<Settings, Check>>of(
-                    "Query", SqlTest::custom, "Your own query returns no rows.")
-            .or("Not Null", settings -> new Check.NotNull(columns(settings)), "None of the columns is NULL.")
-            .or("Unique", settings -> new Check.Unique(columns(settings)), "No two rows agree in all the columns.")
+    private static final Choices<Function<Settings, List<Check>>> TESTS = Choices.<Function<Settings, List<Check>>>of(
+                    "Query",
+                    settings -> List.of(),
+                    "Your own queries return no rows, and the tests that you add as properties pass.")
+            .or("Not Null", settings -> List.of(new Check.NotNull(columns(settings))), "None of the columns is NULL.")
+            .or(
+                    "Unique",
+                    settings -> List.of(new Check.Unique(columns(settings))),
+                    "No two rows agree in all the columns.")
             .or("Accepted Values", SqlTest::accepted, "Each value of the columns is listed, or NULL.")
             .or("Relationship", SqlTest::relationship, "Each row refers to a row of the parent table, or has a NULL.")
             .or("Freshness", SqlTest::freshness, "The column's newest value is no older than Max Age.");
@@ -41,8 +60,9 @@ public final class SqlTest extends SqlProcessor {
     static final PropertyDescriptor TEST =
             Properties.choice("Test", "What must hold.", TESTS).build();
     static final PropertyDescriptor QUERY = Properties.template(
-                    "Query", "A SELECT of the rows that offend. $source is the table or view under test.")
-            .required(true)
+                    "Query",
+                    "A SELECT of the rows that offend, or several with #stage('Name') before each. $source is the"
+                            + " table or view under test. It may be empty if you add tests as properties.")
             .dependsOn(TEST, "Query")
             .build();
     static final PropertyDescriptor COLUMNS = Properties.columns(
@@ -77,14 +97,6 @@ public final class SqlTest extends SqlProcessor {
             .build();
     static final PropertyDescriptor SEVERITY = Properties.choice("Severity", "What happens if a row offends.", WARNS)
             .build();
-    static final PropertyDescriptor SAMPLE_SIZE = Properties.parsed(
-                    "Sample Size",
-                    "How many offending rows the report shows, up to 100. With 0, no data leaves the"
-                            + " warehouse's tables for the report.",
-                    SqlTestPlanner::sampleSize)
-            .required(true)
-            .defaultValue("10")
-            .build();
 
     @Override
     protected List<PropertyDescriptor> getSupportedPropertyDescriptors() {
@@ -99,7 +111,26 @@ public final class SqlTest extends SqlProcessor {
                 AGE,
                 ZONE,
                 SEVERITY,
-                SAMPLE_SIZE);
+                TestProperties.SAMPLE_SIZE);
+    }
+
+    @Override
+    protected Collection<ValidationResult> customValidate(final ValidationContext context) {
+        final boolean untested = isQuery(context.getAllProperties())
+                && !Properties.isSet(context, QUERY)
+                && TestProperties.names(context.getAllProperties(), getPropertyDescriptors())
+                        .isEmpty();
+        return untested
+                ? List.of(Properties.invalid(
+                        QUERY,
+                        "there is nothing to test. Write a query, choose another Test,"
+                                + " or add a property such as not null = ID."))
+                : List.of();
+    }
+
+    @Override
+    protected PropertyDescriptor getSupportedDynamicPropertyDescriptor(final String name) {
+        return TestProperties.descriptor(name);
     }
 
     @Override
@@ -109,42 +140,54 @@ public final class SqlTest extends SqlProcessor {
 
     @Override
     String subject(final Settings settings) {
-        final String test = super.subject(settings);
-        final String detail = RunError.tidy(settings.context()
-                .getAllProperties()
-                .getOrDefault((test.equals("Query") ? QUERY : COLUMNS).getName(), ""));
-        return test + " " + Failure.excerpt(detail.strip());
+        final Map<String, String> typed = settings.context().getAllProperties();
+        final String detail =
+                RunError.tidy(Objects.requireNonNullElse(typed.get((isQuery(typed) ? QUERY : COLUMNS).getName()), ""));
+        return detail.isBlank()
+                ? Failure.excerpt(String.join(", ", TestProperties.names(typed, getPropertyDescriptors())))
+                : super.subject(settings) + " " + Failure.excerpt(detail.strip());
     }
 
     @Override
     Planner planner(final Settings settings) {
+        final boolean warns = settings.get(SEVERITY, WARNS::meaning);
+        final Map<String, String> typed = settings.context().getAllProperties();
+        // Among other tests, this one needs a name too.
+        final String name =
+                TestProperties.names(typed, getPropertyDescriptors()).isEmpty()
+                        ? ""
+                        : settings.get(TEST, String::strip);
+        final List<NamedCheck> checks = settings.get(TEST, TESTS::meaning).apply(settings).stream()
+                .map(check -> new NamedCheck(name, check, warns))
+                .toList();
+        final List<QueryTests> queries = Stream.ofNullable(isQuery(typed) ? settings.template(QUERY) : null)
+                .map(template -> new QueryTests(name, template, warns))
+                .toList();
         return new SqlTestPlanner(
-                settings.get(TEST, TESTS::meaning).apply(settings),
-                settings.optionalName(Properties.SOURCE),
-                settings.get(SEVERITY, WARNS::meaning),
-                settings.get(SAMPLE_SIZE, SqlTestPlanner::sampleSize));
+                TestProperties.suite(settings, getPropertyDescriptors(), warns, checks, queries),
+                settings.optionalName(Properties.SOURCE));
     }
 
     private static List<Identifier> columns(final Settings settings) {
         return settings.get(COLUMNS, Properties::someColumns);
     }
 
-    private static Check custom(final Settings settings) {
-        return new Check.Custom(settings.get(QUERY, text -> UserTemplate.parse(QUERY.getName(), text)));
+    private static boolean isQuery(final Map<String, String> properties) {
+        return "Query".equals(Objects.requireNonNullElse(properties.get(TEST.getName()), TEST.getDefaultValue()));
     }
 
-    private static Check accepted(final Settings settings) {
-        return new Check.AcceptedValues(columns(settings), settings.get(VALUES, Items::values));
+    private static List<Check> accepted(final Settings settings) {
+        return List.of(new Check.AcceptedValues(columns(settings), settings.get(VALUES, Items::values)));
     }
 
-    private static Check relationship(final Settings settings) {
+    private static List<Check> relationship(final Settings settings) {
         final List<Identifier> others = settings.columns(PARENT_COLUMNS);
-        return new Check.Relationship(
-                columns(settings), settings.name(PARENT), others.isEmpty() ? columns(settings) : others);
+        return List.of(new Check.Relationship(
+                columns(settings), settings.name(PARENT), others.isEmpty() ? columns(settings) : others));
     }
 
-    private static Check freshness(final Settings settings) {
-        return new Check.Freshness(
-                columns(settings), settings.get(AGE, Durations::require), settings.get(ZONE, Properties::zone));
+    private static List<Check> freshness(final Settings settings) {
+        return List.of(new Check.Freshness(
+                columns(settings), settings.get(AGE, Durations::require), settings.get(ZONE, Properties::zone)));
     }
 }

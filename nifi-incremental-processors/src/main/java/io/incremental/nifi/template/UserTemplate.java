@@ -92,6 +92,27 @@ public final class UserTemplate {
         return query.sql();
     }
 
+    /** The template's queries, of which there is at least one. Each has the name of its stage, or of the property. */
+    public List<UserStage> renderQueries(final Syntax syntax, final Variables variables) {
+        final List<UserStage> queries = render(syntax, variables);
+        if (queries.isEmpty()) {
+            throw notQueries("There is no query.");
+        }
+        for (final UserStage query : queries) {
+            if (!QUERY_KEYWORDS.contains(query.firstKeyword())) {
+                throw notQueries(Failure.excerpt(query.sql()) + " is not a query.");
+            }
+            if (!query.runsIn("Run")) {
+                throw notQueries("The stage %s leaves out the Run phase.".formatted(Failure.excerpt(query.name())));
+            }
+        }
+        return queries;
+    }
+
+    public String property() {
+        return property;
+    }
+
     private List<UserStage> render(
             final Syntax syntax, final Variables variables, final Function<Stages, List<UserStage>> reader) {
         final Template template = templates.computeIfAbsent(syntax, this::compile);
@@ -145,5 +166,14 @@ public final class UserTemplate {
                 .results()
                 .anyMatch(found -> found.group(1) == null
                         && found.group().toLowerCase(Locale.ROOT).contains(word));
+    }
+
+    private Failure notQueries(final String problem) {
+        return Failure.located(
+                property,
+                0,
+                Failure.invalidTemplate(
+                        problem,
+                        "Write a SELECT after each #stage('Name'), and move other statements to a RunSql processor."));
     }
 }

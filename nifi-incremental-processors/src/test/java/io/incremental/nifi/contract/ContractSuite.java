@@ -173,6 +173,14 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    class TestSuites extends TestSuiteContract {
+        @Override
+        protected TestWarehouse open() {
+            return ContractSuite.this.open();
+        }
+    }
+
+    @Nested
     class Phases extends PhaseContract {
         @Override
         protected TestWarehouse open() {

@@ -56,7 +56,7 @@ abstract class ForEachContract extends Contract {
     }
 
     private List<String> statuses() {
-        return db.rows("SELECT DISTINCT load_sequence, status FROM load_sequence ORDER BY 1");
+        return db.rows("SELECT load_sequence, MIN(status) FROM load_sequence GROUP BY load_sequence ORDER BY 1");
     }
 
     @Test
@@ -110,6 +110,11 @@ abstract class ForEachContract extends Contract {
         List<Passage> items = each(items("Items", "x, a, y"), copy());
         Queue finish = new Queue(finish());
         finish.one(items).failed("ITEM_FAILED", "2 of 3", "x, y");
+        assertThat(db.rows("SELECT status, error_code, error_processor FROM load_sequence ORDER BY 1, 3"))
+                .containsExactly(
+                        "FAILED|MISSING_OBJECT|PersistentStage tgt_x [x]",
+                        "FAILED|MISSING_OBJECT|PersistentStage tgt_y [y]",
+                        "SUCCESS|null|null");
         db.execute("CREATE TABLE src_x AS SELECT * FROM src_a", "CREATE TABLE src_y AS SELECT * FROM src_b");
         assertThat(finish.send(copy().send(items.get(0)).succeeded())).isEmpty();
         assertThat(statuses()).containsExactly("1|RUNNING");

@@ -41,7 +41,7 @@ abstract class JoinContract extends Contract {
     }
 
     private List<String> statuses() {
-        return db.rows("SELECT DISTINCT load_sequence, status FROM load_sequence ORDER BY 1");
+        return db.rows("SELECT load_sequence, MIN(status) FROM load_sequence GROUP BY load_sequence ORDER BY 1");
     }
 
     @Test

@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.incremental.nifi.processors.ExtractTable;
 import io.incremental.nifi.processors.LoadRecords;
+import io.incremental.nifi.run.RunTracker;
+import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -90,5 +93,61 @@ abstract class ReportContract extends Contract {
         start().through(stage("Source", "src", "Table Name", "${tabel}")).failed("INVALID_SETTING", "${tabel}");
         start().through(stage("Source", "src", "Table Name", "other", "Business Key", "${kee}", "Soft Delete", "true"))
                 .failed("INVALID_SETTING", "Business Key");
+    }
+
+    private List<String> runs() {
+        return db.rows(
+                "SELECT load_sequence, status, rows_inserted, error_processor, error_code FROM load_sequence ORDER BY 1, 2, 4");
+    }
+
+    @Test
+    void aLoadThatCommittedIsNotMarkedFailed() {
+        Step other = stage("Source", "later", "Table Name", "other");
+        Passage failed =
+                start().through(sequence(), stage("Source", "src"), other).failed("MISSING_OBJECT");
+        Passage page = finish().with("Report Format", "HTML").send(failed);
+        assertThat(new String(page.content(), StandardCharsets.UTF_8)).contains("Loads that committed");
+        finish().send(failed);
+        assertThat(runs())
+                .containsExactly("1|FAILED|null|PersistentStage other|MISSING_OBJECT", "1|SUCCESS|2|null|null");
+        assertThat(db.rows("SELECT error_stage, error_message FROM load_sequence WHERE status = 'FAILED'"))
+                .singleElement()
+                .asString()
+                .startsWith("Check|Source names")
+                .contains("Correct the name");
+
+        tables("DATE", "later");
+        other.send(failed).through(finish()).succeeded();
+        assertThat(db.rows("SELECT status, error_code FROM load_sequence"))
+                .containsExactly("SUCCESS|null", "SUCCESS|null");
+    }
+
+    @Test
+    void aRunThatExpiresOrFailsLateKeepsItsLoads() {
+        Passage loaded = start().through(sequence(), stage("Source", "src"));
+        finish().send(loaded).succeeded();
+        finish().send(loaded.with("incremental.error", "No answer from jdbc:x://h/db?password=hunter2"));
+        assertThat(runs()).containsExactly("1|FAILED|null|null|null", "1|SUCCESS|2|null|null");
+        assertThat(db.rows("SELECT error_message FROM load_sequence WHERE status = 'FAILED'"))
+                .containsExactly("No answer from jdbc:x://h/db?password=***");
+
+        Passage abandoned = start().through(sequence(), stage("Source", "src", "Table Name", "other"));
+        RunTracker.closed(abandoned.attributes().get("incremental.run.id"));
+        db.execute("UPDATE load_sequence SET active_ts = '2020-01-01 00:00:00'");
+        start().through(sequence()).succeeded();
+        finish().send(abandoned).failed("RUN_CLOSED");
+        assertThat(runs())
+                .endsWith("2|EXPIRED|null|null|RUN_CLOSED", "2|SUCCESS|2|null|null", "3|RUNNING|null|null|null");
+    }
+
+    @Test
+    void aRunThatAnEarlierReleaseOpenedCanFail() {
+        Passage open = start().through(sequence());
+        db.execute(
+                "CREATE TABLE old AS SELECT load_sequence, source_suffix, load_ts, job_name, run_id, status, end_ts, active_ts, timeout_seconds, load_key, format_version FROM load_sequence",
+                "DROP TABLE load_sequence",
+                "CREATE TABLE load_sequence AS SELECT * FROM old");
+        finish().send(open.through(stage("Source", "nowhere")));
+        assertThat(runs()).containsExactly("1|FAILED|null|PersistentStage tgt|MISSING_OBJECT");
     }
 }

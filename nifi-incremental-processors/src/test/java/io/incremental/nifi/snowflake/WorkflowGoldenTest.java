@@ -52,9 +52,22 @@ class WorkflowGoldenTest extends Golden {
     }
 
     @Test
+    void testsBeforeALoadCommits() {
+        tables("DATE", "src");
+        insert("src", "(1, 'a', NULL)");
+        golden(
+                "sql-test/before-commit",
+                start(),
+                stage("Source", "src", "not null", "id", "query negative", "SELECT * FROM $this WHERE id < 0"));
+    }
+
+    @Test
     void reopen() {
         Step view = step(RunView.class, "View Name", "rv", "Sources", "src");
-        Passage closed = finish().send(start().through(sequence(), view).failed("MISSING_OBJECT"));
+        Passage failed = start().through(sequence(), view).failed("MISSING_OBJECT");
+        db.takeSent();
+        Passage closed = finish().send(failed);
+        compare("workflow/fail", db.takeSent());
         tables("DATE", "src");
         golden("workflow/reopen", new Passage("success", closed.attributes(), closed.content(), List.of()), view);
     }

@@ -45,7 +45,7 @@ public record ExtractPlanner(ExtractSpec spec, Supplier<Connection> sourcePool) 
             final TableLoad load = new Extraction(context, spec, source, tables, audit).load(catalog);
             final Lineage after = load.lineageAfter(next);
             if (context.run().phase() == Phase.RUN) {
-                return new Result(context.run(), after, load.run());
+                return new Result(context.run(), after, load.run(spec.tests(), lineage));
             }
             load.deploy();
             audit.initialize();

@@ -3,6 +3,7 @@ package io.incremental.nifi.patterns.extract;
 import io.incremental.nifi.late.Lookback;
 import io.incremental.nifi.load.InferredKey;
 import io.incremental.nifi.load.LoadRules;
+import io.incremental.nifi.load.quality.TestSuite;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.ObjectName;
 import java.util.List;
@@ -28,4 +29,5 @@ public record ExtractSpec(
         InferredKey.Use primaryKey,
         boolean keysOnly,
         boolean truncateTimes,
+        TestSuite tests,
         boolean dropWithRows) {}

@@ -83,7 +83,7 @@ public record PersistentStagePlanner(PersistentStageSpec spec) implements Planne
         }
         final Lineage after = load.lineageAfter(next);
         if (context.run().phase() == Phase.RUN) {
-            final List<Load> loads = load.run();
+            final List<Load> loads = load.run(spec.tests(), lineage);
             return window == null
                     ? new Result(context.run(), after, loads)
                     : sliced(context, lineage, after, window, load, loads);

@@ -2,6 +2,7 @@ package io.incremental.nifi.patterns.persistent;
 
 import io.incremental.nifi.load.InferredKey;
 import io.incremental.nifi.load.LoadRules;
+import io.incremental.nifi.load.quality.TestSuite;
 import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.template.UserTemplate;
 import org.jspecify.annotations.Nullable;
@@ -13,4 +14,5 @@ public record PersistentStageSpec(
         InferredKey.Use primaryKey,
         @Nullable UserTemplate preSql,
         @Nullable UserTemplate postSql,
+        TestSuite tests,
         boolean dropWithRows) {}

@@ -26,6 +26,11 @@ record UserHooks(RunContext context, List<UserStage> pre, List<UserStage> post) 
     }
 
     @Override
+    public boolean mayChangeRows() {
+        return true;
+    }
+
+    @Override
     public void before() {
         pre.forEach(stage -> context.executor().writeForUser(stage, false));
     }

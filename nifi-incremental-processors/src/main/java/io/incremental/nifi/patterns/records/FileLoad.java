@@ -158,7 +158,7 @@ final class FileLoad {
         final TableLoad load = new TableLoad(context, catalog, request, now, rows);
         final Lineage after = load.lineageAfter(next);
         if (context.run().phase() == Phase.RUN) {
-            return new Result(context.run(), after, load.run());
+            return new Result(context.run(), after, load.run(spec.tests(), next));
         }
         load.deploy();
         return Result.of(context, after);

@@ -9,8 +9,10 @@ import io.incremental.nifi.late.ReloadParameters;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.plan.RunContext;
+import io.incremental.nifi.run.FailureCause;
 import io.incremental.nifi.run.FailurePoint;
 import io.incremental.nifi.run.Lineage;
+import io.incremental.nifi.run.RunError;
 import io.incremental.nifi.run.RunNumber;
 import io.incremental.nifi.run.RunStatus;
 import io.incremental.nifi.run.RunTracker;
@@ -18,27 +20,31 @@ import io.incremental.nifi.sql.ObjectName;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Records a run's result and frees its job.
  *
+ * @param causes why this flow file has failed; none if it has not
  * @param failures where this flow file has failed
  * @param passed the places that it has got past since someone sent it again; null if nobody did
  * @param table where the run may be open without knowing its number, because LoadSequence failed
  */
 public record CloseRun(
-        boolean failed,
+        List<FailureCause> causes,
         List<FailurePoint> failures,
         @Nullable Set<String> passed,
         @Nullable String table) implements Planner {
     @Override
     public Result carryOut(final RunContext context, final Lineage lineage) {
-        if (!failed && passed == null) {
+        if (causes.isEmpty() && passed == null) {
             try {
                 ReloadParameters.requireApplied(context, lineage);
             } catch (final Failure e) {
-                new CloseRun(true, failures, null, table).carryOut(context, lineage);
+                final String error =
+                        RunError.of(context.journal().processor(), "Check", e).message();
+                new CloseRun(List.of(FailureCause.parse(error)), failures, null, table).carryOut(context, lineage);
                 throw e;
             }
         }
@@ -49,7 +55,10 @@ public record CloseRun(
         } else if (table != null) {
             final SequenceTable sequence = new SequenceTable(context, context.resolve(ObjectName.parse(table)));
             if (new Catalog(context, Lineage.NONE).lookUp(sequence.counter()).exists()) {
-                sequence.close(RunStatus.FAILED);
+                sequence.close(
+                        causes.isEmpty()
+                                ? List.of(FailureCause.parse("The run reached FinishJob without its number."))
+                                : causes);
             }
         }
         return Result.of(context, lineage);
@@ -60,14 +69,17 @@ public record CloseRun(
         final List<FailurePoint> owed = passed == null ? List.of() : events.overcome(passed);
         events.recordFailures(failures);
         events.recordSilence();
-        final RunStatus standing = sequence.close(failed || !owed.isEmpty() ? RunStatus.FAILED : RunStatus.SUCCESS);
+        final RunStatus standing = sequence.close(Stream.concat(
+                        causes.stream(),
+                        owed.stream().filter(point -> !failures.contains(point)).map(CloseRun::stillFailed))
+                .toList());
         RunTracker.closed(context.run().id());
         if (standing == RunStatus.SUCCESS && !failures.isEmpty() && passed == null) {
-            sequence.revokeSuccess();
+            sequence.revokeSuccess(causes);
             context.warn("Run %s was reported as a success before this path failed. Its status is now FAILED."
                     .formatted(context.run().id()));
         }
-        if (failed || standing == RunStatus.SUCCESS) {
+        if (!causes.isEmpty() || standing == RunStatus.SUCCESS) {
             return;
         }
         throw owed.isEmpty()
@@ -79,5 +91,10 @@ public record CloseRun(
                                         .map(FailurePoint::processor)
                                         .collect(Collectors.joining(" and "))),
                         "Correct that and send it again too, or start a new run.");
+    }
+
+    private static FailureCause stillFailed(final FailurePoint point) {
+        return new FailureCause(
+                point.processor(), null, null, "It failed in an earlier attempt, and was not sent again.");
     }
 }

@@ -112,7 +112,7 @@ final class Job implements AutoCloseable {
     }
 
     long runs(String status) {
-        return warehouse.count("(SELECT DISTINCT RUN_ID FROM %s WHERE STATUS = '%s') AS runs"
+        return warehouse.count("(SELECT RUN_ID FROM %s GROUP BY RUN_ID HAVING MIN(STATUS) = '%s') AS runs"
                 .formatted(workload.sequenceTable(), status));
     }
 

@@ -1,25 +1,19 @@
-package io.incremental.nifi.patterns.sqltest;
+package io.incremental.nifi.load.quality;
 
-import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.dialect.Clock;
 import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.error.Failure;
-import io.incremental.nifi.patterns.Sources;
-import io.incremental.nifi.plan.RunContext;
-import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.template.UserTemplate;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** A test, as the query for the rows that offend against it. */
 public sealed interface Check {
@@ -28,39 +22,18 @@ public sealed interface Check {
     /** What is wrong if the query has rows. */
     String finding(Tested tested);
 
-    /** The table or view under test. A custom query may need none. */
-    record Tested(
-            RunContext context, Lineage lineage, @Nullable ObjectName named) {
-        Relation source() {
-            return Sources.resolve(context, lineage, named, "Source");
-        }
-
-        Columns columns(final List<Identifier> names) {
-            return columns(source(), "Source", names, "Columns");
-        }
-
-        Columns columns(
-                final Relation table, final String tableProperty, final List<Identifier> names, final String property) {
-            return new Catalog(context, lineage)
-                    .describe(table)
-                    .sourceColumns(tableProperty)
-                    .require(names, property, table);
-        }
-
-        String comparable(final Column column, final String value) {
-            return context.expressions().comparable(column, value);
-        }
+    /** The columns that it names in the table under test. */
+    default List<Identifier> names() {
+        return List.of();
     }
 
-    record Custom(UserTemplate template) implements Check {
+    /** A user's query, as it is sent. */
+    record Custom(String sql) implements Check {
         @Override
         public String query(final Tested tested) {
-            final RunContext context = tested.context();
-            final Relation source = tested.named() == null ? tested.lineage().source() : tested.source();
-            final String query = template.renderQuery(context.syntax(), context.variables(null, source));
             // A dry run does not run the query, but still shows whether the warehouse accepts it.
-            context.onWritten(List::<Column>of, () -> new Catalog(context, tested.lineage()).shape(query));
-            return query;
+            tested.context().onWritten(List::<Column>of, () -> tested.catalog().shape(sql));
+            return sql;
         }
 
         @Override
@@ -144,7 +117,10 @@ public sealed interface Check {
         public String query(final Tested tested) {
             final Relation table = tested.context().resolve(parent);
             final Columns own = tested.columns(names);
-            final List<Column> others = tested.columns(table, "Parent Table", parentNames, "Parent Columns")
+            final List<Column> others = tested.catalog()
+                    .describe(table)
+                    .sourceColumns("Parent Table")
+                    .require(parentNames, "Parent Columns", table)
                     .list();
             if (own.list().size() != others.size()) {
                 throw Failure.invalidSetting(
@@ -190,7 +166,7 @@ public sealed interface Check {
 
         @Override
         public String finding(final Tested tested) {
-            return "%s has no %s within Max Age".formatted(tested.source(), listed(names));
+            return "%s has no %s that is recent enough".formatted(tested.source(), listed(names));
         }
     }
 
