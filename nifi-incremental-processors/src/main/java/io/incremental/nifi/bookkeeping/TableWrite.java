@@ -67,7 +67,7 @@ public record TableWrite(RunContext context, LoadLog log, String key) {
         return once(steps, loads -> {});
     }
 
-    /** @param test sees the written rows before they commit, and undoes the write by failing */
+    /** The test sees the written rows before they commit, and undoes the write by failing. */
     public List<Load> once(final Steps steps, final Consumer<List<Load>> test) {
         final Supplier<Optional<List<Load>>> replayed = () -> {
             final LoadLog.Found found = log.readBack(key);

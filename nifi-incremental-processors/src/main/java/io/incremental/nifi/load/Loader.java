@@ -33,7 +33,7 @@ public enum Loader {
                 "Cast the column %s, change the table, or set Schema Drift to Ignore to convert the values."
                         .formatted(upstream);
             case LOAD_RECORDS ->
-                "Correct the values in the file, change the table, or set Schema Drift to Ignore to convert the values.";
+                "Correct the values in the file, change the table, or set Schema Drift to Ignore to convert them.";
             case KEY_LIST -> "Drop that list of keys. The next run makes it again.";
             case DEFERRED_MERGE, UNKNOWN -> "Give the column the same type in the table and in the source.";
         };

@@ -40,7 +40,7 @@ public final class Journal {
         lasting.add(notes.getLast());
     }
 
-    /** The same as a warning. */
+    /** Adds a warning that stays true if the transaction rolls back. */
     public void warnOfFinding(final String text) {
         warn(text);
         lasting.add(notes.getLast());

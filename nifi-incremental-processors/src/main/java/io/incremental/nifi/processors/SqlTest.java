@@ -10,13 +10,13 @@ import io.incremental.nifi.patterns.sqltest.SqlTestPlanner;
 import io.incremental.nifi.run.RunError;
 import io.incremental.nifi.sql.Durations;
 import io.incremental.nifi.sql.Identifier;
+import io.incremental.nifi.template.UserTemplate;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.nifi.annotation.behavior.DynamicProperty;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.SeeAlso;
@@ -30,7 +30,8 @@ import org.apache.nifi.expression.ExpressionLanguageScope;
 @Tags({"incremental", "sql", "test", "data quality", "assert", "snowflake", "postgresql", "duckdb"})
 @CapabilityDescription(
         "Tests a table or view, and passes if no row offends. It has ready-made tests and takes your own queries."
-                + " It runs them all, fails the run or warns, and puts a sample of each one's offending rows in the report.")
+                + " It runs them all, fails the run or warns, and puts a sample of each one's offending"
+                + " rows in the report.")
 @UseCase(description = "Stop a run if a table has more than one row per order", configuration = """
                 Connect the processor that makes the table to SqlTest.
                 Set "Test" to `Unique` and "Columns" to `ORDER_ID`.
@@ -160,9 +161,8 @@ public final class SqlTest extends SqlProcessor {
         final List<NamedCheck> checks = settings.get(TEST, TESTS::meaning).apply(settings).stream()
                 .map(check -> new NamedCheck(name, check, warns))
                 .toList();
-        final List<QueryTests> queries = Stream.ofNullable(isQuery(typed) ? settings.template(QUERY) : null)
-                .map(template -> new QueryTests(name, template, warns))
-                .toList();
+        final UserTemplate template = isQuery(typed) ? settings.template(QUERY) : null;
+        final List<QueryTests> queries = template == null ? List.of() : List.of(new QueryTests(name, template, warns));
         return new SqlTestPlanner(
                 TestProperties.suite(settings, getPropertyDescriptors(), warns, checks, queries),
                 settings.optionalName(Properties.SOURCE));

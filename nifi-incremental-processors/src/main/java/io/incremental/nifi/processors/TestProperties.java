@@ -17,12 +17,11 @@ import org.apache.nifi.components.PropertyDescriptor;
 final class TestProperties {
     static final String NAME = "A test: not null, unique <label>, accepted values <columns>, relationship <columns>,"
             + " freshness <column> or query <label>. With the word warn before it, it only warns";
-    static final String VALUE =
-            "In that order: columns; columns; the values; the parent table, perhaps with its columns"
-                    + " in brackets; an age, perhaps with a comma and a time zone; a SELECT of the offending rows of $this";
-    static final String BEFORE_COMMIT =
-            "A test of the table as the load would leave it. If it fails, the load is rolled"
-                    + " back. A load that changes no rows is not tested. A query takes no Expression Language.";
+    static final String VALUE = "In that order: columns; columns; the values; the parent table, perhaps with its"
+            + " columns in brackets; an age, perhaps with a comma and a time zone; a SELECT of the offending"
+            + " rows of $this";
+    static final String BEFORE_COMMIT = "A test of the table as the load would leave it. If it fails, the load is"
+            + " rolled back. A load that changes no rows is not tested. A query takes no Expression" + " Language.";
 
     static final PropertyDescriptor SAMPLE_SIZE = Properties.parsed(
                     "Sample Size",

@@ -26,7 +26,7 @@ public record TestSuite(List<NamedCheck> checks, List<QueryTests> queries, int s
         return Integer.parseInt(typed.strip());
     }
 
-    /** @param table what the queries call the table under test; they may need none */
+    /** Runs the tests. The table is null if nothing names one, which a query may not need. */
     public void run(final Tested tested, final @Nullable Relation table) {
         run(tested, resolve(tested, table), "Correct the data, or set Severity to Warn.");
     }
@@ -42,7 +42,8 @@ public record TestSuite(List<NamedCheck> checks, List<QueryTests> queries, int s
         return () -> run(
                 tested,
                 all,
-                "The load was rolled back. Correct the data, or put the word warn before the name of the test's property.");
+                "The load was rolled back. Correct the data, or put the word warn before the name of the"
+                        + " test's property.");
     }
 
     private List<NamedCheck> resolve(final Tested tested, final @Nullable Relation table) {
