@@ -80,7 +80,7 @@ final class Intake {
         }
         final boolean plain = plan.takesAsTheyAre(supply.columns()) && takesBulkRows();
         final boolean keyless = plan.key().isEmpty();
-        if (plain && keyless && request.window() == null) {
+        if (plain && keyless && request.window() == null && plan.mirror().isEmpty()) {
             certain = supply.rows();
         } else if (plain && (keyless || supply.isUniqueBy(plan.key())) && isEmpty()) {
             certain = supply.rows();

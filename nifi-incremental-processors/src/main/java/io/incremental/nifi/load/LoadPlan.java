@@ -12,8 +12,11 @@ import io.incremental.nifi.sql.Relation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -94,7 +97,7 @@ public final class LoadPlan {
     }
 
     public Columns versions() {
-        return schema.asLoaded(roles.versions());
+        return roles.dated() ? roles.versions() : schema.asLoaded(roles.versions());
     }
 
     /** The table's columns once it is defined. */
@@ -224,7 +227,24 @@ public final class LoadPlan {
         return request.strategy().batches() ? Optional.of(tables.batches().name()) : Optional.empty();
     }
 
+    /** Removes the rows that the load replaces, and counts them for each branch. */
+    Map<String, Long> makeRoom(final Consumer<String> clearing) {
+        final Map<String, Long> removed =
+                new TreeMap<>(reload.map(some -> some.clear(this, clearing)).orElse(Map.of()));
+        mirror().map(Mirror::removeOutdated)
+                .filter(count -> count > 0)
+                .ifPresent(count -> removed.merge("", count, Long::sum));
+        return removed;
+    }
+
+    Optional<Mirror> mirror() {
+        return Mirror.serves(request) ? Optional.of(new Mirror(context, request.table(), batch)) : Optional.empty();
+    }
+
     private String appendQuery() {
+        if (mirror().isPresent()) {
+            return mirror().orElseThrow().classify();
+        }
         final Append append = new Append(context, request.table(), batch);
         // A work table takes all that the window of another table's reload holds.
         final String reloaded = reload.isPresent() ? reloaded() : "TRUE";
@@ -277,10 +297,12 @@ public final class LoadPlan {
                 .columns()
                 .filter(tables.versions().columns()::has)
                 .without(batch.columns().plus(roles.system()));
-        final Columns lostContent = lost.without(roles.describingTheChange());
+        final Columns lostContent = lost.without(roles.describingTheChange()).without(Dating.column(context.syntax()));
+        final Batch versioned =
+                roles.dated() ? new Dating(context, tables, key(), roles.operations()).date(batch) : batch;
         final Columns tracked = batch.columns().filter(roles.tracked()::has);
         final HistoryQuery query = new HistoryQuery(
-                batch.columns().plus(lost),
+                versioned.columns().plus(lost),
                 key(),
                 new Versions(context.expressions(), versions()),
                 request.rules().tracked().isEmpty() ? tracked.plus(lostContent) : tracked,
@@ -293,7 +315,7 @@ public final class LoadPlan {
                 query,
                 roles.operations().isPresent());
         bookkeeping.add(history);
-        changeSets.add(history.versions(batch));
+        changeSets.add(history.versions(versioned));
         final History.Keys keys = reload().isPresent() ? History.Keys.READ : History.Keys.CHANGED;
         changeSets.add(history.rows(roles.flag(), roles.numbered(), whole ? History.Keys.ALL : keys));
     }

@@ -26,6 +26,7 @@ final class Redefinition {
     private final FeedDefinition now;
     private final FeedDefinition before;
     private final Loader loader;
+    private final boolean mirrors;
     private final boolean history;
     private final boolean rebuilds;
     private Map<String, String> keptUpTo;
@@ -43,6 +44,7 @@ final class Redefinition {
         this.feed = feed;
         this.parameters = new ChangeParameters(context, table);
         this.loader = request.rules().loader();
+        this.mirrors = Mirror.serves(request);
         this.history = request.rules().history();
         this.now = new FeedDefinition(
                 roles.key().names(),
@@ -171,7 +173,8 @@ final class Redefinition {
                                 && !same(stored.watermark(), now.watermark()))
                         .map(stored -> describe("watermark column", stored.watermark(), now.watermark())))
                 .or(() -> own.filter(stored -> !canonical(stored.versions()).equals(canonical(now.versions())))
-                        .map(stored -> describe("version columns", stored.versions(), now.versions())));
+                        .map(stored -> describe("version columns", stored.versions(), now.versions())))
+                .or(() -> mirrors ? rowsOfOtherLoads(feeds) : Optional.empty());
     }
 
     private void requireRebuild(final String change) {
@@ -208,5 +211,16 @@ final class Redefinition {
 
     private List<String> canonical(final List<String> names) {
         return names.stream().map(context.syntax()::canonical).toList();
+    }
+
+    /** A table that is kept equal to its source would lose the rows that it has collected in another way. */
+    private Optional<String> rowsOfOtherLoads(final Map<String, FeedDefinition> feeds) {
+        final FeedDefinition own = feeds.get(feed.name());
+        final boolean collected = feeds.size() > (own == null ? 0 : 1)
+                || (own == null ? tables.ranges().exists() : !own.watermark().isEmpty());
+        return Optional.of(
+                        "%s was loaded by a watermark or from another source. With neither key nor watermark, this load would delete every row that its source lacks."
+                                .formatted(table))
+                .filter(text -> collected);
     }
 }

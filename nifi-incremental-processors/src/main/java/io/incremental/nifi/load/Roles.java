@@ -34,6 +34,7 @@ final class Roles {
     private final Columns key;
     private final Columns versions;
     private final boolean flagged;
+    private final boolean dated;
 
     Roles(final LoadRequest request, final Columns source, final Description table) {
         this.request = request;
@@ -54,13 +55,23 @@ final class Roles {
                     "Deletes and history belong to a key, and this load of %s has none.".formatted(request.table()),
                     "Set Business Key, or correct its expression.");
         }
-        versions = rules.versions().isEmpty() ? watermark() : require(rules.versions(), "Version Columns");
+        dated = rules.history() && rules.versions().isEmpty() && sourceWatermark == null;
+        final Columns usual = dated ? source.with(List.of(Dating.column(syntax))) : watermark();
+        versions = rules.versions().isEmpty() ? usual : require(rules.versions(), "Version Columns");
         // ReconcileDeletes may have given the table its flag, and then new and returning rows must be marked live.
         flagged = rules.deletes().soft() || DeleteRules.hasFlag(table.columns().without(source));
         if (rules.history() && versions.without(key).isEmpty()) {
             throw Failure.invalidSetting(
                     "Keep History needs the time of each change, apart from the key.",
                     rules.loader().versionRemedy());
+        }
+        if (dated
+                && SystemColumn.IS_CURRENT.in(table.columns().without(source)).isPresent()
+                && !versions.without(table.columns()).isEmpty()) {
+            throw Failure.invalidSetting(
+                    "The history in %s is ordered by a column of its source, and this load has none."
+                            .formatted(table.name()),
+                    rules.loader().versionRemedy() + " Or keep the new history in another table.");
         }
         requireNoClash(table);
     }
@@ -71,6 +82,11 @@ final class Roles {
 
     Columns versions() {
         return versions;
+    }
+
+    /** Whether the load gives each version its time, because the source has none. */
+    boolean dated() {
+        return dated;
     }
 
     /** The watermark column, or none. */
@@ -122,6 +138,9 @@ final class Roles {
         final List<Column> columns = new ArrayList<>();
         if (numbered()) {
             columns.add(SystemColumn.LOAD_SEQUENCE.column(syntax));
+        }
+        if (dated) {
+            columns.addAll(versions.list());
         }
         if (request.rules().history()) {
             columns.addAll(HistoryQuery.columns(versions).list());

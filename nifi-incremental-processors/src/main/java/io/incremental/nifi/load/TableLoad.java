@@ -274,9 +274,7 @@ public final class TableLoad implements TableWrite.Steps {
         request.hooks().before();
         checks.requireOwnWindow(true);
         intake.ifPresent(Intake::copyUncertain);
-        final Map<String, Long> removed = plan.reload()
-                .map(reload -> reload.clear(plan, recall::clearing))
-                .orElse(Map.of());
+        final Map<String, Long> removed = plan.makeRoom(recall::clearing);
         if (!recall.continuesTable() || plan.reload().isPresent()) {
             tables.forgetIfEmptied(context);
         }

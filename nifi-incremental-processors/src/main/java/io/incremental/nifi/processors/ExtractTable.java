@@ -63,7 +63,8 @@ public final class ExtractTable extends SqlProcessor {
     static final PropertyDescriptor WATERMARK = Properties.parsed(
                     "Watermark Column",
                     "The source column that grows as rows arrive or change: a date, timestamp, number or text. Without"
-                            + " one, each run reads the whole source and merges it by key.",
+                            + " one, each run reads the whole source and merges it by key. With no key either, the table"
+                            + " is kept equal to the source.",
                     Identifier::parse)
             .build();
 
@@ -134,10 +135,7 @@ public final class ExtractTable extends SqlProcessor {
         if (isOn(context, KEYS_ONLY)) {
             return LoadProperties.validate(context, true);
         }
-        if (!keyed && !Properties.isSet(context, WATERMARK)) {
-            return List.of(Properties.invalid(
-                    WATERMARK, "each run would add every row again. Set it, or Business Key, or Use Primary Key."));
-        }
+
         return LoadProperties.validate(context, keyed);
     }
 

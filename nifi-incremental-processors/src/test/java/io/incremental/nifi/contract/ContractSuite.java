@@ -74,6 +74,15 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    @Tag(SQL_ONLY)
+    class Snapshots extends SnapshotContract {
+        @Override
+        protected TestWarehouse open() {
+            return ContractSuite.this.open();
+        }
+    }
+
+    @Nested
     class Recovery extends RecoveryContract {
         @Override
         protected TestWarehouse open() {

@@ -304,7 +304,7 @@ public abstract class ExtractContract extends SourceContract {
         assertThat(extract.send(item).succeeded().bulletins()).anyMatch(text -> text.contains("left unset"));
         extract.send(item.with("incremental.param.mark", "")).succeeded();
         extract.send(item.with("incremental.param.mark", "").with("incremental.param.key", ""))
-                .failed("INVALID_SETTING", "no key or watermark");
+                .failed("DEFINITION_CHANGED", "no key");
         assertThat(target()).containsExactly("1|a");
     }
 
@@ -342,7 +342,8 @@ public abstract class ExtractContract extends SourceContract {
         extract("Columns", "id, val").send(start()).failed("INVALID_SETTING", "Columns leaves out");
         assertThat(audit("status")).containsExactly("FAILED", "FAILED", "FAILED");
         extract("Audit Table", "tgt").send(start()).failed("INVALID_SETTING");
-        assertThat(extract("Watermark Column", "").problems()).contains("every row again");
+        assertThat(extract("Watermark Column", "", "Keep History", "true").problems())
+                .contains("Set Business Key");
         assertThat(extract("Use Primary Key", "true", "Delete Value", "X").problems())
                 .contains("Set Operation Column");
         assertThat(extract("Use Primary Key", "true", "Soft Delete", "true").problems())

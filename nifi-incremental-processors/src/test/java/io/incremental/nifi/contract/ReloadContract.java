@@ -1,11 +1,14 @@
 package io.incremental.nifi.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.incremental.nifi.processors.DeferredMergeTask;
 import io.incremental.nifi.processors.DynamicTable;
+import io.incremental.nifi.processors.ForEach;
 import io.incremental.nifi.processors.LoadRecords;
 import io.incremental.nifi.processors.ReconcileDeletes;
+import io.incremental.nifi.testing.Syntaxes;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -165,7 +168,7 @@ abstract class ReloadContract extends SourceContract {
     @ParameterizedTest
     @ValueSource(strings = {"Standard", "Append Only"})
     void aDeferredMergeReadsItsSourceAgain(String stream) {
- needs(TestWarehouse.Feature.TRANSACTIONAL_DDL);
+        needs(TestWarehouse.Feature.TRANSACTIONAL_DDL);
         tables("INTEGER", "src");
         insert("src", "(1, 'a', 1), (2, 'b', 2)");
         Step deferred = step(DeferredMergeTask.class, "Table Name", "tgt", "Source", "src", "Business Key", "id")
@@ -200,5 +203,54 @@ abstract class ReloadContract extends SourceContract {
         start("Phase", "Deploy").through(load(true, "id")).succeeded();
         assertThat(db.rows("SELECT id, note FROM inc ORDER BY 1")).containsExactly("2|null", "3|7");
         assertThat(target()).containsExactly("1|a", "2|b");
+    }
+
+    @Test
+    void aReloadOfOneItemCountsForTheRun() {
+        tables("INTEGER", "src");
+        insert("src", "(1, 'a', 1), (2, 'b', 2)");
+        Step copy = stage("Source", "src", "Business Key", "id", "Table Name", "${incremental.param.item}");
+        run(copy.with("Table Name", "tgt"), copy.with("Table Name", "kept"));
+        db.execute("DELETE FROM src WHERE id = 2");
+        List<Passage> items = new Queue(step(ForEach.class, "Items", "kept, tgt"))
+                .send(start("fullreload", "true", "reloadtables", "tgt"));
+        Queue finish = new Queue(finish());
+        finish.send(items.getFirst().through(copy));
+        finish.one(items.getLast().through(copy)).succeeded();
+        assertThat(target()).containsExactly("1|a");
+        assertThat(db.rows("SELECT COUNT(*) FROM kept")).containsExactly("2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "id"})
+    void aReloadWithoutAWindowKeepsToItsBranch(String key) {
+        tables("INTEGER", "stg_a", "stg_b");
+        insert("stg_a", "(1, 'a', 1), (2, 'gone', 2)");
+        insert("stg_b", "(3, 'c', 1), (4, 'd', 2)");
+        Step[] steps = {branches(), stage("Business Key", key)};
+        run(steps);
+        db.execute("DELETE FROM stg_a WHERE id = 2", "DELETE FROM stg_b WHERE id = 4");
+        reload("fullreload=true sourcesuffix=A", steps).succeeded();
+        assertThat(target()).containsExactly("1|a", "3|c", "4|d");
+        reload("reloadcolumn=ts reloadfrom=2 sourcesuffix=B", steps).succeeded();
+        run(steps);
+        assertThat(target()).containsExactly("1|a", "3|c");
+    }
+
+    @Test
+    void rowsThatReferToAReloadedTableSurvive() {
+        assumeTrue(db.syntax() == Syntaxes.POSTGRESQL, "needs ON DELETE CASCADE");
+        tables("INTEGER", "src");
+        insert("src", "(1, 'bad', 2), (2, 'gone', 2)");
+        Step merge = stage("Source", "src", "Business Key", "id", "Version Columns", "ts");
+        run(merge);
+        db.execute(
+                "ALTER TABLE tgt ADD UNIQUE (id)",
+                "CREATE TABLE child (id INTEGER REFERENCES tgt (id) ON DELETE CASCADE)");
+        insert("child", "(1)");
+        refill("src", "(1, 'a', 1)");
+        reload("fullreload=true", merge).succeeded();
+        assertThat(target()).containsExactly("1|a");
+        assertThat(db.rows("SELECT id FROM child")).containsExactly("1");
     }
 }

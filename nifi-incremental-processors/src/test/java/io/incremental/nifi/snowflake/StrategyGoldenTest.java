@@ -1,5 +1,7 @@
 package io.incremental.nifi.snowflake;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.incremental.nifi.contract.Step;
 import io.incremental.nifi.processors.ReconcileDeletes;
 import org.junit.jupiter.api.BeforeEach;
@@ -66,5 +68,26 @@ class StrategyGoldenTest extends Golden {
     void fullReload() {
         db.execute("ALTER TABLE src ADD COLUMN source_suffix VARCHAR", "UPDATE src SET source_suffix = 'A'");
         golden("strategy/full-reload", start("fullreload", "true"), afterAFirstLoad());
+    }
+
+    @Test
+    void rangeReloadOfAMerge() {
+        db.execute("ALTER TABLE src ADD COLUMN op VARCHAR", "UPDATE src SET op = 'I'");
+        Step[] steps = {
+            incremental("Source", "src"),
+            stage(
+                    "Business Key",
+                    "id",
+                    "Operation Column",
+                    "op",
+                    "Soft Delete",
+                    "true",
+                    "Retain Last Non-Deleted Values",
+                    "true")
+        };
+        start().through(steps).succeeded();
+        db.execute("UPDATE src SET val = 'c', ts = '2024-01-01 10:00:00' WHERE id = 1");
+        golden("strategy/range-reload", start("reloadfrom", "2024-01-10", "reloadto", "2024-01-11"), steps);
+        assertThat(target()).containsExactly("1|c", "2|b");
     }
 }

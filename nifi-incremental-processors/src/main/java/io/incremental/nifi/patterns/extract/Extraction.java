@@ -75,13 +75,10 @@ final class Extraction implements LoadHooks {
         final Optional<SourceWatermark> watermark = Optional.ofNullable(spec.keysOnly() ? null : spec.watermark())
                 .map(name -> new SourceWatermark(
                         source, origin, origin.require(name, SourceWatermark.PROPERTY), spec.zone()));
-        if (watermark.isEmpty() && keyColumns.isEmpty()) {
+        if (spec.keysOnly() && keyColumns.isEmpty()) {
             throw Failure.invalidSetting(
-                    "There is no key%s by which to tell the rows of %s apart."
-                            .formatted(spec.keysOnly() ? "" : " or watermark", origin.label()),
-                    spec.keysOnly()
-                            ? "Set Business Key."
-                            : "Set Watermark Column, or Business Key to merge the whole source in each run.");
+                    "There is no key by which to tell the rows of %s apart.".formatted(origin.label()),
+                    "Set Business Key.");
         }
         selection = Selection.of(
                 source,
@@ -201,7 +198,8 @@ final class Extraction implements LoadHooks {
                         .map(name -> origin.require(new Identifier(name, false), "The table's key"))
                         .toList();
         if (key.isEmpty() && asked) {
-            context.inform("%s has no primary key, so its rows are appended.".formatted(origin.label()));
+            context.inform("%s has no primary key, so its rows are %s."
+                    .formatted(origin.label(), spec.watermark() == null ? "compared whole" : "appended"));
         }
         return key;
     }
