@@ -62,7 +62,8 @@ record OldRows(Warehouse warehouse, LoadPlan plan, ChangeSet changes) {
                                                 ? ""
                                                 : Branches.is(warehouse.syntax(), branch.getKey()) + " AND ")
                                         + column + " <= " + warehouse.dialect().literal(column, branch.getValue())))
-                .collect(Collectors.joining(" OR ", "(", ")"));
+                .collect(Collectors.joining(
+                        " OR ", "(", plan.reload().isEmpty() ? ")" : ") AND NOT " + plan.reloaded()));
         if (plan.key().isEmpty()) {
             pair(suffix().plus(column), old, "Reload their range with reloadfrom and reloadto.");
         } else {

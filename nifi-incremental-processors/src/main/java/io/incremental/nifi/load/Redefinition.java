@@ -132,7 +132,7 @@ final class Redefinition {
             old.pairWithWholeSource();
             return true;
         }
-        if (plan.reload().isEmpty()) {
+        if (plan.reload().filter(reload -> reload.scope().isFull()).isEmpty()) {
             old.keep(keptUpTo);
         }
         return false;

@@ -8,6 +8,7 @@ import io.incremental.nifi.processors.DynamicTable;
 import io.incremental.nifi.processors.ForEach;
 import io.incremental.nifi.processors.LoadRecords;
 import io.incremental.nifi.processors.ReconcileDeletes;
+import io.incremental.nifi.processors.RunView;
 import io.incremental.nifi.testing.Syntaxes;
 import java.util.List;
 import java.util.Map;
@@ -252,5 +253,19 @@ abstract class ReloadContract extends SourceContract {
         reload("fullreload=true", merge).succeeded();
         assertThat(target()).containsExactly("1|a");
         assertThat(db.rows("SELECT id FROM child")).containsExactly("1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "id"})
+    void aNewQueryReachesOnlyTheReloadedRange(String key) {
+        tables("INTEGER", "src");
+        insert("src", "(1, 'a', 1), (2, 'b', 2)");
+        Step window = incremental("Source", "src");
+        Step query = step(RunView.class, "View Name", "shaped", "Query", "SELECT id, val, ts FROM $source");
+        run(window, query, stage("Business Key", key));
+        Step changed = query.with("Query", "SELECT id, UPPER(val) AS val, ts FROM $source");
+        reload("newrowsonly=true reloadto=2", window, changed, stage("Business Key", key))
+                .succeeded();
+        assertThat(target()).containsExactly("1|A", "2|b");
     }
 }
