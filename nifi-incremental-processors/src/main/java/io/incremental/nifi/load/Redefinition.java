@@ -218,9 +218,9 @@ final class Redefinition {
         final FeedDefinition own = feeds.get(feed.name());
         final boolean collected = feeds.size() > (own == null ? 0 : 1)
                 || (own == null ? tables.ranges().exists() : !own.watermark().isEmpty());
-        return Optional.of(
-                        "%s was loaded by a watermark or from another source. With neither key nor watermark, this load would delete every row that its source lacks."
-                                .formatted(table))
+        return Optional.of(("%s was loaded by a watermark or from another source. With neither key nor"
+                                + " watermark, this load would delete every row that its source lacks.")
+                        .formatted(table))
                 .filter(text -> collected);
     }
 }

@@ -63,7 +63,8 @@ public final class ExtractTable extends SqlProcessor {
     static final PropertyDescriptor WATERMARK = Properties.parsed(
                     "Watermark Column",
                     "The source column that grows as rows arrive or change: a date, timestamp, number or text. Without"
-                            + " one, each run reads the whole source and merges it by key. With no key either, the table"
+                            + " one, each run reads the whole source and merges it by key. With no key"
+                            + " either, the table"
                             + " is kept equal to the source.",
                     Identifier::parse)
             .build();

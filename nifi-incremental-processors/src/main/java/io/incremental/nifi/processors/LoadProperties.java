@@ -73,7 +73,8 @@ final class LoadProperties {
     static final PropertyDescriptor KEEP_HISTORY = Properties.flag(
                     "Keep History",
                     "Keeps a row for each version of a key, with START_TIME, END_TIME and IS_CURRENT."
-                            + " The times come from the first version column. Without one, a row that has changed is dated"
+                            + " The times come from the first version column. Without one, a row that"
+                            + " has changed is dated"
                             + " by the load. With Soft Delete, a delete gets a row"
                             + " of its own.",
                     false)

@@ -39,7 +39,8 @@ public record RecordsPlanner(RecordsSpec spec, Optional<Input> input) implements
             if (new ReloadParameters(context, table).reloads()) {
                 throw Failure.invalidParameter(
                         "%s is loaded from files, and one file cannot replace its rows.".formatted(table),
-                        "Delete all its rows, and send the files again without the reload parameters. To reload the job's other tables, list them in reloadtables.");
+                        "Delete all its rows, and send the files again without the reload parameters. To"
+                                + " reload the job's other tables, list them in reloadtables.");
             }
             // Each file may have other columns, so only a rename in the table is followed.
             final Feed feed = Feed.outside(context, tables, spec.batchId(), "", new ColumnIds(Map.of()));
