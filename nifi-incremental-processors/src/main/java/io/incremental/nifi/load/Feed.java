@@ -76,7 +76,7 @@ public record Feed(
                 .toList();
     }
 
-    Optional<FeedDefinition> stored() {
+    public Optional<FeedDefinition> stored() {
         return Optional.ofNullable(found.feeds().get(name));
     }
 

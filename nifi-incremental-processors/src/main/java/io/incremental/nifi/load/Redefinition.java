@@ -127,6 +127,8 @@ final class Redefinition {
         }
         if (accepting) {
             keptUpTo = old.highest();
+        } else if (!keptUpTo.isEmpty() && !new Tables(context).hasRows(table)) {
+            keptUpTo = Map.of();
         }
         if (accepting && plan.key().isEmpty() && plan.batch().watermark().isEmpty()) {
             old.pairWithWholeSource();
@@ -144,12 +146,11 @@ final class Redefinition {
         }
         final ColumnIds ids =
                 context.onWritten(() -> ColumnIds.read(context, List.of(table)).getFirst(), now::table);
-        // After a rebuild, or with another key, the other feeds' definitions no longer describe any row.
+        // With another key, the other feeds' definitions no longer describe any row.
         log.define(
                 Map.of(feed.name(), now.with(ColumnIds.of(tableColumns.names(), ids::id), keptUpTo)),
-                rebuilds
-                        || !tables.table().exists()
-                        || change(feed.found().feeds()).isPresent());
+                !tables.table().exists()
+                        || feed.found().feeds().values().stream().anyMatch(other -> !same(other.key(), now.key())));
     }
 
     /** Typing the key that was inferred changes nothing, so it may be cleared again. */
@@ -189,7 +190,8 @@ final class Redefinition {
         }
         parameters.stop(
                 change + " It holds %d rows.".formatted(new Tables(context).count(table)),
-                "Restore the setting, or run the job once, for all branches, with the job parameter fullreload=true. That "
+                "Restore the setting, or run the job once, for all branches, with the job parameter"
+                        + " fullreload=true. That "
                         + (history
                                 ? "computes the history again from the kept versions and the source."
                                 : "replaces the table's rows with the source's."));

@@ -22,7 +22,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Supplier;
 
 /** Renames columns in a table, in its bookkeeping tables and in its feeds' definitions. No value changes. */
 public record Renames(RunContext context, Description table, Map<String, FeedDefinition> feeds) {
@@ -71,7 +70,7 @@ public record Renames(RunContext context, Description table, Map<String, FeedDef
         final Map<String, FeedDefinition> renamed = new TreeMap<>(feeds);
         renamed.replaceAll((name, feed) -> feed.renamed(column -> all.getOrDefault(column, column)));
         final LoadLog log = new LoadLog(context, table.name());
-        final Supplier<Boolean> store = () -> log.locked(() -> {
+        final Runnable store = () -> log.locked(() -> {
             log.define(renamed, false);
             return true;
         });
@@ -79,12 +78,13 @@ public record Renames(RunContext context, Description table, Map<String, FeedDef
             log.locked(() -> {
                 requireUnchanged(log);
                 renameColumns(all, found.inSource());
-                return store.get();
+                store.run();
+                return true;
             });
         } else {
             // After a crash in between, the next run finds the rename again: the table comes last.
             renameColumns(all, found.inSource());
-            store.get();
+            store.run();
         }
         all.forEach((name, newName) -> context.inform("The column %s of %s is renamed to %s, and keeps its values."
                 .formatted(Syntax.quote(name), table.name(), Syntax.quote(newName))));

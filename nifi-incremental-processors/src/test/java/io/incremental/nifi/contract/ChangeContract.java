@@ -2,6 +2,7 @@ package io.incremental.nifi.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.incremental.nifi.processors.DeferredMergeTask;
 import io.incremental.nifi.processors.ReconcileDeletes;
 import io.incremental.nifi.processors.RunView;
 import io.incremental.nifi.testing.Syntaxes;
@@ -306,6 +307,25 @@ abstract class ChangeContract extends SourceContract {
                 .contains("version columns", "1 rows", "fullreload=true");
         assertThat(history.with("Tracked Columns", "val").verify(Map.of()))
                 .anyMatch(result -> result.getExplanation().contains("whole history"));
+    }
+
+    @Test
+    void aDeferredMergeFollowsARenameAndStopsAtOtherVersions() {
+        needs(TestWarehouse.Feature.TRANSACTIONAL_DDL);
+        tables("INTEGER", "src");
+        insert("src", "(1, 'a', 1)");
+        Step merge = step(DeferredMergeTask.class, "Source", "src", "Table Name", "tgt", "Business Key", "id")
+                .with("Version Columns", "ts");
+        run(merge);
+        db.execute("DELETE FROM src");
+        rename("src", "val", "label");
+        insert("src", "(2, 'b', 2)");
+        runAfterRename(onPostgresql(), "val:label", merge);
+        assertThat(db.rows("SELECT id, label FROM tgt__hybrid ORDER BY id")).containsExactly("1|a", "2|b");
+        attempt("Phase=Deploy", merge.with("Version Columns", "label")).failed(CHANGED, "version columns");
+        attempt("fullreload=true", merge.with("Version Columns", "label")).succeeded();
+        run(merge.with("Version Columns", "label"));
+        assertThat(db.rows("SELECT id, label FROM tgt")).containsExactly("2|b");
     }
 
     private List<String> amounts() {

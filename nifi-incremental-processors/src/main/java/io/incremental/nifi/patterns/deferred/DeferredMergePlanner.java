@@ -46,11 +46,17 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
         // Parameters that contradict each other fail here, before any change is merged.
         new ReloadParameters(context, table).apply();
         final Target target = new Target(context, catalog, spec, source, table, view);
+        final DefinitionGuard definition = DefinitionGuard.of(target);
+        if (definition.followsRenames()) {
+            return carryOut(context, lineage);
+        }
+        definition.requireSameVersions();
         final Deployment deployment = context.dialect()
                 .extension(ScheduledTask.Provider.class)
-                .map(tasks -> withTask(target, tasks))
-                .orElseGet(() -> withCapture(target));
+                .map(tasks -> withTask(target, definition.tables(), tasks))
+                .orElseGet(() -> withCapture(target, definition.tables()));
         deployment.reloadIfAsked();
+        context.onWritten(definition::store);
         final Supplier<Lineage> planned = () -> {
             final List<Column> columns = deployment.plan().tableColumns().list();
             return next.with(new Lineage.Planned(table, columns)).with(new Lineage.Planned(view, columns));
@@ -59,9 +65,8 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
     }
 
     /** The warehouse's task merges. Without a schedule there is none, and each Run does. */
-    private Deployment withTask(final Target target, final ScheduledTask.Provider tasks) {
+    private Deployment withTask(final Target target, final LoadTables tables, final ScheduledTask.Provider tasks) {
         final RunContext context = target.context();
-        final LoadTables tables = target.describe();
         final Subject subject = target.subject(tables);
         final ScheduledTask task = tasks.of(context, target.table(), subject.changes());
         final String clusterKey = Objects.requireNonNullElse(
@@ -83,9 +88,9 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
     }
 
     /** NiFi's schedule takes the place of a task, so each Run merges. */
-    private Deployment withCapture(final Target target) {
+    private Deployment withCapture(final Target target, final LoadTables tables) {
         final RunContext context = target.context();
-        final LoadTables tables = describe(target);
+        requireCapturable(target, tables);
         final ChangeCapture capture = capture(target, tables);
         final Deployment found = new Deployment(target, tables, capture, "");
         capture.requireNothingMissed(spec.recover());
@@ -105,7 +110,7 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
             final LoadLog log = new LoadLog(target.context(), target.table());
             log.create();
             return log.locked(() -> {
-                final LoadTables tables = describe(target);
+                final LoadTables tables = target.describe();
                 final Deployment latest = new Deployment(target, tables, capture(target, tables), "");
                 if (!latest.isCurrent()) {
                     latest.requireSameKey();
@@ -122,19 +127,17 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
     }
 
     /** Refuses what only a warehouse with streams and tasks can do. */
-    private LoadTables describe(final Target target) {
+    private void requireCapturable(final Target target, final LoadTables tables) {
         if (!spec.taskOptions().isEmpty()) {
             throw Failure.unsupported(
                     "This warehouse has no tasks, so it cannot take %s."
                             .formatted(String.join(" or ", spec.taskOptions())),
                     "Restore the default. Here each run merges, so schedule StartJob instead.");
         }
-        final LoadTables tables = target.describe();
         if (tables.source().state() == Description.State.VIEW) {
             throw Failure.unsupported(
                     "Source names the view %s, and this warehouse has no streams on views.".formatted(target.source()),
                     "Name a table, or load the view's rows into one with PersistentStage.");
         }
-        return tables;
     }
 }

@@ -1,0 +1,93 @@
+package io.incremental.nifi.patterns.deferred;
+
+import io.incremental.nifi.bookkeeping.FeedDefinition;
+import io.incremental.nifi.bookkeeping.LoadLog;
+import io.incremental.nifi.catalog.ColumnIds;
+import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.error.ErrorCode;
+import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.late.ReloadParameters;
+import io.incremental.nifi.load.Feed;
+import io.incremental.nifi.load.LoadTables;
+import io.incremental.nifi.plan.RunContext;
+import io.incremental.nifi.run.Logic;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Lets the table of a deferred merge remember its versions and columns. It works before the deployment, because a task
+ * merges without any run. {@link KeyGuard} sees to the key.
+ */
+record DefinitionGuard(Target target, LoadTables tables, Feed feed) {
+    static DefinitionGuard of(final Target target) {
+        final RunContext context = target.context();
+        final LoadTables tables = target.describe();
+        final List<ColumnIds> ids = ColumnIds.read(context, List.of(target.source(), target.table()));
+        final ColumnIds source =
+                ColumnIds.of(tables.source().sourceColumns("Source").names(), ids.getFirst()::id);
+        final String id = String.join(".", target.source().identity());
+        return new DefinitionGuard(
+                target, tables, Feed.read(context, tables, "", id, Logic.UNKNOWN, source, ids.getLast()));
+    }
+
+    /** Says whether columns were renamed. Pending changes have the old names, so a key cannot follow. */
+    boolean followsRenames() {
+        return feed.stored()
+                        .filter(stored -> stored.key().equals(target.key(tables).names()))
+                        .isPresent()
+                && feed.follow(target.context(), tables, target.spec().rules());
+    }
+
+    void requireSameVersions() {
+        final RunContext context = target.context();
+        final List<String> before = feed.stored().map(FeedDefinition::versions).orElseGet(this::versions);
+        if (!before.equals(versions())
+                && tables.table().exists()
+                && !new ReloadParameters(context, target.table()).fullReload()
+                && new Tables(context).hasRows(target.table())) {
+            throw new Failure(
+                    ErrorCode.DEFINITION_CHANGED,
+                    "%s was merged with the version columns %s, and Version Columns is now %s."
+                            .formatted(target.table(), before, versions()),
+                    "Restore the setting, or run the job once with the job parameter fullreload=true. That replaces the table's rows with the source's.");
+        }
+    }
+
+    /** Call it once the table is deployed. */
+    void store() {
+        if (feed.stored().equals(Optional.of(definition(tables, feed.tableIds())))) {
+            return;
+        }
+        final RunContext context = target.context();
+        final FeedDefinition now = definition(
+                target.describe(),
+                ColumnIds.read(context, List.of(target.table())).getFirst());
+        final LoadLog log = new LoadLog(context, target.table());
+        log.locked(() -> {
+            log.define(Map.of(feed.name(), now), true);
+            return now;
+        });
+    }
+
+    private FeedDefinition definition(final LoadTables found, final ColumnIds ids) {
+        final ColumnIds columns = ColumnIds.of(found.table().columns().names(), ids::id);
+        return new FeedDefinition(
+                target.key(tables).names(),
+                null,
+                versions(),
+                List.of(),
+                List.of(),
+                Logic.UNKNOWN,
+                feed.source(),
+                columns,
+                Map.of());
+    }
+
+    private List<String> versions() {
+        return tables.source()
+                .columns()
+                .require(target.spec().rules().versions(), "Version Columns", target.source())
+                .names();
+    }
+}
