@@ -104,6 +104,8 @@
                 <configuration>
                     <!-- These tests mostly wait for NiFi, so three at a time keep two cores busy. -->
                     <forkCount>3</forkCount>
+                    <!-- The longest tests then start early. -->
+                    <runOrder>reversealphabetical</runOrder>
                     <!-- It takes five minutes and both cores. -Dit.test=ClusterIT runs it. -->
                     <excludes>
                         <exclude>**/ClusterIT.java</exclude>

@@ -13,7 +13,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * What a catalog knows columns by, apart from their names. An id is its table's, a slash, and the column's number there.
+ * What a catalog knows columns by, apart from their names. An id is its table's, a slash, and the column's number
+ * there.
  *
  * @param byName the id of each column, in order; empty text if the catalog has none
  */

@@ -31,9 +31,9 @@ record OldRows(Warehouse warehouse, LoadPlan plan, ChangeSet changes) {
             if (plan.key().isEmpty()) {
                 return Map.of();
             }
-            warehouse.inform(
-                    "%s has no version column to tell old rows by, so each key that the source still has takes its new values."
-                            .formatted(table()));
+            warehouse.inform(("%s has no version column to tell old rows by, so each key that the source still has"
+                            + " takes its new values.")
+                    .formatted(table()));
             return Map.of();
         }
         final String highest =
@@ -114,7 +114,8 @@ record OldRows(Warehouse warehouse, LoadPlan plan, ChangeSet changes) {
         if (tables.anyRowOnceWritten(
                 "Look For Old Rows", changes.scratch().toString(), "INCR_ACTION = 'UNSURE' AND " + old)) {
             throw Failure.badData(
-                    "%s has no key and holds rows of an earlier query, and nothing shows which of the source's rows those are."
+                    ("%s has no key and holds rows of an earlier query, and nothing shows which of the"
+                                    + " source's rows those are.")
                             .formatted(table()),
                     remedy);
         }

@@ -161,7 +161,7 @@ abstract class CombinationContract extends Contract {
     }
 
     @Test
-    void aBranchThatIsLeftAloneKeepsItsOwnMark() {
+    void aBranchThatIsLeftAloneKeepsItsOwnWatermark() {
         run(branches("Filter By Source Suffix", "false"), incremental(), stage());
         insert("stg_b", "(3, 'b', 6)");
         run(branches("Filter By Source Suffix", "false", "Sources", "stg_b"), incremental(), stage());

@@ -212,7 +212,7 @@ public abstract class DynamicRefreshContract extends Contract {
     }
 
     @Test
-    void overlappingRunsTakeTurns() throws Exception {
+    void overlappingRunsQueue() throws Exception {
         Callable<Passage> refresh = () -> patiently(start(), copy());
         assertThat(together(List.of(refresh, refresh, refresh)))
                 .extracting(Passage::counts)

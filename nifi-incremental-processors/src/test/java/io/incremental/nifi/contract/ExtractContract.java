@@ -77,7 +77,7 @@ public abstract class ExtractContract extends SourceContract {
     }
 
     @Test
-    void c30KeepsNoStateForRowsThatShareTheMark() {
+    void c30KeepsNoStateForRowsThatShareTheWatermark() {
         source(Origin.POSTGRESQL, "");
         int rows = db.syntax() == Syntaxes.SNOWFLAKE ? 200 : 100_000;
         source.execute("INSERT INTO src SELECT n, 'v', " + TEN + " FROM generate_series(1, " + rows + ") AS n");
@@ -179,7 +179,7 @@ public abstract class ExtractContract extends SourceContract {
     }
 
     @Test
-    void startsOverIfTheTableIsEmptiedAfterItsMarkWasRead() throws InterruptedException {
+    void startsOverIfTheTableIsEmptiedAfterItsWatermarkWasRead() throws InterruptedException {
         source(Origin.DUCKDB, row(1, "a", TEN) + "," + row(2, "b", NOON));
         pull();
         AtomicBoolean done = new AtomicBoolean();
@@ -246,7 +246,7 @@ public abstract class ExtractContract extends SourceContract {
             MARIADB    | FLOAT        | 0.1                             | 0.7
             MARIADB    | BIGINT UNSIGNED | 18446744073709551614         | 18446744073709551615
             """)
-    void marksKeepTheirValueBetweenDatabases(Origin origin, String type, String first, String second) {
+    void watermarksKeepTheirValueBetweenDatabases(Origin origin, String type, String first, String second) {
         source(origin, "id INTEGER, val VARCHAR(9), ts " + type, row(1, "a", first));
         db.setUpSessions(db.warehouse().setTimeZone("America/Los_Angeles"));
         pull();
@@ -348,31 +348,6 @@ public abstract class ExtractContract extends SourceContract {
                 .contains("Set Operation Column");
         assertThat(extract("Use Primary Key", "true", "Soft Delete", "true").problems())
                 .isEmpty();
-    }
-
-    @Test
-    void aSecondSourceHasItsOwnMark() {
-        source(Origin.DUCKDB, row(1, "a", NOON));
-        source.execute("CREATE TABLE other AS SELECT 2 AS id, 'b' AS val, TIMESTAMP " + TEN + " AS ts");
-        pull();
-        pull("Source", "other");
-        source.execute("INSERT INTO other VALUES " + row(3, "c", ELEVEN));
-        pull("Source", "other");
-        pull();
-        assertThat(target()).containsExactly("1|a", "2|b", "3|c");
-    }
-
-    @Test
-    void theSameTableOfAnotherDatabaseHasItsOwnMark() throws SQLException {
-        source(Origin.POSTGRESQL, row(1, "europe", NOON));
-        Passage run = start();
-        run.through(extract()).succeeded();
-        try (Database first = source) {
-            source(Origin.POSTGRESQL, row(2, "america", TEN));
-            run.through(extract()).succeeded();
-            assertThat(target())
-                    .containsExactly(first.rows("SELECT id, val FROM src").getFirst(), "2|america");
-        }
     }
 
     @ParameterizedTest

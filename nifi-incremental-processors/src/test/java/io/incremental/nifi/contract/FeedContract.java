@@ -2,12 +2,13 @@ package io.incremental.nifi.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.sql.SQLException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Several views or jobs load one table. */
-abstract class FeedContract extends Contract {
+abstract class FeedContract extends SourceContract {
     private Passage load(String job, String source, String key) {
         return start("Job Name", job)
                 .through(incremental("View Name", "inc_" + job, "Source", source), stage("Business Key", key))
@@ -16,7 +17,7 @@ abstract class FeedContract extends Contract {
 
     @ParameterizedTest
     @ValueSource(strings = {"", "id"})
-    void c40EachFeedHasItsOwnMark(String key) {
+    void c40EachFeedHasItsOwnWatermark(String key) {
         tables("DATE", "fast", "slow");
         insert("fast", "(1, 'a', '2024-01-10')");
         insert("slow", "(2, 'b', '2024-01-05')");
@@ -36,7 +37,7 @@ abstract class FeedContract extends Contract {
     }
 
     @Test
-    void anotherJobsPlainLoadIsNoMark() {
+    void anotherJobsPlainLoadIsNoWatermark() {
         tables("DATE", "whole", "slow");
         insert("whole", "(1, 'a', '2024-01-10')");
         insert("slow", "(2, 'b', '2024-01-05')");
@@ -62,5 +63,30 @@ abstract class FeedContract extends Contract {
         assertThat(target()).containsExactly("1|a", "2|b", "3|c", "4|late");
         start().through(incremental("Source", "src"), stage("Table Name", "work", "Pre-SQL", "SELECT 1"))
                 .failed("INVALID_SETTING");
+    }
+
+    @Test
+    void aSecondSourceHasItsOwnWatermark() {
+        source(Origin.DUCKDB, "(1, 'a', '2024-01-01 12:00:00')");
+        source.execute("CREATE TABLE other AS SELECT 2 AS id, 'b' AS val, TIMESTAMP '2024-01-01 10:00:00' AS ts");
+        pull();
+        pull("Source", "other");
+        source.execute("INSERT INTO other VALUES (3, 'c', '2024-01-01 11:00:00.000001')");
+        pull("Source", "other");
+        pull();
+        assertThat(target()).containsExactly("1|a", "2|b", "3|c");
+    }
+
+    @Test
+    void theSameTableOfAnotherDatabaseHasItsOwnWatermark() throws SQLException {
+        source(Origin.POSTGRESQL, "(1, 'europe', '2024-01-01 12:00:00')");
+        Passage run = start();
+        run.through(extract()).succeeded();
+        try (Database first = source) {
+            source(Origin.POSTGRESQL, "(2, 'america', '2024-01-01 10:00:00')");
+            run.through(extract()).succeeded();
+            assertThat(target())
+                    .containsExactly(first.rows("SELECT id, val FROM src").getFirst(), "2|america");
+        }
     }
 }

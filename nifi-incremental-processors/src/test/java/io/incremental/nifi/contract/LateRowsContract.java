@@ -118,7 +118,7 @@ abstract class LateRowsContract extends Contract {
 
     @ParameterizedTest
     @CsvSource({"'', false", "id, false", "id, true"})
-    void c45ARestoredRowReturnsFromBehindTheMark(String key, String soft) {
+    void c45ARestoredRowReturnsFromBehindTheWatermark(String key, String soft) {
         tables("INTEGER", "src");
         insert("src", "(1, 'a', 10), (2, 'b', 20), (3, 'c', 30)");
         Step reconcile = step(ReconcileDeletes.class, "Table Name", "tgt", "Source", "src", "Business Key", "id")
@@ -178,7 +178,7 @@ abstract class LateRowsContract extends Contract {
     }
 
     @Test
-    void aTableThatOwnSqlFillsGetsOnlyTheRowsFromItsMark() {
+    void aTableThatOwnSqlFillsGetsOnlyTheRowsFromItsWatermark() {
         tables("INTEGER", "src", "tgt");
         for (int id = 1; id <= 3; id++) {
             insert("src", "(%1$d, 'a', %1$d)".formatted(id));
@@ -189,7 +189,7 @@ abstract class LateRowsContract extends Contract {
     }
 
     @Test
-    void c65ASpecialValueIsNoMark() {
+    void c65ASpecialValueIsNoWatermark() {
         tables("DOUBLE PRECISION", "src");
         insert("src", "(1, 'a', 1), (2, 'nan', 'NaN'), (3, 'inf', 'inf')");
         load("");

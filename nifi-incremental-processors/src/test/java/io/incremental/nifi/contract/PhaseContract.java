@@ -91,7 +91,7 @@ abstract class PhaseContract extends Contract {
     }
 
     @Test
-    void aDryRunShowsTheRealMarksAndChangesNothing() {
+    void aDryRunShowsTheRealWatermarksAndChangesNothing() {
         pipeline().succeeded();
         insert("stg_a", "(3, 'c', '2024-01-11')");
         db.takeSent();

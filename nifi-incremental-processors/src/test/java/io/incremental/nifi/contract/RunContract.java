@@ -97,7 +97,7 @@ abstract class RunContract extends Contract {
     }
 
     @Test
-    void c11TwoJobsThatShareViewsTakeTurns() {
+    void c11TwoJobsThatShareViewsQueue() {
         Passage first =
                 start("sourcesuffix", "A").through(sequence(), branches()).succeeded();
         Passage second = start("Job Name", "OTHER", "sourcesuffix", "B")
@@ -122,7 +122,7 @@ abstract class RunContract extends Contract {
 
     @ParameterizedTest
     @ValueSource(strings = {"", "id"})
-    void c12WritersOfOneTableTakeTurns(String key) throws Exception {
+    void c12WritersOfOneTableQueue(String key) throws Exception {
         needs(TestWarehouse.Feature.CONCURRENCY);
         for (int round = 2; round < 5; round++) {
             insert("stg_a", "(" + round + ", 'x', '2024-01-10')");

@@ -27,7 +27,7 @@ abstract class StrategyContract extends Contract {
     }
 
     @Test
-    void c15AFutureDateDoesNotMoveTheMark() {
+    void c15AFutureDateDoesNotMoveTheWatermark() {
         tables("TIMESTAMP", "src");
         insert("src", "(1, 'a', " + utc(Duration.ofHours(-1)) + "), (2, 'b', '2099-01-01 00:00:00')");
         Passage first = run(incremental("Source", "src"), stage());
@@ -42,7 +42,7 @@ abstract class StrategyContract extends Contract {
     }
 
     @Test
-    void aFutureDateIsNoMarkOnceItHasPassed() {
+    void aFutureDateIsNoWatermarkOnceItHasPassed() {
         tables("TIMESTAMP", "src");
         insert("src", "(1, 'a', '2024-01-01 09:00:00'), (2, 'b', '2024-01-01 10:30:00')");
         run(incremental("Source", "src"), stage());
@@ -55,7 +55,7 @@ abstract class StrategyContract extends Contract {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void theMarkMayHaveAnotherNameInTheTable(boolean renamedByQuery) {
+    void theWatermarkMayHaveAnotherNameInTheTable(boolean renamedByQuery) {
         tables("DATE", "src");
         Step window = incremental("Source", "src", "Persistent Watermark Column", "changed_on");
         Step query =

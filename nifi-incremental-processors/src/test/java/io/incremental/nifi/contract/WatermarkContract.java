@@ -22,7 +22,7 @@ abstract class WatermarkContract extends Contract {
 
     @ParameterizedTest
     @ValueSource(strings = {"", "id"})
-    void c1TieAtTheMark(String key) {
+    void c1TieAtTheWatermark(String key) {
         tables("TIMESTAMP", "src");
         insert("src", "(1, 'a', '2024-01-01 10:00:00')");
         load(key);
@@ -80,7 +80,7 @@ abstract class WatermarkContract extends Contract {
     }
 
     @Test
-    void zonedMarkSurvivesAChangeOfSessionZone() {
+    void zonedWatermarkSurvivesAChangeOfSessionZone() {
         tables("TIMESTAMP WITH TIME ZONE", "src");
         insert("src", "(1, 'a', '2024-11-03 08:00:00+00:00'), (2, 'b', '2024-11-03 08:30:00+00:00')");
         db.setUpSessions(db.warehouse().setTimeZone("America/Los_Angeles"));
@@ -118,7 +118,7 @@ abstract class WatermarkContract extends Contract {
 
     @ParameterizedTest
     @ValueSource(strings = {"", "id"})
-    void c7MarkPerBranch(String key) {
+    void c7WatermarkPerBranch(String key) {
         tables("DATE", "stg_a", "stg_b");
         insert("stg_a", "(0, 'old', '2024-01-01'), (1, 'a', '2024-01-10')");
         insert("stg_b", "(2, 'b', '2024-01-05')");
@@ -135,7 +135,7 @@ abstract class WatermarkContract extends Contract {
     }
 
     @Test
-    void sourcesHaveTheirOwnMarksWithoutAFilterAndBehindAQuery() {
+    void sourcesHaveTheirOwnWatermarksWithoutAFilterAndBehindAQuery() {
         tables("DATE", "north_1", "south_1");
         insert("north_1", "(0, 'old', '2024-01-01'), (1, 'a', '2024-01-10')");
         insert("south_1", "(2, 'b', '2024-01-05')");
@@ -165,7 +165,7 @@ abstract class WatermarkContract extends Contract {
                 "VARCHAR(20); 'a'; 'b'') --'; 'c'",
                 "TIME; '10:00:00'; '10:00:00.5'; '10:00:01'"
             })
-    void marksKeepTheirFullPrecision(String type, String first, String second, String third) {
+    void watermarksKeepTheirFullPrecision(String type, String first, String second, String third) {
         tables(type, "src");
         insert("src", "(1, 'a', " + first + "), (2, 'b', " + second + ")");
         load("");
@@ -217,7 +217,7 @@ abstract class WatermarkContract extends Contract {
     }
 
     @Test
-    void aTableEmptiedAfterItsMarkWasReadIsNotContinued() {
+    void aTableEmptiedAfterItsWatermarkWasReadIsNotContinued() {
         tables("DATE", "src");
         insert("src", "(1, 'a', '2024-01-01'), (2, 'b', '2024-01-02')");
         load("id");

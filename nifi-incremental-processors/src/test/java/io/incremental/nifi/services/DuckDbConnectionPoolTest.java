@@ -83,7 +83,7 @@ class DuckDbConnectionPoolTest {
     }
 
     @Test
-    void moreUsersThanConnectionsTakeTurns() throws Exception {
+    void moreUsersThanConnectionsQueue() throws Exception {
         DuckDbConnectionPool pool = enable("Max Connections", "2");
         execute(pool, "CREATE TABLE t (n int)");
         Callable<String> insert = () -> value(pool, "INSERT INTO t VALUES (1) RETURNING n");

@@ -42,7 +42,7 @@ abstract class SnowflakeTypesContract extends Contract {
                 "NUMBER(38,0); 99999999999999999999999999999999999998; 99999999999999999999999999999999999999",
                 "NUMBER(38,37); 0.0000000000000000000000000000000000001; 0.0000000000000000000000000000000000002"
             })
-    void aMarkKeepsItsLastDigit(String type, String before, String mark) {
+    void aWatermarkKeepsItsLastDigit(String type, String before, String mark) {
         tables(type, "src");
         insert("src", "(1, 'a', '" + before + "'), (2, 'b', '" + mark + "')");
         load("");
@@ -133,7 +133,7 @@ abstract class SnowflakeTypesContract extends Contract {
 
     @ParameterizedTest
     @CsvSource({"0.12345678996, 0.12345678997", "-0.12345678904, -0.12345678903", "1700000000.6, 1700000000.7"})
-    void aFloatMarkIsNeverRoundedUp(String mark, String next) {
+    void aFloatWatermarkIsNeverRoundedUp(String mark, String next) {
         tables("FLOAT", "src");
         insert("src", "(1, 'a', " + mark + ")");
         load("");

@@ -50,7 +50,8 @@ record DefinitionGuard(Target target, LoadTables tables, Feed feed) {
                     ErrorCode.DEFINITION_CHANGED,
                     "%s was merged with the version columns %s, and Version Columns is now %s."
                             .formatted(target.table(), before, versions()),
-                    "Restore the setting, or run the job once with the job parameter fullreload=true. That replaces the table's rows with the source's.");
+                    "Restore the setting, or run the job once with the job parameter fullreload=true. That"
+                            + " replaces the table's rows with the source's.");
         }
     }
 

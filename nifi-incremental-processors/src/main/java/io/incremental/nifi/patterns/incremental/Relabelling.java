@@ -18,7 +18,6 @@ import io.incremental.nifi.run.RunNumber;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.sql.SystemColumn;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -108,7 +107,6 @@ final class Relabelling {
 
     /** The table, its versions, its batches, its deletes and its log. */
     private List<Description> labelledTables() {
-        final Syntax syntax = context.syntax();
         return catalog.describe(List.of(
                 table,
                 Bookkeeping.VERSIONS.of(context, table),
