@@ -105,7 +105,9 @@ public record TableWrite(RunContext context, LoadLog log, String key) {
             if (result.logged()) {
                 log.record(key, result);
             }
-            report.accept(result.loads());
+            if (!result.loads().isEmpty()) {
+                report.accept(result.loads());
+            }
             return result.loads();
         };
         final Function<Supplier<List<Load>>, List<Load>> locked =

@@ -7,6 +7,7 @@ import io.incremental.nifi.run.Window;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -123,7 +124,8 @@ final class Adoption {
                 holds,
                 source.countsCheaply() ? rows : 0,
                 List.of(),
-                Instant.now().getEpochSecond());
+                Instant.now().getEpochSecond(),
+                Map.of());
         return new RangeLedger.Entry(
                 feed.name(), suffix, state, new WatermarkOrder(feed.watermark().kind()).recentSlot(ranges), 0, ranges);
     }

@@ -4,7 +4,9 @@ import io.incremental.nifi.run.Past;
 import io.incremental.nifi.run.Window;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -33,6 +35,8 @@ final class BranchCheck {
     private final NavigableMap<Long, Past.Reread> differing = new TreeMap<>();
     private final List<Past.Hold> holds = new ArrayList<>();
     private List<RecordedRange> held = List.of();
+    private Map<String, Past.Seen> seen = Map.of();
+    private boolean dense;
     private long sweep;
     private RangeSource.Finding found = new RangeSource.Finding(Map.of(), null, 0);
 
@@ -104,6 +108,56 @@ final class BranchCheck {
         }
     }
 
+    /** Compares every range if a table upstream has changed old rows. Call it after {@link #compare}. */
+    void follow(final UpstreamCheck upstream) {
+        final UpstreamCheck.Verdict verdict = upstream.check(entry, grows() ? found.newest() : state.frontier());
+        seen = verdict.seen();
+        if (!verdict.compareAll()) {
+            return;
+        }
+        final List<RecordedRange> all = ledger.readWhole(entry, false).ranges();
+        final Map<RecordedRange, Checksum> now = new LinkedHashMap<>();
+        for (int first = 0; first < all.size(); first += RangeLedger.RANGES_PER_PAGE) {
+            final List<RecordedRange> page =
+                    all.subList(first, Math.min(all.size(), first + RangeLedger.RANGES_PER_PAGE));
+            final RangeSource.Finding finding = source.check(
+                            List.of(new RangeSource.Probe(entry.suffix(), ranges(page), List.of(), false, null)))
+                    .getFirst();
+            IntStream.range(0, page.size()).forEach(index -> now.put(page.get(index), finding.at(index)));
+        }
+        if (partial && found.newest() == null && now.values().stream().allMatch(checksum -> checksum.rows() == 0)) {
+            // The source may be hiding this branch, so the comparison is still to be made.
+            seen = state.upstream();
+            return;
+        }
+        now.forEach((range, checksum) -> {
+            if (!checksum.equals(range.checksum())) {
+                readAgain(range, checksum);
+            }
+        });
+        closeGaps(now);
+    }
+
+    /** No change may wait for another run, so the ranges in the smallest gaps are read too until few spans are left. */
+    private void closeGaps(final Map<RecordedRange, Checksum> now) {
+        final List<Past.Reread> spans = joined();
+        if (spans.size() <= MAX_REREADS) {
+            return;
+        }
+        final NavigableMap<Long, RecordedRange> bySlot = new TreeMap<>();
+        now.keySet().forEach(range -> bySlot.put(range.slot(), range));
+        IntStream.range(1, spans.size())
+                .mapToObj(index -> bySlot.subMap(
+                                spans.get(index - 1).nextSlot(),
+                                spans.get(index).slot())
+                        .values())
+                .sorted(Comparator.comparingInt(Collection::size))
+                .limit(spans.size() - MAX_REREADS / 2)
+                .flatMap(Collection::stream)
+                .forEach(range -> readAgain(range, now.getOrDefault(range, Checksum.EMPTY)));
+        dense = true;
+    }
+
     Past.Branch result(final @Nullable String watermark, final boolean restart, final List<String> unread) {
         final List<Past.Reread> rereads = joined();
         if (rereads.size() > MAX_REREADS) {
@@ -127,7 +181,9 @@ final class BranchCheck {
                         || !rereads.isEmpty()
                         || !holds.equals(state.holds())
                         || pastRows != state.pastRows()
-                        || state.resume() != null);
+                        || state.resume() != null
+                        || !seen.equals(state.upstream()),
+                seen);
     }
 
     /** Asks for a later check, from the first range in which the source has uncommitted rows. */
@@ -240,7 +296,7 @@ final class BranchCheck {
         for (final Past.Reread next : differing.values()) {
             if (joined.isEmpty()
                     || joined.getLast().nextSlot() != next.slot()
-                    || joined.getLast().grown() != next.grown()
+                    || (joined.getLast().grown() != next.grown() && !(dense && !next.adopted()))
                     || joined.getLast().adopted() != next.adopted()) {
                 joined.add(next);
             } else {

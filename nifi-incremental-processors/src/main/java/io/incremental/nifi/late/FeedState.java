@@ -3,6 +3,9 @@ package io.incremental.nifi.late;
 import io.incremental.nifi.run.Past;
 import io.incremental.nifi.sql.Column;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param resume where a backlog's last slice ended, if more were to come
  * @param identity the table's columns by which its rows are remembered; none before the first load
  * @param storedAt in seconds since 1970
+ * @param upstream the states of the bundle's own tables upstream, by their ids
  */
 record FeedState(
         String revision,
@@ -28,7 +32,11 @@ record FeedState(
         List<Past.Hold> holds,
         long pastRows,
         List<String> identity,
-        long storedAt) {
+        long storedAt,
+        Map<String, Past.Seen> upstream) {
+    FeedState {
+        upstream = new TreeMap<>(Objects.requireNonNullElse(upstream, Map.of()));
+    }
 
     boolean follows(final Column column) {
         return watermark.name().equals(column.name()) && watermark.kind() == column.kind();
@@ -50,6 +58,7 @@ record FeedState(
                 newHolds,
                 pastRows,
                 identity,
-                storedAt);
+                storedAt,
+                upstream);
     }
 }

@@ -15,7 +15,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Compares a source's past with what one feed of a table has read of it. */
-public record PastCheck(RunContext context, RangeSource source, Feed feed) {
+public record PastCheck(RunContext context, RangeSource source, Feed feed, UpstreamCheck upstream) {
+    public PastCheck(final RunContext context, final RangeSource source, final Feed feed) {
+        this(context, source, feed, UpstreamCheck.none(context, feed.log()));
+    }
     /**
      * What loads a table.
      *
@@ -60,7 +63,7 @@ public record PastCheck(RunContext context, RangeSource source, Feed feed) {
     }
 
     private List<RangeLedger.Entry> stored() {
-        return feed.ledger().exists() ? new RangeLedger(context, feed.table()).read(feed.name()) : List.of();
+        return feed.ledger().exists() ? upstream.readWith(new RangeLedger(context, feed.table()), feed) : List.of();
     }
 
     private Result run(
@@ -89,13 +92,21 @@ public record PastCheck(RunContext context, RangeSource source, Feed feed) {
                                 Stream.ofNullable(entry.state().resume()))
                         .forEach(from -> startBy(from, entry.suffix(), starts, unread));
             }
+            checks.get(index).follow(upstream);
             branches.add(checks.get(index).result(watermark, frontier == null, unread));
         }
         branches.forEach(this::report);
         final boolean shared = stored.stream().anyMatch(entry -> !entry.feed().equals(feed.name()));
         return new Result(
                 starts,
-                new Past(feed.name(), feed.watermark(), feed.columns(), shared, adoption.continues(), branches));
+                new Past(
+                        feed.name(),
+                        feed.watermark(),
+                        feed.columns(),
+                        shared,
+                        adoption.continues(),
+                        branches,
+                        upstream.result()));
     }
 
     private void check(final List<BranchCheck> checks) {

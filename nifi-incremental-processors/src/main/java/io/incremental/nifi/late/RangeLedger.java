@@ -90,8 +90,20 @@ public final class RangeLedger {
 
     /** Every feed's branches. Those of the given feed come with their recent ranges, and the next ones to sweep. */
     List<Entry> read(final String feed) {
-        final Map<String, ?> model = Map.of("ledger", name, "feed", warehouse.literal(feed), "slots", SWEEP_SLOTS);
-        final List<Row> rows = warehouse.read("Read Ranges", "range/read", model);
+        return entries(readWith(feed, List.of()));
+    }
+
+    /** The rows for {@link #entries}, and those of other queries that share the statement. */
+    List<Row> readWith(final String feed, final List<String> others) {
+        return warehouse.read(
+                "Read Ranges",
+                "range/read",
+                Map.of("ledger", name, "feed", warehouse.literal(feed), "slots", SWEEP_SLOTS, "others", others));
+    }
+
+    List<Entry> entries(final List<Row> all) {
+        final List<Row> rows =
+                all.stream().filter(row -> row.number(2) >= STATE_SLOT).toList();
         return rows.stream()
                 .filter(row -> row.number(2) == STATE_SLOT)
                 .map(state -> new Entry(

@@ -143,7 +143,8 @@ public final class Recording {
                 holds(branch, survey, end, load),
                 source.countsCheaply() ? branch.pastRows() + freshRows : 0,
                 load.identity(),
-                Instant.now().getEpochSecond());
+                Instant.now().getEpochSecond(),
+                branch.upstream());
         ledger.write(
                 new RangeLedger.Entry(
                         past.feed(),

@@ -30,6 +30,7 @@ final class Deliveries implements Recall {
     private final LoadRequest request;
     private final Relation name;
     private final String feed;
+    private final boolean corrected;
     private final Map<String, String> values;
     private final Optional<String> reloaded;
     private String witnesses = "";
@@ -41,6 +42,7 @@ final class Deliveries implements Recall {
         this.batch = plan.batch();
         this.reloaded = plan.reload().map(reload -> reload.scope().inRange());
         this.request = plan.request();
+        this.corrected = plan.rows().following().corrected();
         this.name = tables.delivered().name();
         this.feed = context.literal(String.join(".", tables.source().name().identity()));
         this.values = Map.of(
@@ -80,7 +82,8 @@ final class Deliveries implements Recall {
 
     @Override
     public void review(final ChangeSet changes) {
-        final SourceChange declared = request.rules().sourceChange();
+        final SourceChange set = request.rules().sourceChange();
+        final SourceChange declared = set == SourceChange.UNKNOWN && corrected ? SourceChange.EDITED : set;
         if (verdict == SourceChange.REFILLED && declared != SourceChange.EDITED) {
             return;
         }

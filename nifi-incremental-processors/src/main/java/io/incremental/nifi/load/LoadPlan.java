@@ -1,5 +1,6 @@
 package io.incremental.nifi.load;
 
+import io.incremental.nifi.bookkeeping.RemovedRows;
 import io.incremental.nifi.catalog.Constraints;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Indexes;
@@ -18,6 +19,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -139,6 +141,14 @@ public final class LoadPlan {
         return bookkeeping.stream()
                 .flatMap(table -> table.after(changeSets.getFirst().scratch(), occurs).stream())
                 .toList();
+    }
+
+    /** Without versions a delete leaves no tombstone, by which the tables downstream could follow it. */
+    void noteRemoved(final Tally tally) {
+        if (merge != null && merge.deletes().tombstones().isEmpty() && tally.count(Action.DELETE::equals) > 0) {
+            new RemovedRows(context, tables.log().name())
+                    .note(key(), changeSets.getFirst().scratch() + " WHERE INCR_ACTION = 'DELETE'", "");
+        }
     }
 
     public void maintainIndexes(final long changedRows) {
@@ -272,8 +282,10 @@ public final class LoadPlan {
             final Tombstones tombstones =
                     new Tombstones(context, tables.tombstones(), key(), versions(), retention, startOver);
             bookkeeping.add(tombstones);
-            remembered = Optional.of(
-                    tombstones.remembered(request.table(), roles.operations().isPresent()));
+            remembered = Optional.of(tombstones.remembered(
+                    request.table(),
+                    roles.operations().isPresent(),
+                    rows.following().isCurrent(context.syntax(), "b")));
         }
         merge = new Merge(
                 context,
@@ -287,7 +299,11 @@ public final class LoadPlan {
                         ordered,
                         remembered,
                         rules.retain() ? Optional.of(content()) : Optional.empty()),
-                reload().map(Reload::replaced).orElse(""));
+                Stream.of(
+                                reload().map(Reload::replaced).orElse(""),
+                                rows.following().isCurrent(context.syntax(), "b", "t"))
+                        .filter(condition -> !condition.isEmpty())
+                        .collect(Collectors.joining(" OR ")));
         changeSets.add(changeSet(merge.classify(), merge.columns()).with(merge.mask()));
     }
 

@@ -47,4 +47,8 @@ public record LoadRequest(
                 window == null ? view.stamp().map(ViewStamp::window).orElse(null) : window;
         return new LoadRequest(table, source, rules, key, feed, found, views, hooks, defined);
     }
+
+    public LoadRequest reading(final Lineage.Feed rows, final List<Lineage.View> watched) {
+        return new LoadRequest(table, source, rules, key, rows, window, watched, hooks, defined);
+    }
 }

@@ -1,5 +1,7 @@
 package io.incremental.nifi.load;
 
+import java.util.Map;
+
 /** A load's memory of the rows that it has read, by which later loads tell which are new. */
 interface Recall {
     Recall NONE = new Recall() {};
@@ -24,6 +26,11 @@ interface Recall {
 
     /** Corrects the actions of the classified rows. The table has not been written to yet. */
     default void review(final ChangeSet changes) {}
+
+    /** Removes the held rows that reviewed ones replace, and says how many there were in each branch. */
+    default Map<String, Long> removeReplaced() {
+        return Map.of();
+    }
 
     default void remember(final ChangeSet changes, final Tally tally) {}
 

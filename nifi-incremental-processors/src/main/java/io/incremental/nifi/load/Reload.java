@@ -1,6 +1,7 @@
 package io.incremental.nifi.load;
 
 import io.incremental.nifi.bookkeeping.LoadLog;
+import io.incremental.nifi.bookkeeping.RemovedRows;
 import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
@@ -57,6 +58,7 @@ record Reload(
             if (!request.rules().history()) {
                 final String leaving = isInPlace() ? filter + " AND " + isMissing(filter) : filter;
                 clearing.accept(leaving);
+                noteRemoved(plan, request.table() + " WHERE " + filter);
                 removed.put(suffix, new TableSql(context, request.table()).delete("Remove Rows To Reload", leaving));
             }
         }
@@ -103,6 +105,16 @@ record Reload(
                         AntiJoin.select(context, held, key, "(" + batch.select() + ")", key));
     }
 
+    /** For the tables downstream: those of the rows that will not come back. */
+    private void noteRemoved(final LoadPlan plan, final String rows) {
+        if (!plan.createsTable()) {
+            final Columns identity = key.isEmpty() ? batch.columns() : key;
+            final String live = key.isEmpty() ? "" : " WHERE INCR_DELETED = 0";
+            new RemovedRows(context, log().name())
+                    .note(identity, rows, "(%s) AS batch%s".formatted(batch.select(), live));
+        }
+    }
+
     /** A remembered delete would keep a restored row out. A change log that still has the delete brings it again. */
     private void forgetDeletes(final LoadPlan plan) {
         final Description tombstones = plan.tables().tombstones();
@@ -110,6 +122,9 @@ record Reload(
             return;
         }
         if (isOfWholeTable()) {
+            if (!key.isEmpty() && key.without(tombstones.columns()).isEmpty()) {
+                noteRemoved(plan, tombstones.name().toString());
+            }
             new TableSql(context, tombstones.name()).delete("Forget Deletes", "TRUE");
             return;
         }

@@ -11,12 +11,20 @@ import java.util.Optional;
  *     keys, so its newest replaces the held one whatever their versions, and no delete needs remembering.
  * @param reloadable whether {@code from} can replace the table's rows, so that the run's reload parameters apply
  */
-public record SourceRows(String from, Optional<String> removed, boolean reloadable) {
+public record SourceRows(String from, Optional<String> removed, boolean reloadable, Following following) {
+    public SourceRows(final String from, final Optional<String> removed, final boolean reloadable) {
+        this(from, removed, reloadable, Following.NOTHING);
+    }
+
     public SourceRows(final String from, final Optional<String> removed) {
         this(from, removed, false);
     }
 
     public static SourceRows of(final Relation source) {
         return new SourceRows(source.toString(), Optional.empty(), true);
+    }
+
+    public SourceRows with(final Following upstream) {
+        return new SourceRows(from, removed, reloadable, upstream);
     }
 }

@@ -27,6 +27,7 @@ import io.incremental.nifi.sql.Times;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -274,7 +275,7 @@ public final class TableLoad implements TableWrite.Steps {
         request.hooks().before();
         checks.requireOwnWindow(true);
         intake.ifPresent(Intake::copyUncertain);
-        final Map<String, Long> removed = plan.makeRoom(recall::clearing);
+        final Map<String, Long> removed = new TreeMap<>(plan.makeRoom(recall::clearing));
         if (!recall.continuesTable() || plan.reload().isPresent()) {
             tables.forgetIfEmptied(context);
         }
@@ -292,8 +293,10 @@ public final class TableLoad implements TableWrite.Steps {
         if (!read.changesNothing()) {
             intake.ifPresent(rows -> rows.requireFresh(log));
         }
+        recall.removeReplaced().forEach((suffix, count) -> removed.merge(suffix, count, Long::sum));
         first.apply(read);
         recall.remember(first, read);
+        plan.noteRemoved(read);
         plan.after(actions -> read.mayHave(actions::contains)).forEach(executor::write);
 
         Tally written = read;

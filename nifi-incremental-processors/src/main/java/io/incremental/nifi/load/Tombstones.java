@@ -46,8 +46,12 @@ public record Tombstones(
         return new Column(syntax.fold("INCR_ABSENCE"), "INTEGER", Kind.NUMBER);
     }
 
-    /** The tombstones for a merge into the table. Once that has been emptied, only a change log's still count. */
-    Merge.Remembered remembered(final Relation table, final boolean changeLog) {
+    /**
+     * The tombstones for a merge into the table. Once that has been emptied, only a change log's still count.
+     *
+     * @param current the condition for a row b to which even those give way; empty for none
+     */
+    Merge.Remembered remembered(final Relation table, final boolean changeLog, final String current) {
         final List<String> lapsed = new ArrayList<>();
         final String emptied = TableSql.isEmpty(table);
         if (existing.columns().has(absence(warehouse.syntax()))) {
@@ -55,6 +59,12 @@ public record Tombstones(
             lapsed.add("(d.INCR_ABSENCE IS NOT NULL AND %s)".formatted(emptied));
         } else if (!changeLog) {
             lapsed.add(emptied);
+        }
+        if (!current.isEmpty()) {
+            lapsed.add("(d.INCR_DELETED_TS IS NOT NULL AND COALESCE(b.INCR_DELETED = 0, FALSE) AND (%s)%s)"
+                    .formatted(
+                            current,
+                            existing.columns().has(absence(warehouse.syntax())) ? " AND d.INCR_ABSENCE IS NULL" : ""));
         }
         return new Merge.Remembered(
                 existing.name().toString(), lapsed.isEmpty() ? "" : "(" + String.join(" OR ", lapsed) + ")", false);

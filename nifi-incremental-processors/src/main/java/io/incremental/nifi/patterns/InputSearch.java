@@ -45,11 +45,11 @@ public final class InputSearch {
     }
 
     /** For a query of the user's over these objects, in the order in which it names them. */
-    public Inputs ofQuery(final List<Description> named) {
+    public Inputs ofQuery(final List<Description> named, final boolean rolling) {
         final List<Description> objects =
                 named.stream().filter(Description::exists).toList();
         return Inputs.union(IntStream.range(0, objects.size())
-                .mapToObj(index -> of(objects.get(index)).queried(index > 0))
+                .mapToObj(index -> of(objects.get(index)).queried(index > 0, rolling))
                 .toList());
     }
 }

@@ -18,7 +18,8 @@ public final class NamedObjects {
     /** Comments, text, and the other uses of FROM match too, so that they are passed over. */
     private static final Pattern MENTION =
             Pattern.compile("(?isU)--[^\\n]*+|/\\*.*?\\*/|'[^']*+'|\"[^\"]*+\"|\\$\\$.*?\\$\\$"
-                    + "|\\bDISTINCT\\s+FROM\\b|\\b(?:EXTRACT|TRIM|SUBSTRING|OVERLAY)\\s*\\((?:[^()]|\\([^()]*+\\))*?\\bFROM\\b"
+                    + "|\\bDISTINCT\\s+FROM\\b"
+                    + "|\\b(?:EXTRACT|TRIM|SUBSTRING|OVERLAY)\\s*\\((?:[^()]|\\([^()]*+\\))*?\\bFROM\\b"
                     + "|\\b(?:FROM|JOIN)\\s+(?!LATERAL\\b)(" + NAME + ")");
 
     private NamedObjects() {}

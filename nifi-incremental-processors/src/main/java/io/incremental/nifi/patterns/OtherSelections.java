@@ -26,6 +26,7 @@ import java.util.stream.IntStream;
  * @param partial one of them that leaves branches out
  */
 public record OtherSelections(List<Lineage.View> views, Optional<Relation> partial) {
+    public static final OtherSelections NONE = new OtherSelections(List.of(), Optional.empty());
     /** The objects that are described already need no second look. A deploy selects nothing itself. */
     public static OtherSelections behind(
             final RunContext context, final Lineage lineage, final Inputs inputs, final List<Description> described) {
@@ -87,7 +88,8 @@ public record OtherSelections(List<Lineage.View> views, Optional<Relation> parti
             throw Failure.badData(
                     "%s selects by suffix, and does not show all of its branches at present, so %s."
                             .formatted(partial.get(), consequence),
-                    "Run the job that defines it for all branches first, or read a RunView that has no Filter By Source Suffix.");
+                    "Run the job that defines it for all branches first,"
+                            + " or read a RunView that has no Filter By Source Suffix.");
         }
     }
 }

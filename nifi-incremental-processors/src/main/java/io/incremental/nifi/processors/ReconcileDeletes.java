@@ -35,7 +35,8 @@ public final class ReconcileDeletes extends SqlProcessor {
             .build();
     static final PropertyDescriptor BUSINESS_KEY = Properties.columns(
                     "Business Key",
-                    "The columns that identify a row, in the table and in the source. By default, the key that the table was loaded by.")
+                    "The columns that identify a row, in the table and in the source."
+                            + " By default, the key that the table was loaded by.")
             .build();
     static final PropertyDescriptor SOURCE_HOLDS = Properties.choice(
                     "Source Holds", "Which keys the source holds.", LISTS_DELETED)

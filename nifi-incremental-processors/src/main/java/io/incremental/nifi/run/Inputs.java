@@ -30,8 +30,9 @@ public record Inputs(
      * @param suffix the branch that its rows belong to; empty if no view has labelled them
      * @param queried whether its rows pass through SQL of the user's
      * @param joined whether that SQL reads another object first, so that a new row here may change old rows
+     * @param rolling whether that SQL uses the clock or a parameter, so that rows may leave it unchanged
      */
-    public record Table(Relation name, Relation log, String suffix, boolean queried, boolean joined) {
+    public record Table(Relation name, Relation log, String suffix, boolean queried, boolean joined, boolean rolling) {
         /** Tells it from a view's other tables, and is fit to be stored. */
         public String id() {
             return Digest.of(String.join(".", name.identity()), suffix);
@@ -39,7 +40,7 @@ public record Inputs(
     }
 
     public static Inputs of(final Relation table, final Relation log) {
-        return new Inputs(List.of(new Table(table, log, "", false, false)), List.of(), List.of(), null);
+        return new Inputs(List.of(new Table(table, log, "", false, false, false)), List.of(), List.of(), null);
     }
 
     /** For a view over all of these. */
@@ -62,12 +63,18 @@ public record Inputs(
     }
 
     public Inputs labelled(final String label) {
-        return with(table ->
-                new Table(table.name, table.log, Lineage.Label.nest(label, table.suffix), table.queried, table.joined));
+        return with(table -> new Table(
+                table.name,
+                table.log,
+                Lineage.Label.nest(label, table.suffix),
+                table.queried,
+                table.joined,
+                table.rolling));
     }
 
-    public Inputs queried(final boolean joined) {
-        return with(table -> new Table(table.name, table.log, table.suffix, true, table.joined || joined));
+    public Inputs queried(final boolean joined, final boolean rolling) {
+        return with(table ->
+                new Table(table.name, table.log, table.suffix, true, table.joined || joined, table.rolling || rolling));
     }
 
     public Inputs selectedBy(final Relation view, final List<String> leftOut) {

@@ -2,6 +2,9 @@ package io.incremental.nifi.run;
 
 import io.incremental.nifi.sql.Column;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -13,9 +16,31 @@ import org.jspecify.annotations.Nullable;
  * @param columns the columns of the window's view
  * @param shared whether the table has other feeds
  * @param adopted whether the feed continues rows that were loaded before their ranges were recorded
+ * @param chain null unless the source reads tables that the bundle loads
  */
 public record Past(
-        String feed, Column watermark, List<Column> columns, boolean shared, boolean adopted, List<Branch> branches) {
+        String feed,
+        Column watermark,
+        List<Column> columns,
+        boolean shared,
+        boolean adopted,
+        List<Branch> branches,
+        @Nullable Chain chain) {
+    /**
+     * What the logs of the bundle's own tables upstream say.
+     *
+     * @param changed whether they may have changed rows behind the watermark
+     * @param pending for each table whose updates and deletes are yet to be followed, the time of its log's last entry
+     */
+    public record Chain(boolean changed, Map<String, String> pending) {}
+
+    /**
+     * The state of a table upstream when a branch was last loaded.
+     *
+     * @param lastChange the time in its log
+     * @param ahead its rows at and after the frontier
+     */
+    public record Seen(String lastChange, long ahead) {}
 
     /**
      * One branch's findings.
@@ -31,6 +56,7 @@ public record Past(
      * @param pastRows the rows before the frontier, where the source counts those cheaply
      * @param sweep the slot at which the next run's check of old ranges starts; null if it stays
      * @param changed whether there is more to store than that slot
+     * @param upstream the states of the tables upstream that the check has covered, by their ids
      */
     public record Branch(
             String suffix,
@@ -45,7 +71,11 @@ public record Past(
             List<Hold> holds,
             long pastRows,
             @Nullable Long sweep,
-            boolean changed) {
+            boolean changed,
+            Map<String, Seen> upstream) {
+        public Branch {
+            upstream = new TreeMap<>(Objects.requireNonNullElse(upstream, Map.of()));
+        }
 
         /** Whether the rows are remembered by other columns than these, so that an erased one is not recognised. */
         public boolean remembersOtherThan(final List<String> columns) {

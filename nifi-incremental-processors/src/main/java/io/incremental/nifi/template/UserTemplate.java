@@ -160,14 +160,6 @@ public final class UserTemplate {
         return Failure.located(property, 0, Failure.invalidTemplate(problem, Stages.ONE_QUERY));
     }
 
-    /** Whether the text has the word outside its comments, in any case. */
-    public boolean mentions(final String word) {
-        return WORD.matcher(text)
-                .results()
-                .anyMatch(found -> found.group(1) == null
-                        && found.group().toLowerCase(Locale.ROOT).contains(word));
-    }
-
     private Failure notQueries(final String problem) {
         return Failure.located(
                 property,
@@ -175,5 +167,15 @@ public final class UserTemplate {
                 Failure.invalidTemplate(
                         problem,
                         "Write a SELECT after each #stage('Name'), and move other statements to a RunSql processor."));
+    }
+
+    /** Whether the text has, outside its comments, a word that matches the pattern in lower case, quoted or not. */
+    public boolean mentions(final String words) {
+        final Pattern pattern = Pattern.compile("'?(?:" + words + ")'?");
+        return WORD.matcher(text)
+                .results()
+                .anyMatch(found -> found.group(1) == null
+                        && pattern.matcher(found.group().toLowerCase(Locale.ROOT))
+                                .matches());
     }
 }

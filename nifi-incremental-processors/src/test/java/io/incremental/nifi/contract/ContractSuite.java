@@ -141,6 +141,15 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    @Tag(SQL_ONLY)
+    class Chains extends ChainContract {
+        @Override
+        protected TestWarehouse open() {
+            return ContractSuite.this.open();
+        }
+    }
+
+    @Nested
     class Items extends ForEachContract {
         @Override
         protected TestWarehouse open() {

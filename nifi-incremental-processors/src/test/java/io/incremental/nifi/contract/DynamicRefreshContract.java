@@ -233,8 +233,9 @@ public abstract class DynamicRefreshContract extends Contract {
 
     @Test
     void aDeployOverAnEmptyRunViewKeepsTheRows() {
-        Step view = step(RunView.class, "View Name", "rv", "Sources", "src");
+        Step view = step(RunView.class, "View Name", "rv", "Sources", "src", "Filter By Source Suffix", "true");
         run(view, copy("Source", "rv"));
+        start("Phase", "Undeploy").through(view).succeeded();
         start("Phase", "Deploy")
                 .through(view, copy("Source", "rv", "val", "UPPER(val)"))
                 .succeeded();

@@ -3,15 +3,12 @@ package io.incremental.nifi.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.incremental.nifi.processors.ForEach;
-import io.incremental.nifi.processors.ReconcileDeletes;
 import io.incremental.nifi.testing.Syntaxes;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -272,27 +269,6 @@ public abstract class ExtractContract extends SourceContract {
         source(Origin.DUCKDB, row(1, "I", TEN) + "," + row(2, "I", TEN) + "," + row(1, "D", NOON));
         pull("Business Key", "id", "Operation Column", "val");
         assertThat(target()).containsExactly("2|I");
-    }
-
-    @Test
-    void keysAloneFeedReconcileDeletes() {
-        source(
-                Origin.MARIADB,
-                "id INTEGER PRIMARY KEY, val VARCHAR(9), ts DATETIME",
-                IntStream.rangeClosed(1, 30).mapToObj(id -> row(id, "v", TEN)).collect(Collectors.joining(",")));
-        pull("Business Key", "id");
-        Step keys = extract("Keys Only", "true");
-        assertThat(run(keys).counts()).isEqualTo("read=30");
-        assertThat(
-                        db.rows(
-                                "SELECT rows_inserted FROM load_sequence WHERE rows_read = 30 AND LOWER(table_name) LIKE '%keys%'"))
-                .containsExactly("0");
-        source.execute("DELETE FROM src WHERE id = 2");
-        Passage end = start().through(keys, step(ReconcileDeletes.class, "Table Name", "tgt"));
-        assertThat(end.succeeded().counts()).contains("deleted=1");
-        assertThat(db.rows("SELECT id FROM tgt__keys ORDER BY id"))
-                .isEqualTo(source.rows("SELECT id FROM src ORDER BY id"));
-        assertThat(target()).hasSize(29).doesNotContain("2|v");
     }
 
     @Test

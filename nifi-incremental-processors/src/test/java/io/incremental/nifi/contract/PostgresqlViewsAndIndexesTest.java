@@ -172,6 +172,30 @@ class PostgresqlViewsAndIndexesTest extends Contract {
     }
 
     @Test
+    void aRoleThatCannotReadTheLogUpstreamStillLoads() {
+        start().through(stage("Table Name", "up", "Source", "stg_a")).succeeded();
+        String role = "reader_" + db.rows("SELECT CURRENT_DATABASE()").getFirst();
+        db.execute("CREATE ROLE " + role, "GRANT CREATE ON SCHEMA public TO " + role, "GRANT SELECT ON up TO " + role);
+        db.setUpSessions("SET ROLE " + role);
+        for (int time = 0; time < 2; time++) {
+            assertThat(run(incremental("Source", "up"), stage()).notes())
+                    .anyMatch(note -> note.contains("Grant SELECT"));
+        }
+        assertThat(target()).containsExactly("1|a");
+    }
+
+    @Test
+    void changesInManySeparateRangesUpstreamArriveInOneRun() {
+        db.execute("CREATE TABLE src AS SELECT n AS id, 0 AS val, n AS ts FROM generate_series(1, 300000) AS n");
+        Step up = stage("Table Name", "up", "Source", "src", "Business Key", "id");
+        Step[] down = {incremental("Source", "up"), stage("Business Key", "id")};
+        start().through(up).through(down).succeeded();
+        db.execute("DELETE FROM src WHERE id % 4200 <> 0", "UPDATE src SET val = 1");
+        start().through(up).through(down).succeeded();
+        assertThat(db.rows("SELECT SUM(val) FROM tgt")).containsExactly("71");
+    }
+
+    @Test
     void aFullReloadLeavesANamesakeInAnotherSchema() {
         db.execute("CREATE SCHEMA archive");
         tables("DATE", "archive.tgt");

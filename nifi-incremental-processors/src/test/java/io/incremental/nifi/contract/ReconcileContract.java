@@ -9,6 +9,8 @@ import io.incremental.nifi.snowflake.Snowflake;
 import io.incremental.nifi.testing.Syntaxes;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -344,5 +346,28 @@ abstract class ReconcileContract extends SourceContract {
                 .through(branches(), incremental(), stage("Business Key", "id"), reconcile("Source", "rv"))
                 .succeeded();
         assertThat(target()).containsExactly("1|a", "2|b");
+    }
+
+    @Test
+    void keysAloneFeedReconcileDeletes() {
+        source(
+                Origin.MARIADB,
+                "id INTEGER PRIMARY KEY, val VARCHAR(9), ts DATETIME",
+                IntStream.rangeClosed(1, 30)
+                        .mapToObj(id -> "(%d, 'v', '2024-01-01 10:00:00')".formatted(id))
+                        .collect(Collectors.joining(",")));
+        run(extract("Business Key", "id"));
+        Step keys = extract("Keys Only", "true");
+        assertThat(run(keys).counts()).isEqualTo("read=30");
+        assertThat(
+                        db.rows(
+                                "SELECT rows_inserted FROM load_sequence WHERE rows_read = 30 AND LOWER(table_name) LIKE '%keys%'"))
+                .containsExactly("0");
+        source.execute("DELETE FROM src WHERE id = 2");
+        Passage end = start().through(keys, step(ReconcileDeletes.class, "Table Name", "tgt"));
+        assertThat(end.succeeded().counts()).contains("deleted=1");
+        assertThat(db.rows("SELECT id FROM tgt__keys ORDER BY id"))
+                .isEqualTo(source.rows("SELECT id FROM src ORDER BY id"));
+        assertThat(target()).hasSize(29).doesNotContain("2|v");
     }
 }

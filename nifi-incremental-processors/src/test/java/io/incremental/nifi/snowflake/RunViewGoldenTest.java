@@ -25,6 +25,14 @@ class RunViewGoldenTest extends Golden {
         Step query = view.with("Query", "SELECT * FROM stg_a WHERE val = $parameters.text");
         golden("run-view/query", start("text", "it's a \\ b"), query);
         golden("run-view/query-deploy", start("Phase", "Deploy", "text", "x"), query);
+        golden(
+                "run-view/query-by-suffix-deploy",
+                start("sourcesuffix", "DEPLOY"),
+                view.with(
+                        "View Name",
+                        "by_suffix",
+                        "Query",
+                        "SELECT * FROM stg_a WHERE val IN ($parameters.sourcesuffix.list)"));
         golden("run-view/query-dry-run", start("Dry Run", "true", "text", "x"), query);
         golden(
                 "run-view/override",

@@ -9,12 +9,14 @@ import io.incremental.nifi.late.PastCheck;
 import io.incremental.nifi.late.RangeParameters;
 import io.incremental.nifi.late.ReloadParameters;
 import io.incremental.nifi.late.TableWatermarks;
+import io.incremental.nifi.late.UpstreamCheck;
 import io.incremental.nifi.late.WarehouseRanges;
 import io.incremental.nifi.load.BatchLedger;
 import io.incremental.nifi.load.WindowFilter;
 import io.incremental.nifi.plan.AntiJoin;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.SemiJoin;
+import io.incremental.nifi.run.Inputs;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.RowCounts;
@@ -42,6 +44,7 @@ final class WindowQuery {
     private final Description table;
     private final WindowTables found;
     private final Lineage.Feed feed;
+    private final Inputs inputs;
     private final ReloadParameters reloads;
     private final boolean loading;
 
@@ -51,7 +54,9 @@ final class WindowQuery {
             final RunContext context,
             final IncrementalLoadSpec spec,
             final WindowTables found,
-            final Lineage.Feed feed) {
+            final Lineage.Feed feed,
+            final Inputs inputs) {
+        this.inputs = inputs;
         this.context = context;
         this.spec = spec;
         this.source = found.source().name();
@@ -205,7 +210,8 @@ final class WindowQuery {
                 feed.partial() && feed.branches().isEmpty(),
                 found.view().exists());
         final WarehouseRanges ranges = new WarehouseRanges(context, source.toString(), columns.list(), watermark, zone);
-        return new PastCheck(context, ranges, own).runIfLoaded(branches(watermarks.keySet()), watermarks);
+        return new PastCheck(context, ranges, own, new UpstreamCheck(context, inputs, found.source()))
+                .runIfLoaded(branches(watermarks.keySet()), watermarks);
     }
 
     /** A query hides which branches it passes on, so the source is asked for those that have no watermark. */

@@ -5,6 +5,7 @@ import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.late.ReloadParameters;
+import io.incremental.nifi.load.Chain;
 import io.incremental.nifi.load.Feed;
 import io.incremental.nifi.load.LoadHooks;
 import io.incremental.nifi.load.LoadRequest;
@@ -27,9 +28,11 @@ import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +60,11 @@ public record PersistentStagePlanner(PersistentStageSpec spec) implements Planne
         final InputSearch search = new InputSearch(context, catalog, lineage, List.of(source));
         final LoadTables tables = LoadTables.describe(context, catalog, source, table);
         final Inputs inputs = search.of(tables.source());
-        final OtherSelections selections = OtherSelections.behind(context, lineage, inputs, List.of(tables.source()));
+        final Supplier<OtherSelections> others =
+                () -> OtherSelections.behind(context, lineage, inputs, List.of(tables.source()));
+        final boolean reloads = !inputs.selecting().isEmpty() && new ReloadParameters(context, table).apply();
+        // IncrementalLoad has looked at them for its window.
+        final OtherSelections selections = window == null || reloads ? others.get() : OtherSelections.NONE;
         final Lineage.Feed feed = selections.in(context, known);
         final Origins origins = new Origins(context, catalog, tables, feed);
         final Feed defined = origins.defined(key, Sources.logic(lineage, tables.source()), window);
@@ -67,23 +74,25 @@ public record PersistentStagePlanner(PersistentStageSpec spec) implements Planne
         final LoadRules rules = origins.keyed(spec.rules(), spec.primaryKey(), defined);
         final Feed keyed = spec.rules().key().isEmpty() ? defined.keyedBy(origins.keyOrigin()) : defined;
         final boolean remembersSource = window == null && rules.key().isEmpty();
-        final boolean reloads = !selections.views().isEmpty() && new ReloadParameters(context, table).apply();
+
         if (reloads || (remembersSource && !Branches.areIn(tables.source().columns()))) {
             selections.requireAll(context, "%s would take the rows of the others for gone".formatted(table));
         }
         final List<Lineage.View> views = (reloads || remembersSource ? selections.watchedBy(lineage) : lineage).views();
+        final LoadRequest request =
+                new LoadRequest(table, source, rules, key, feed, window, views, hooks, Optional.of(keyed));
+        final Chain chain = new Chain(context, request, tables, inputs);
         final TableLoad load = new TableLoad(
-                context,
-                new LoadRequest(table, source, rules, key, feed, window, views, hooks, Optional.of(keyed)),
-                tables,
-                catalog,
-                SourceRows.of(source));
+                context, request, tables, catalog, SourceRows.of(source).with(chain.following()));
         if (load.plan().numbered()) {
             origins.requireNoForeignSequence();
         }
         final Lineage after = load.lineageAfter(next);
         if (context.run().phase() == Phase.RUN) {
-            final List<Load> loads = load.run(spec.tests(), lineage);
+            final List<Load> loads = new ArrayList<>(load.run(spec.tests(), lineage));
+            if (load.nextSliceAfter().isEmpty()) {
+                loads.addAll(chain.followDeletes(load.plan(), () -> watching(context, lineage, request, others.get())));
+            }
             return window == null
                     ? new Result(context.run(), after, loads)
                     : sliced(context, lineage, after, window, load, loads);
@@ -94,6 +103,16 @@ public record PersistentStagePlanner(PersistentStageSpec spec) implements Planne
             hooks.after(List.of());
         });
         return Result.of(context, after);
+    }
+
+    private static LoadRequest watching(
+            final RunContext context,
+            final Lineage lineage,
+            final LoadRequest request,
+            final OtherSelections selections) {
+        return request.reading(
+                selections.in(context, request.feed()),
+                selections.watchedBy(lineage).views());
     }
 
     /** While slices of a backlog remain, the flow file keeps its lineage, and only the window's cursor moves on. */

@@ -7,6 +7,7 @@ import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.load.LoadTables;
+import io.incremental.nifi.load.Removal;
 import io.incremental.nifi.patterns.OtherSelections;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;

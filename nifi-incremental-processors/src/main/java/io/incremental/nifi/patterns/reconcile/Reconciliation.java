@@ -5,11 +5,12 @@ import io.incremental.nifi.bookkeeping.RunViews;
 import io.incremental.nifi.bookkeeping.TableWrite;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.Branches;
+import io.incremental.nifi.load.AbsentKeys;
 import io.incremental.nifi.load.ChangeSet;
 import io.incremental.nifi.load.LoadTables;
+import io.incremental.nifi.load.Removal;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.Stage;
@@ -145,25 +146,10 @@ final class Reconciliation implements TableWrite.Steps {
                 List.of(new Load(table.toString(), "", null, null, new RowCounts(listed, 0, 0, deleted, spared)));
         final boolean deletes = deleted > 0 || counts.isEmpty();
         if (deletes) {
-            remove(deleted);
+            removal.remove(gone, kind.absence(), absent.isPresent(), deleted);
             absent.ifPresent(keys -> keys.remember(gone.scratch(), kind.absence(), deleted));
         }
         return new TableWrite.Result(loads, deletes, Optional.empty(), List.of());
-    }
-
-    private void remove(final long expected) {
-        tables.departures(context)
-                .leaving("(SELECT t.* FROM %s AS t INNER JOIN %s AS s ON s.INCR_ACTION = 'DELETE' AND %s)"
-                        .formatted(table, gone.scratch(), gone.sameRow()));
-        final List<Stage> stages = removal.stages(gone, kind.absence());
-        if (context.executor().write(stages.getFirst()) < expected) {
-            throw new Failure(
-                    ErrorCode.TRANSIENT,
-                    "Another writer changed rows of %s while they were being deleted, or a trigger held some back."
-                            .formatted(table),
-                    "Send the flow file again: that is safe.");
-        }
-        stages.stream().skip(1).forEach(context.executor()::write);
     }
 
     private void requireSmallShare(final long deleted, final long live) {

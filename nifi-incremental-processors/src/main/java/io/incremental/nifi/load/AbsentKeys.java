@@ -1,11 +1,7 @@
-package io.incremental.nifi.patterns.reconcile;
+package io.incremental.nifi.load;
 
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.dialect.KeyMatch;
-import io.incremental.nifi.load.Absence;
-import io.incremental.nifi.load.DeleteRules;
-import io.incremental.nifi.load.LoadTables;
-import io.incremental.nifi.load.Tombstones;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
@@ -15,7 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The keys that lists have deleted, kept as tombstones or among a history's versions, so that they can return. */
-final class AbsentKeys {
+public final class AbsentKeys {
     private static final String ABSENT = Absence.codes(Absence.UNLISTED, Absence.VANISHED);
 
     private final Warehouse warehouse;
@@ -45,7 +41,7 @@ final class AbsentKeys {
         this.code = history ? "INCR_STEP" : "INCR_ABSENCE";
     }
 
-    void define() {
+    public void define() {
         tombstones.ifPresent(table -> {
             table.define();
             final Column absence = Tombstones.absence(warehouse.syntax());
@@ -57,12 +53,12 @@ final class AbsentKeys {
     }
 
     /** SQL that counts the keys that no list has had again. */
-    String count() {
+    public String count() {
         return "(SELECT COUNT(*) FROM %s WHERE %s IN (%s))".formatted(store, code, ABSENT);
     }
 
     /** Lets the keys that the list has again return with the next load that reads them. */
-    void relist(final Columns key, final String sourceKeys) {
+    public void relist(final Columns key, final String sourceKeys) {
         if (tombstones.isPresent() && !key.without(remembered).isEmpty()) {
             return;
         }
@@ -90,7 +86,7 @@ final class AbsentKeys {
         }
     }
 
-    void remember(final Relation changes, final Absence absence, final long deleted) {
+    public void remember(final Relation changes, final Absence absence, final long deleted) {
         tombstones.ifPresent(table -> {
             table.remember(changes, absence).forEach(warehouse.executor()::write);
             table.maintainIndexes(deleted);

@@ -1,15 +1,10 @@
-package io.incremental.nifi.patterns.reconcile;
+package io.incremental.nifi.load;
 
 import io.incremental.nifi.bookkeeping.LoadLog;
+import io.incremental.nifi.bookkeeping.RemovedRows;
 import io.incremental.nifi.dialect.Clock;
+import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
-import io.incremental.nifi.load.Absence;
-import io.incremental.nifi.load.Action;
-import io.incremental.nifi.load.ChangeSet;
-import io.incremental.nifi.load.DeleteRules;
-import io.incremental.nifi.load.LoadTables;
-import io.incremental.nifi.load.Merge;
-import io.incremental.nifi.load.TableSchema;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.sql.Column;
@@ -23,7 +18,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** How a table loses a row: removed, flagged, or closed if the table keeps history. */
-final class Removal {
+public final class Removal {
     private final RunContext context;
     private final LoadTables tables;
     private final Relation table;
@@ -37,7 +32,7 @@ final class Removal {
     private final boolean history;
     private final boolean soft;
 
-    Removal(
+    public Removal(
             final RunContext context,
             final LoadTables tables,
             final Columns key,
@@ -63,27 +58,27 @@ final class Removal {
     }
 
     /** The condition for a row that has not been deleted yet. */
-    String live() {
+    public String live() {
         final String current =
                 history ? SystemColumn.IS_CURRENT.column(context.syntax()).toString() : "TRUE";
         return hasFlag && soft ? "%s AND NOT COALESCE(%s, FALSE)".formatted(current, flag) : current;
     }
 
-    void addFlag() {
+    public void addFlag() {
         if (soft && !columns.has(flag)) {
             TableSchema.addFlag(context, table);
         }
     }
 
     /** Without versions the later load always wins, so there is nothing to remember. */
-    Optional<AbsentKeys> absentKeys(final Columns versions) {
+    public Optional<AbsentKeys> absentKeys(final Columns versions) {
         return versions.isEmpty() && !history
                 ? Optional.empty()
                 : Optional.of(new AbsentKeys(context, tables, rememberedKey(versions), versions, history));
     }
 
     /** The rows to delete. History copies a row into its deletion entry; otherwise keys and versions are enough. */
-    ChangeSet changes(final Function<Columns, String> select, final Columns versions) {
+    public ChangeSet changes(final Function<Columns, String> select, final Columns versions) {
         // Another branch may have the same key, and where rows have no address only this tells them apart.
         final Columns found = wholeKey.plus(
                 key.with(SystemColumn.SOURCE_SUFFIX.in(columns).stream().toList()));
@@ -94,7 +89,7 @@ final class Removal {
     }
 
     /** The first of them writes each row of the table that goes. */
-    List<Stage> stages(final ChangeSet gone, final Absence absence) {
+    private List<Stage> stages(final ChangeSet gone, final Absence absence) {
         if (!soft && !history) {
             return gone.apply(write -> write == Action.Write.DELETE);
         }
@@ -179,5 +174,29 @@ final class Removal {
                 name,
                 "changes/insert",
                 Map.of("table", into, "columns", copied() + more, "values", all, "inserts", "'DELETE'"));
+    }
+
+    /**
+     * Deletes the classified rows whose action is DELETE, and lets them load again if the source gets them back.
+     *
+     * @param remembered whether the caller gives them tombstones
+     */
+    public void remove(final ChangeSet gone, final Absence absence, final boolean remembered, final long expected) {
+        tables.departures(context)
+                .leaving("(SELECT t.* FROM %s AS t INNER JOIN %s AS s ON s.INCR_ACTION = 'DELETE' AND %s)"
+                        .formatted(table, gone.scratch(), gone.sameRow()));
+        if (!soft && !history && !remembered) {
+            new RemovedRows(context, tables.log().name())
+                    .note(wholeKey, gone.scratch() + " WHERE INCR_ACTION = 'DELETE'", "");
+        }
+        final List<Stage> stages = stages(gone, absence);
+        if (context.executor().write(stages.getFirst()) < expected) {
+            throw new Failure(
+                    ErrorCode.TRANSIENT,
+                    "Another writer changed rows of %s while they were being deleted, or a trigger held some back."
+                            .formatted(table),
+                    "Send the flow file again: that is safe.");
+        }
+        stages.stream().skip(1).forEach(context.executor()::write);
     }
 }
