@@ -1,5 +1,6 @@
 package io.incremental.nifi.compatibility;
 
+import io.incremental.nifi.bookkeeping.FeedDefinition;
 import io.incremental.nifi.catalog.ViewStamp;
 import io.incremental.nifi.contract.Database;
 import io.incremental.nifi.join.Arrival;
@@ -56,6 +57,7 @@ final class Surface {
                         Item.class,
                         Arrival.class,
                         JoinResult.class,
+                        FeedDefinition.class,
                         ViewStamp.class,
                         SystemColumn.class)
                 .forEach(surface::format);

@@ -1,0 +1,1 @@
+COMMENT ON TABLE "DB"."WORK"."TGT__BRANCHES" IS '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"04b0be9a2a51 55a43f597635 9128f61584a8","runId":"","ticket":null,"window":null,"definition":null,"logic":null,"inputs":null}';

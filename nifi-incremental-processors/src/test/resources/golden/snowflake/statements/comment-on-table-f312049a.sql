@@ -1,1 +1,0 @@
-COMMENT ON TABLE "DB"."WORK"."TGT__BRANCHES" IS '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"","runId":"","ticket":null,"window":null,"definition":null}';

@@ -1,1 +1,0 @@
-COMMENT ON VIEW "DB"."WORK"."My View" IS '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"56460ff5f2bd3262a9653c51da4bad65","runId":"00000000-0000-0000-0000-000000000001","ticket":null,"window":null,"definition":null}';

@@ -1,0 +1,6 @@
+CREATE OR REPLACE VIEW "DB"."WORK"."INC" COPY GRANTS
+COMMENT = '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"e2bc8229932631e4891656c74531c5f1","runId":"00000000-0000-0000-0000-000000000001","ticket":null,"window":{"view":{"parts":["DB","WORK","INC"]},"table":{"parts":["DB","WORK","TGT"]},"watermark":"TS","zone":"UTC","branched":true,"starts":{},"columns":[],"strategy":{"sourceWatermark":null,"range":null,"joinKey":[],"batches":false},"reload":null,"slicing":{"rows":0,"cursor":null,"done":{"read":0,"inserted":0,"updated":0,"deleted":0,"skipped":0}},"past":null},"definition":null,"logic":{"after":{"DB.WORK.INC":[],"DB.WORK.RV":[],"DB.WORK.STG_A":[],"DB.WORK.STG_B":[]}},"inputs":{"tables":[],"selecting":[{"parts":["DB","WORK","RV"]}],"hidden":[],"whole":{"parts":["DB","WORK","RV"]}}}'
+AS
+SELECT "ID", "VAL", "TS", "SOURCE_SUFFIX"
+FROM "DB"."WORK"."RV"
+WHERE TRUE;

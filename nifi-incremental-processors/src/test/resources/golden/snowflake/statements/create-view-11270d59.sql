@@ -1,0 +1,15 @@
+CREATE OR REPLACE VIEW "DB"."WORK"."RV" COPY GRANTS
+COMMENT = '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"228bf214fbb63376a2d173f47cfd8fd0","runId":"00000000-0000-0000-0000-000000000001","ticket":null,"window":null,"definition":null,"logic":{"after":{"DB.WORK.RV":[],"DB.WORK.STG_A":[],"DB.WORK.STG_B":[]}},"inputs":{"tables":[],"selecting":[{"parts":["DB","WORK","RV"]}],"hidden":[],"whole":null}}'
+AS
+SELECT "ID", "VAL", "TS", "SOURCE_SUFFIX"
+FROM (
+    SELECT branches.*, ROW_NUMBER() OVER (PARTITION BY "ID", "VAL", "TS" ORDER BY "SOURCE_SUFFIX") AS INCR_RANK
+    FROM (
+SELECT "ID", "VAL", "TS", CAST('A' AS VARCHAR) AS "SOURCE_SUFFIX"
+FROM "DB"."WORK"."STG_A"
+UNION ALL
+SELECT "ID", "VAL", "TS", CAST('B' AS VARCHAR) AS "SOURCE_SUFFIX"
+FROM "DB"."WORK"."STG_B"
+    ) AS branches
+) AS ranked
+WHERE INCR_RANK = 1;

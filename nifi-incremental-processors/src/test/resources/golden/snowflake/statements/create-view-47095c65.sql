@@ -1,6 +1,0 @@
-CREATE OR REPLACE VIEW "DB"."WORK"."INC" COPY GRANTS
-COMMENT = '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"1c1d4f9f2f0c36178075e2e40426979f","runId":"00000000-0000-0000-0000-000000000001","ticket":null,"window":{"view":{"parts":["DB","WORK","INC"]},"table":{"parts":["DB","WORK","TGT"]},"watermark":"TS","zone":"UTC","branched":false,"starts":{},"columns":[],"strategy":{"sourceWatermark":null,"range":null,"joinKey":[],"batches":false},"reload":null,"slicing":{"rows":0,"cursor":null,"done":{"read":0,"inserted":0,"updated":0,"deleted":0,"skipped":0}},"past":null},"definition":null}'
-AS
-SELECT "ID", "VAL", "TS"
-FROM "DB"."WORK"."SRC"
-WHERE ("TS" > CAST('2024-01-10 10:00:00.000000000' AS TIMESTAMP_NTZ(9)) OR "TS" IS NULL);

@@ -1,6 +1,0 @@
-CREATE OR REPLACE VIEW "DB"."WORK"."INC" COPY GRANTS
-COMMENT = '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"d0df15e06f273e6d8b839d1cd4b5363b","runId":"00000000-0000-0000-0000-000000000001","ticket":null,"window":{"view":{"parts":["DB","WORK","INC"]},"table":{"parts":["DB","WORK","TGT"]},"watermark":"ID","zone":"UTC","branched":false,"starts":{},"columns":[],"strategy":{"sourceWatermark":null,"range":null,"joinKey":[],"batches":true},"reload":null,"slicing":{"rows":0,"cursor":null,"done":{"read":0,"inserted":0,"updated":0,"deleted":0,"skipped":0}},"past":null},"definition":null}'
-AS
-SELECT "ID", "VAL", "TS"
-FROM "DB"."WORK"."SRC"
-WHERE TRUE;

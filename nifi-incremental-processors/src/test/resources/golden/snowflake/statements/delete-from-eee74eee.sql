@@ -1,2 +1,0 @@
-DELETE FROM "DB"."WORK"."TGT"
-WHERE "ID" >= 2;

@@ -1,0 +1,2 @@
+INSERT INTO "DB"."WORK"."TGT__LOADS" ("RUN_ID", "SOURCE_SUFFIX", "LOAD_KEY", "FORMAT_VERSION")
+SELECT '', '2865512c88cf3df59fcb73cd7aeca8a2/071c6bf64f7e392388f70ef426135627', '{"key":["ID"],"keyOrigin":null,"versions":["DAY"],"watermark":[],"tracked":[],"logic":{"after":{}},"source":{"byName":{"ID":"","VAL":"","DAY":""}},"table":{"byName":{"ID":"","VAL":"","DAY":"","LOAD_SEQUENCE":""}},"keptUpTo":{}}', 1;

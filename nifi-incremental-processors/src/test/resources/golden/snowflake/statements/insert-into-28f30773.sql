@@ -1,0 +1,2 @@
+INSERT INTO "DB"."WORK"."TGT__LOADS" ("RUN_ID", "SOURCE_SUFFIX", "LOAD_KEY", "FORMAT_VERSION")
+SELECT '', 'cc2b82a1a56c30baa81b8cd38726a404/071c6bf64f7e392388f70ef426135627', '{"key":["ID"],"keyOrigin":null,"versions":["DAY","AT_TIME"],"watermark":[],"tracked":[],"logic":{"after":{}},"source":{"byName":{"ID":"","VAL":"","DAY":"","AT_TIME":"","OP":""}},"table":{"byName":{"ID":"","VAL":"","DAY":"","AT_TIME":"","OP":"","LOAD_SEQUENCE":"","IS_DELETED":"","LAST_LIVE_DAY":"","LAST_LIVE_AT_TIME":""}},"keptUpTo":{}}', 1;

@@ -1,0 +1,4 @@
+INSERT INTO "DB"."WORK"."TGT__RANGES" (FEED, SOURCE_SUFFIX, SLOT, NEXT_SLOT, RECENT_SLOT, SWEEP_SLOT, DETAIL)
+VALUES
+    ('3c47ac3f63ca3b62bfa55f5b5dacc0aa', '', -1, 0, 0, 0, '{"revision":"00000000-0000-0000-0000-000000000001/2","watermark":{"name":"TS","type":"NUMBER(38,0)","kind":"NUMBER"},"heldWatermark":"TS","adopted":false,"frontier":"3","nextSlot":4294967296,"resume":null,"holds":[],"pastRows":1,"identity":["ID","VAL","TS"],"storedAt":1893456000,"upstream":{"db1a5e6e7d5b3a37bcb011c760a6abc4":{"lastChange":"2030-01-01 00:00:00.000000000+00:00","ahead":1}}}'),
+    ('3c47ac3f63ca3b62bfa55f5b5dacc0aa', '', 0, 4294967296, NULL, NULL, '{"slot":0,"nextSlot":4294967296,"low":null,"high":"3","checksum":{"rows":1,"watermarks":2060787363917578835,"contents":1642443916280181692},"recordedAt":0,"adopted":false}');

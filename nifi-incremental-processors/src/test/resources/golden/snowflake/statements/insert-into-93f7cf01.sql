@@ -1,0 +1,2 @@
+INSERT INTO "DB"."WORK"."TGT__LOADS" ("RUN_ID", "SOURCE_SUFFIX", "LOAD_KEY", "FORMAT_VERSION")
+SELECT '', '8d14846aebd43280985bc20910b21499/071c6bf64f7e392388f70ef426135627', '{"key":[],"keyOrigin":null,"versions":[],"watermark":["TS"],"tracked":[],"logic":{"after":{"DB.WORK.INC":[],"DB.WORK.SRC":[]}},"source":{"byName":{"ID":"","VAL":"","TS":"","EXTRA":""}},"table":{"byName":{"ID":"","VAL":"","TS":"","LOAD_SEQUENCE":"","EXTRA":""}},"keptUpTo":{}}', 1;

@@ -1,0 +1,2 @@
+INSERT INTO "DB"."WORK"."TGT__LOADS" ("RUN_ID", "SOURCE_SUFFIX", "LOAD_KEY", "FORMAT_VERSION")
+SELECT '', '8d14846aebd43280985bc20910b21499/071c6bf64f7e392388f70ef426135627', '{"key":[],"keyOrigin":null,"versions":[],"watermark":["TS"],"tracked":[],"logic":{"after":{"DB.WORK.INC":[],"DB.WORK.SHAPED":[{"view":"\\"DB\\".\\"WORK\\".\\"SHAPED\\"","digest":"9ea6b88bbaeb36f3bc6a14ae7af9a971"}]}},"source":{"byName":{"ID":"","VAL":"","TS":"","SOURCE_SUFFIX":""}},"table":{"byName":{"ID":"","VAL":"","TS":"","SOURCE_SUFFIX":"","LOAD_SEQUENCE":""}},"keptUpTo":{"A":"2"}}', 1;

@@ -1,0 +1,2 @@
+INSERT INTO "DB"."WORK"."TGT__LOADS" ("RUN_ID", "SOURCE_SUFFIX", "LOAD_KEY", "FORMAT_VERSION")
+SELECT '', '32cff5ea6b0d3132b8b2db4a33bcffee/071c6bf64f7e392388f70ef426135627', '{"key":[],"keyOrigin":null,"versions":[],"watermark":[],"tracked":[],"logic":{"after":{"DB.WORK.RV":[{"view":"\\"DB\\".\\"WORK\\".\\"RV\\"","digest":"db0ff8d99af13df385a05e7b3bccfeec"}]}},"source":{"byName":{"ID":"","VAL":""}},"table":{"byName":{"ID":"","VAL":"","TS":"","LOAD_SEQUENCE":""}},"keptUpTo":{}}', 1;

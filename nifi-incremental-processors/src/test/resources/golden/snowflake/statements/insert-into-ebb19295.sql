@@ -1,0 +1,4 @@
+INSERT INTO "DB"."WORK"."TGT__RANGES" (FEED, SOURCE_SUFFIX, SLOT, NEXT_SLOT, RECENT_SLOT, SWEEP_SLOT, DETAIL)
+VALUES
+    ('449b02e36a053b61a7cc7570ef4ae486', '', -1, 0, 0, 0, '{"revision":"00000000-0000-0000-0000-000000000001/1","watermark":{"name":"TS","type":"TIMESTAMP_NTZ(9)","kind":"TIMESTAMP"},"heldWatermark":"TS","adopted":false,"frontier":"2024-01-10 10:00:00.000000000","nextSlot":4294967296,"resume":null,"holds":[],"pastRows":0,"identity":["ID","VAL","TS"],"storedAt":1893456000,"upstream":{}}'),
+    ('449b02e36a053b61a7cc7570ef4ae486', '', 0, 4294967296, NULL, NULL, '{"slot":0,"nextSlot":4294967296,"low":null,"high":"2024-01-10 10:00:00.000000000","checksum":{"rows":0,"watermarks":0,"contents":0},"recordedAt":0,"adopted":false}');

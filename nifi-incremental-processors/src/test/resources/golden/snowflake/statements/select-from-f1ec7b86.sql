@@ -1,0 +1,6 @@
+SELECT * FROM (
+SELECT *
+FROM "DB"."WORK"."TGT"
+WHERE "ID" IS NULL
+) AS limited
+LIMIT 11;

@@ -1,0 +1,4 @@
+SELECT * FROM (
+SELECT * FROM "DB"."WORK"."TGT" WHERE id < 0
+) AS limited
+LIMIT 11;
