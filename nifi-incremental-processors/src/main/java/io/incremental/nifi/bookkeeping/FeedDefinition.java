@@ -1,5 +1,8 @@
 package io.incremental.nifi.bookkeeping;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import io.incremental.nifi.catalog.ColumnIds;
 import io.incremental.nifi.run.Logic;
 import java.util.List;
@@ -14,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param keyOrigin the source whose primary key the key is; null if the user typed it
  * @param tracked the columns that the user named in Tracked Columns; none means all
  * @param keptUpTo for each branch, the version or watermark up to which rows keep the values of an earlier query
+ * @param formerNames for each column that the table has renamed since this feed's last load, the name that it had then
  */
 public record FeedDefinition(
         List<String> key,
@@ -24,12 +28,19 @@ public record FeedDefinition(
         Logic logic,
         ColumnIds source,
         ColumnIds table,
-        Map<String, String> keptUpTo) {
+        Map<String, String> keptUpTo,
+
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
+        Map<String, String> formerNames) {
     public FeedDefinition {
         keptUpTo = new TreeMap<>(keptUpTo);
+        formerNames = new TreeMap<>(formerNames);
     }
 
     public FeedDefinition renamed(final UnaryOperator<String> rename) {
+        final Map<String, String> former = new TreeMap<>();
+        source.byName().keySet().forEach(name -> former.put(rename.apply(name), formerNames.getOrDefault(name, name)));
+        former.entrySet().removeIf(names -> names.getKey().equals(names.getValue()));
         return new FeedDefinition(
                 key.stream().map(rename).toList(),
                 keyOrigin,
@@ -39,10 +50,12 @@ public record FeedDefinition(
                 logic,
                 source.renamed(rename),
                 table.renamed(rename),
-                keptUpTo);
+                keptUpTo,
+                former);
     }
 
     public FeedDefinition with(final ColumnIds tableColumns, final Map<String, String> kept) {
-        return new FeedDefinition(key, keyOrigin, versions, watermark, tracked, logic, source, tableColumns, kept);
+        return new FeedDefinition(
+                key, keyOrigin, versions, watermark, tracked, logic, source, tableColumns, kept, formerNames);
     }
 }

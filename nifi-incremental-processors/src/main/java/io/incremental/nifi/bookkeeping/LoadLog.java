@@ -262,4 +262,19 @@ public final class LoadLog {
         return "RUN_ID = %s AND LOAD_KEY = %s"
                 .formatted(context.literal(context.run().id()), context.literal(fact));
     }
+
+    /** Gives the version columns of past loads their new names. Call it under the lock. */
+    public void renameVersions(final Stream<List<String>> versions, final Map<String, String> renamed) {
+        versions.distinct().forEach(names -> {
+            final List<String> newNames =
+                    names.stream().map(old -> renamed.getOrDefault(old, old)).toList();
+            if (!newNames.equals(names)) {
+                new TableSql(context, name)
+                        .update(
+                                "Rename Version Columns",
+                                "VERSION_COLUMNS = " + context.literal(Json.write(newNames)),
+                                "VERSION_COLUMNS = " + context.literal(Json.write(names)));
+            }
+        });
+    }
 }

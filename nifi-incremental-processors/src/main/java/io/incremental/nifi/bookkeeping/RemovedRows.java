@@ -23,8 +23,7 @@ public record RemovedRows(RunContext context, Relation log) {
      * WHERE clause; the second may be empty. Call it under the lock.
      */
     public void note(final Columns identity, final String leaving, final String staying) {
-        // A view downstream may give the rows another suffix.
-        final Columns columns = identity.without(SystemColumn.SOURCE_SUFFIX.column(context.syntax()));
+        final Columns columns = noted(identity);
         if (columns.isEmpty()) {
             return;
         }
@@ -75,5 +74,26 @@ public record RemovedRows(RunContext context, Relation log) {
 
     private String rowsSince(final String time) {
         return "%s WHERE RUN_ID = %s AND COALESCE(LOAD_TS > %s, TRUE)".formatted(log, LABEL, time);
+    }
+
+    /** Takes back the notes of the rows that a table holds. Call it under the lock. */
+    public void forgetHeld(final Columns identity, final Relation table) {
+        final Columns columns = noted(identity);
+        if (!columns.isEmpty()) {
+            new TableSql(context, log)
+                    .delete(
+                            "Forget Rows That Are Back",
+                            "RUN_ID = %s AND LOAD_KEY = %s AND LOAD_SEQUENCE IN (SELECT %s FROM %s)"
+                                    .formatted(
+                                            LABEL,
+                                            context.literal(Json.write(columns.names())),
+                                            context.ranges().fingerprint(columns),
+                                            table));
+        }
+    }
+
+    /** A view downstream may give the rows another suffix. */
+    private Columns noted(final Columns identity) {
+        return identity.without(SystemColumn.SOURCE_SUFFIX.column(context.syntax()));
     }
 }

@@ -98,10 +98,24 @@ public final class Catalog {
                 .map(Lineage.Planned::name)
                 .filter(name -> upperCase.contains(name.name().toUpperCase(Locale.ROOT)))
                 .toList();
-        if (!planned.isEmpty() && !lookUp(planned, "Read Columns").stream().allMatch(Description::exists)) {
+        if (planned.stream().anyMatch(this::awaitsRename)
+                || (!planned.isEmpty()
+                        && !lookUp(planned, "Read Columns").stream().allMatch(Description::exists))) {
             return List.of();
         }
         return warehouse.executor().shape(warehouse.stage("Check Query", "catalog/shape", Map.of("query", query)));
+    }
+
+    /** A dry run leaves a table's columns with their old names, so it cannot plan what reads the new ones. */
+    public void requireRenamed(final Relation table) {
+        if (awaitsRename(table)) {
+            throw new UnknownShape(table, "the renamed columns of " + table);
+        }
+    }
+
+    private boolean awaitsRename(final Relation table) {
+        return lineage.planned().stream()
+                .anyMatch(object -> object.awaitsRename() && object.name().matches(warehouse.syntax(), table));
     }
 
     public Column column(final String name, final String type) {
@@ -137,6 +151,7 @@ public final class Catalog {
     }
 
     private Description withColumns(final Description found) {
+        requireRenamed(found.name());
         final Optional<Lineage.Planned> planned =
                 warehouse.onWritten(List::<Lineage.Planned>of, lineage::planned).stream()
                         .filter(object -> object.name().matches(warehouse.syntax(), found.name()))

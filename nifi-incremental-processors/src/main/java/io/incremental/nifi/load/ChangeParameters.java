@@ -46,8 +46,17 @@ record ChangeParameters(RunContext context, Relation table) {
     /** Stops a run. A deploy writes no rows, so it only tells what the next run will say. */
     void stop(final String problem, final String remedy) {
         if (context.run().phase() == Phase.RUN) {
-            throw new Failure(ErrorCode.DEFINITION_CHANGED, problem, remedy);
+            throw new Failure(ErrorCode.DEFINITION_CHANGED, problem, remedy + whyNotRebuilt());
         }
         context.warn("The next run will stop. " + problem + " " + remedy);
+    }
+
+    private String whyNotRebuilt() {
+        if (rebuilds() || !context.run().parameters().flag("fullreload")) {
+            return "";
+        }
+        return new ReloadParameters(context, table).fullReload()
+                ? " This run's reload does not count, because it selects only some branches."
+                : " This run's reload does not count, because reloadtables leaves the table out.";
     }
 }

@@ -10,6 +10,7 @@ import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
+import io.incremental.nifi.sql.SystemColumn;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -148,6 +149,20 @@ public final class LoadPlan {
         if (merge != null && merge.deletes().tombstones().isEmpty() && tally.count(Action.DELETE::equals) > 0) {
             new RemovedRows(context, tables.log().name())
                     .note(key(), changeSets.getFirst().scratch() + " WHERE INCR_ACTION = 'DELETE'", "");
+        }
+    }
+
+    /** A late version or other tracked columns can make two rows of a history one. */
+    void noteRemovedHistory(final Tally tally) {
+        if (tally.count(Action.DELETE::equals) > 0) {
+            final ChangeSet history = changeSets.getLast();
+            new RemovedRows(context, tables.log().name())
+                    .note(
+                            key().plus(SystemColumn.START_TIME
+                                    .in(history.columns())
+                                    .orElseThrow()),
+                            history.scratch() + " WHERE INCR_ACTION = 'DELETE'",
+                            "");
         }
     }
 

@@ -26,7 +26,7 @@ record OldRows(Warehouse warehouse, LoadPlan plan, ChangeSet changes) {
 
     /** Each branch's highest version or watermark, as text. The empty name stands for rows without a branch. */
     Map<String, String> highest() {
-        final Column column = order().orElse(null);
+        final Column column = order(plan).orElse(null);
         if (column == null) {
             if (plan.key().isEmpty()) {
                 return Map.of();
@@ -51,7 +51,7 @@ record OldRows(Warehouse warehouse, LoadPlan plan, ChangeSet changes) {
     }
 
     void keep(final Map<String, String> upTo) {
-        final Column column = order().orElse(null);
+        final Column column = order(plan).orElse(null);
         if (column == null || upTo.isEmpty()) {
             return;
         }
@@ -125,7 +125,8 @@ record OldRows(Warehouse warehouse, LoadPlan plan, ChangeSet changes) {
         return "(SELECT * FROM %s WHERE %s) AS candidates".formatted(changes.scratch(), filter);
     }
 
-    private Optional<Column> order() {
+    /** The column by which old rows are told from new ones. */
+    static Optional<Column> order(final LoadPlan plan) {
         return plan.key().isEmpty()
                 ? plan.batch().watermark()
                 : plan.versions().list().stream().findFirst();

@@ -9,11 +9,13 @@ import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
+import io.incremental.nifi.sql.SystemColumn;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Compares a load with the definition that its table remembers, and stores the one that holds afterwards. */
@@ -57,6 +59,7 @@ final class Redefinition {
                 feed.logic(),
                 feed.source(),
                 feed.table(tables),
+                Map.of(),
                 Map.of());
         this.before = feed.stored().filter(stored -> tables.table().exists()).orElse(now);
         this.rebuilds = parameters.rebuilds();
@@ -88,6 +91,31 @@ final class Redefinition {
                 && rebuilds
                 && tables.versions().exists()
                 && (!same(before.key(), now.key()) || !before.versions().equals(now.versions()));
+    }
+
+    /**
+     * The columns that told the rows apart, if a rebuild gives them others; otherwise none. A table downstream still
+     * knows its copies by them.
+     */
+    Columns formerIdentity(final Columns columns) {
+        final Optional<FeedDefinition> former = reordersHistory()
+                ? Optional.of(before)
+                : feed.found().feeds().values().stream()
+                        .filter(other -> rebuilds && !same(other.key(), now.key()))
+                        .findFirst();
+        final Columns held = columns.filter(tables.table().columns()::has);
+        return held.with(former.filter(stored -> tables.table().exists())
+                .map(stored -> {
+                    if (stored.key().isEmpty()) {
+                        return held.filter(column -> stored.source().has(context.syntax(), column.name()))
+                                .list();
+                    }
+                    return Stream.concat(
+                                    stored.key().stream().flatMap(name -> held.named(name).stream()),
+                                    SystemColumn.START_TIME.in(held).filter(start -> history).stream())
+                            .toList();
+                })
+                .orElse(List.of()));
     }
 
     FeedDefinition before() {

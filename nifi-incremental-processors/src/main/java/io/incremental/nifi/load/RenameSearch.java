@@ -54,6 +54,15 @@ record RenameSearch(
                     tableDoubts.getFirst().getFirst(), tableDoubts.getFirst().getLast());
         }
         inTable.forEach(this::requireSourceFollows);
+        // Another feed has renamed these. This one would take that for a rename of its own, and undo it.
+        stored.formerNames().forEach((name, former) -> {
+            if (held.has(syntax, name) && !inTable.containsKey(name)) {
+                requireSourceFollows(former, name);
+                if (former.equals(inSource.get(name))) {
+                    throw oldName(former, name);
+                }
+            }
+        });
         ask(
                 table.name().toString(),
                 doubts(stored.table(), held, inTable).stream()
@@ -133,12 +142,16 @@ record RenameSearch(
 
     private void requireSourceFollows(final String name, final String newName) {
         if (source.has(context.syntax(), name) && !source.has(context.syntax(), newName)) {
-            throw new Failure(
-                    ErrorCode.DEFINITION_CHANGED,
-                    "The column %s of %s is now %s, and the source still has the old name."
-                            .formatted(Syntax.quote(name), table.name(), Syntax.quote(newName)),
-                    "Rename it in the source too, or give the table's column its old name again.");
+            throw oldName(name, newName);
         }
+    }
+
+    private Failure oldName(final String name, final String newName) {
+        return new Failure(
+                ErrorCode.DEFINITION_CHANGED,
+                "The column %s of %s is now %s, and the source still has the old name."
+                        .formatted(Syntax.quote(name), table.name(), Syntax.quote(newName)),
+                "Rename it in the source too, or give the table's column its old name again.");
     }
 
     private Optional<String> among(final List<String> names, final Identifier typed) {

@@ -18,6 +18,7 @@ import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +39,11 @@ public record Renames(RunContext context, Description table, Map<String, FeedDef
         final Map<String, FeedDefinition> feeds =
                 new LoadLog(context, table.name()).read("").feeds();
         final ColumnIds held = ColumnIds.of(table.columns().names(), name -> "");
-        for (final FeedDefinition feed : feeds.values()) {
+        // A feed that has not loaded since a rename knows the old name.
+        final List<FeedDefinition> behindFirst = feeds.values().stream()
+                .sorted(Comparator.comparing(feed -> feed.formerNames().isEmpty()))
+                .toList();
+        for (final FeedDefinition feed : behindFirst) {
             if (!feed.watermark().isEmpty()
                     && !source.has(context.syntax(), feed.watermark().getFirst())) {
                 final FeedDefinition watermarkOnly = new FeedDefinition(
@@ -50,7 +55,8 @@ public record Renames(RunContext context, Description table, Map<String, FeedDef
                         Logic.UNKNOWN,
                         ColumnIds.of(feed.watermark(), feed.source()::id),
                         held,
-                        Map.of());
+                        Map.of(),
+                        feed.formerNames());
                 final ColumnIds now = ColumnIds.of(List.of(watermark), source::id);
                 return new Renames(context, table, feeds)
                         .follow(new RenameSearch(context, table, watermarkOnly, now, held, true).find());
@@ -72,6 +78,7 @@ public record Renames(RunContext context, Description table, Map<String, FeedDef
         final LoadLog log = new LoadLog(context, table.name());
         final Runnable store = () -> log.locked(() -> {
             log.define(renamed, false);
+            log.renameVersions(feeds.values().stream().map(FeedDefinition::versions), all);
             return true;
         });
         if (context.dialect().transactionalDdl()) {

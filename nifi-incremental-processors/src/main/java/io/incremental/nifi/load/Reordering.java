@@ -20,7 +20,7 @@ record Reordering(Warehouse warehouse, LoadTables tables, FeedDefinition before,
     LoadTables planned() {
         final Columns kept = tables.versions().columns();
         final Columns lacking = key.plus(versions).without(kept);
-        final Columns added = key.without(named(before.key()));
+        final Columns added = key.without(named(before.key())).plus(versions.without(named(before.versions())));
         if (!lacking.isEmpty()
                 || (!added.isEmpty()
                         && new TableSql(warehouse, name())

@@ -2,6 +2,7 @@ package io.incremental.nifi.load;
 
 import io.incremental.nifi.bookkeeping.FeedDefinition;
 import io.incremental.nifi.bookkeeping.LoadLog;
+import io.incremental.nifi.bookkeeping.RemovedRows;
 import io.incremental.nifi.bookkeeping.SequenceTable;
 import io.incremental.nifi.bookkeeping.TableWrite;
 import io.incremental.nifi.catalog.Catalog;
@@ -275,6 +276,9 @@ public final class TableLoad implements TableWrite.Steps {
         request.hooks().before();
         checks.requireOwnWindow(true);
         intake.ifPresent(Intake::copyUncertain);
+        final RemovedRows gone = new RemovedRows(context, log.name());
+        final Optional<Columns> former = definition.map(change -> change.formerIdentity(columns()));
+        former.ifPresent(identity -> gone.note(identity, request.table().toString(), ""));
         final Map<String, Long> removed = new TreeMap<>(plan.makeRoom(recall::clearing));
         if (!recall.continuesTable() || plan.reload().isPresent()) {
             tables.forgetIfEmptied(context);
@@ -305,6 +309,7 @@ public final class TableLoad implements TableWrite.Steps {
             executor.write(next.classify());
             written = counts.tally(next, true);
             next.apply(written);
+            plan.noteRemovedHistory(written);
         }
         final long certain = intake.map(Intake::writeCertain).orElse(0L);
         plan.maintainIndexes(Load.total(counts.loads(read, written, removed)).changed() + certain);
@@ -314,6 +319,7 @@ public final class TableLoad implements TableWrite.Steps {
         final Tally added = certain > 0 ? counts.tallyWritten(certain) : Tally.NONE;
         checks.warnOfFutureRows(added);
         final List<Load> loads = request.hooks().reported(counts.loads(read.plus(added), written.plus(added), removed));
+        former.ifPresent(identity -> gone.forgetHeld(identity, request.table()));
         plan.reload().ifPresent(Reload::finish);
         request.hooks().after(loads);
         recall.store();

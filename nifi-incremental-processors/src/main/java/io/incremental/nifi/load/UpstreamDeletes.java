@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /**
  * Deletes the rows that a load's source has lost because the bundle deleted them from a table upstream. A missing row
@@ -200,7 +201,10 @@ final class UpstreamDeletes implements TableWrite.Steps {
     }
 
     private void gatherEvidence() {
-        evidence.addAll(upstream.removed());
+        // A row that leaves a history is no deleted key, so it must not be counted as one.
+        upstream.removed().stream()
+                .filter(found -> !upstream.keepsHistory() || !named(found).isEmpty())
+                .forEach(evidence::add);
         if (!input.queried()) {
             return;
         }
@@ -210,13 +214,23 @@ final class UpstreamDeletes implements TableWrite.Steps {
             evidence.addAll(upstream.ended());
         }
         if (!shared && !input.rolling() && !link().isEmpty()) {
-            // Rows that were kept under an earlier query need not pass this one.
-            final boolean oneQuery = request.defined()
-                    .flatMap(Feed::stored)
-                    .map(stored -> stored.keptUpTo().isEmpty())
-                    .orElse(true);
-            evidence.addAll(upstream.rewritten(oneQuery));
+            evidence.addAll(upstream.rewritten(newerThanKept()));
         }
+    }
+
+    /** Rows that were kept under an earlier query need not pass this one, until they have a newer version. */
+    private String newerThanKept() {
+        final Map<String, String> kept =
+                request.defined().map(feed -> feed.keptUpTo(context, table)).orElse(Map.of());
+        if (kept.isEmpty()) {
+            return "";
+        }
+        return OldRows.order(plan)
+                .filter(column -> !named(List.of(column.name())).isEmpty())
+                .map(column -> kept.values().stream()
+                        .map(highest -> column + " > " + context.dialect().literal(column, highest))
+                        .collect(Collectors.joining(" AND ")))
+                .orElse("FALSE");
     }
 
     /** The table's key if the source has it, or else the key upstream, or else all that the two have in common. */
@@ -230,8 +244,9 @@ final class UpstreamDeletes implements TableWrite.Steps {
         if (link().isEmpty() || !link().without(common).isEmpty()) {
             return plan.key().isEmpty() ? common.filter(plan.identity()::has) : common.with(List.of());
         }
-        return link().plus(common.with(
-                SystemColumn.SOURCE_SUFFIX.in(common).stream().toList()));
+        final Columns row = input.queried() ? link() : link().plus(common.filter(upstream.rowKey()::has));
+        return row.plus(
+                common.with(SystemColumn.SOURCE_SUFFIX.in(common).stream().toList()));
     }
 
     /** A query after the window sees only some rows, so the others are compared with its input, by unchanged values. */

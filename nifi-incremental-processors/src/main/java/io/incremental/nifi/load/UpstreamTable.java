@@ -91,15 +91,19 @@ record UpstreamTable(
         return evidence;
     }
 
-    /** For the rows that may have been updated, so that a query now leaves them out. Rows without a number all may. */
-    List<Evidence> rewritten(final boolean unnumberedToo) {
+    /**
+     * For the rows that may have been updated, so that a query now leaves them out. Rows without a number all may.
+     *
+     * @param among the condition for the rows that count; empty for all
+     */
+    List<Evidence> rewritten(final String among) {
         if (deletedBy().isEmpty() || SystemColumn.LOAD_SEQUENCE.in(columns()).isEmpty()) {
             return List.of();
         }
         final String loads = ("LOAD_SEQUENCE IN (SELECT LOAD_SEQUENCE FROM %s WHERE COALESCE(LOAD_TS > %s, TRUE)"
-                        + " AND ROWS_UPDATED + ROWS_DELETED > 0)")
+                        + " AND ROWS_UPDATED + ROWS_DELETED > 0) OR LOAD_SEQUENCE IS NULL")
                 .formatted(input().log(), since);
-        return List.of(byKey(select(input().name(), unnumberedToo ? loads + " OR LOAD_SEQUENCE IS NULL" : loads)));
+        return List.of(byKey(select(input().name(), among.isEmpty() ? loads : "(%s) AND %s".formatted(loads, among))));
     }
 
     /** Whether its deletes leave no trace but their number, as a dynamic table's do. */

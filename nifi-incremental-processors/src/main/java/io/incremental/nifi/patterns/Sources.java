@@ -1,5 +1,6 @@
 package io.incremental.nifi.patterns;
 
+import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
@@ -26,6 +27,7 @@ public final class Sources {
         if (upstream == null) {
             throw new NoUpstream(property);
         }
+        new Catalog(warehouse, lineage).requireRenamed(upstream);
         return upstream;
     }
 

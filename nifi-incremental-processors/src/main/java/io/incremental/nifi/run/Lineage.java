@@ -83,7 +83,11 @@ public record Lineage(
         }
     }
 
-    public record Planned(Relation name, List<Column> columns) {}
+    public record Planned(Relation name, List<Column> columns, boolean awaitsRename) {
+        public Planned(final Relation name, final List<Column> columns) {
+            this(name, columns, false);
+        }
+    }
 
     /** A load or a stage of the user's: its digest, its processor's id, and how many others had done it before. */
     public record Work(String digest, String processor, long repeats) {

@@ -255,4 +255,58 @@ abstract class ChainContract extends Contract {
         }
         assertThat(second(down).stages("name")).doesNotContain("Read Upstream Log");
     }
+
+    @Test
+    void rowsThatANarrowerKeyMergesGo() {
+        Step[] down = {incremental("Source", "up"), stage("Business Key", "id, val")};
+        insert("src", "(1, 'z', 15)");
+        run(first("Business Key", "id, val"));
+        second(down);
+        db.execute("DELETE FROM src WHERE id = 2", "DELETE FROM up WHERE id = 2");
+        reloadUp("fullreload", "true");
+        second(down);
+        assertThat(target()).containsExactly("1|z", "2|b", "3|c", "4|d");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"id, start_time", ""})
+    void rowsThatLeaveAHistoryLeaveItsCopy(String key) {
+        Step[] down = {incremental("Source", "up"), stage("Business Key", key)};
+        Step[] history = first("Keep History", "true");
+        insert("src", "(1, 'z', 15)");
+        run(history);
+        second(down);
+
+        // The row of z now starts earlier.
+        insert("src", "(1, 'z', 12)");
+        run(history);
+        second(down);
+        assertAgree("id, start_time, val, is_current");
+
+        start("fullreload", "true")
+                .through(sequence())
+                .through(first("Keep History", "true", "Version Columns", "id, ts"))
+                .through(finish())
+                .succeeded();
+        second(down);
+        assertThat(db.rows("SELECT DISTINCT id, start_time FROM tgt ORDER BY 1"))
+                .containsExactly("1|1", "2|2", "3|3", "4|4");
+    }
+
+    @Test
+    void rowsThatWereKeptFromAnEarlierQueryStayUntilTheyChange() {
+        Step view = step(RunView.class, "View Name", "shaped", "Query", "SELECT id, val, ts FROM up");
+        Step load = stage("Business Key", "id");
+        run(first());
+        second(view, incremental(), load);
+        Step[] down = {view.with("Query", "SELECT id, val, ts FROM up WHERE id > 2"), incremental(), load};
+        reloadUp("fullreload", "true");
+        start("Job Name", "SECOND", "newrowsonly", "true").through(down).succeeded();
+        assertThat(ids("tgt")).containsExactly("1", "2", "3", "4");
+
+        db.execute("UPDATE src SET ts = 50 WHERE id = 1");
+        reloadUp("fullreload", "true");
+        second(down);
+        assertThat(ids("tgt")).containsExactly("2", "3", "4");
+    }
 }

@@ -85,6 +85,9 @@ abstract class ChangeContract extends SourceContract {
         attempt("", window, narrow).failed(CHANGED, "key", "line", "fullreload=true");
         attempt("Dry Run=true", window, narrow).failed(CHANGED, "key");
         start("Job Name", "OTHER").through(window, narrow).failed(CHANGED, "key");
+        start("fullreload", "true", "reloadtables", "other")
+                .through(window, narrow)
+                .failed(CHANGED, "reloadtables");
         assertThat(target()).containsExactly("1|a", "1|b");
         attempt("fullreload=true", window, narrow).succeeded();
         run(window, narrow);
@@ -150,6 +153,7 @@ abstract class ChangeContract extends SourceContract {
         rename("src", "ts", "changed");
         insert("src", "(3, 'c', 2), (4, 'late', 0)");
         Step[] steps = {incremental("Source", "src", "Watermark Column", "changed"), stage()};
+        start("Dry Run", "true", "renamed", "ts:changed").through(steps).succeeded();
         runAfterRename(onPostgresql(), "ts:changed", steps);
         run(steps);
         assertThat(db.rows("SELECT id, changed FROM tgt ORDER BY id")).containsExactly("1|1", "2|2", "3|2", "4|0");
@@ -167,6 +171,47 @@ abstract class ChangeContract extends SourceContract {
         refill("src", "(1, 'c', 3)");
         run(steps);
         assertThat(db.rows("SELECT label FROM tgt ORDER BY ts")).containsExactly("a", "b", "c");
+    }
+
+    @Test
+    void aSecondFeedDoesNotUndoARename() {
+        tables("INTEGER", "src", "more");
+        insert("src", "(1, 'a', 1)");
+        insert("more", "(2, 'b', 2)");
+        Step first = stage("Source", "src", "Business Key", "id");
+        Step second = first.with("Source", "more");
+        run(first, second);
+        rename("src", "val", "label");
+        runAfterRename(onPostgresql(), "val:label", first);
+        attempt("", second).failed(CHANGED, "still has the old name");
+        rename("more", "val", "label");
+        run(second, first);
+        assertThat(db.rows("SELECT label FROM tgt ORDER BY id")).containsExactly("a", "b");
+    }
+
+    @Test
+    void deletesGoByTheRenamedKeyAndVersionThoughNoRowWasLoadedSince() {
+        tables("INTEGER", "src");
+        insert("src", "(1, 'a', 1), (1, 'b', 2)");
+        run(stage("Source", "src", "Business Key", "id, val", "Version Columns", "ts"));
+        rename("src", "val", "label");
+        rename("src", "ts", "changed");
+        Step merge = stage("Source", "src", "Business Key", "id, label", "Version Columns", "changed");
+        runAfterRename(onPostgresql(), "val:label,ts:changed", merge);
+        db.execute("CREATE TABLE gone AS SELECT * FROM src WHERE label = 'a'");
+        run(step(ReconcileDeletes.class, "Table Name", "tgt", "Source", "gone", "Source Holds", "Deleted Keys"));
+        run(merge);
+        assertThat(db.rows("SELECT label FROM tgt")).containsExactly("b");
+    }
+
+    @Test
+    void pastVersionsWithoutAValueForTheNewOrderAreNotMerged() {
+        tables("INTEGER", "src");
+        insert("src", "(1, NULL, 1), (1, NULL, 2), (1, 'a', 3)");
+        Step history = stage("Source", "src", "Business Key", "id", "Version Columns", "ts", "Keep History", "true");
+        run(history);
+        attempt("fullreload=true", history.with("Version Columns", "val")).failed(CHANGED, "no value for", "val");
+        assertThat(db.rows("SELECT COUNT(*) FROM tgt__versions")).containsExactly("3");
     }
 
     @Test
@@ -189,8 +234,10 @@ abstract class ChangeContract extends SourceContract {
         Step merge = stage("Source", "src", "Business Key", "id");
         run(merge);
         rename("src", "val", "label");
-        Passage dry =
-                start("Dry Run", "true", "renamed", "val:label").through(merge).succeeded();
+        Step reader = stage("Table Name", "copy", "Business Key", "label");
+        Passage dry = start("Dry Run", "true", "renamed", "val:label")
+                .through(merge, reader.with("Source", "tgt"), query("SELECT label FROM tgt"), reader)
+                .succeeded();
         assertThat(dry.stages("name")).contains("Rename Column");
         assertThat(target()).containsExactly("1|a");
     }

@@ -74,6 +74,19 @@ abstract class SnapshotContract extends SourceContract {
     }
 
     @Test
+    void keysAreListedByTheRenamedKey() {
+        source(Origin.DUCKDB, "id INTEGER PRIMARY KEY, val VARCHAR(9)", "(1, 'a'), (2, 'b')");
+        Step keys = whole("Keys Only", "true");
+        Step[] steps = {whole(), keys, step(ReconcileDeletes.class, "Table Name", "tgt")};
+        run(steps);
+        source.execute("ALTER TABLE src RENAME COLUMN id TO nr", "DELETE FROM src WHERE nr = 2");
+        start().through(keys).failed("UNKNOWN_COLUMN", "own load first");
+        start("Dry Run", "true", "renamed", "id:nr").through(steps).succeeded();
+        start("renamed", "id:nr").through(steps).succeeded();
+        assertThat(db.rows("SELECT nr, val FROM tgt")).containsExactly("1|a");
+    }
+
+    @Test
     void aRowThatVanishesIsClosedAndStartsAgainWhenItReturns() {
         source(Origin.DUCKDB, "id INTEGER, val VARCHAR(9)", "(1, 'a'), (2, 'b'), (3, 'c')");
         Step history = whole("Business Key", "id", "Keep History", "true");

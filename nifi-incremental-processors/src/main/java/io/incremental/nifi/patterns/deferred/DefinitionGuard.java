@@ -82,6 +82,7 @@ record DefinitionGuard(Target target, LoadTables tables, Feed feed) {
                 Logic.UNKNOWN,
                 feed.source(),
                 columns,
+                Map.of(),
                 Map.of());
     }
 

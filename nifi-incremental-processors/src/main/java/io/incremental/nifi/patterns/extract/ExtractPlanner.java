@@ -39,6 +39,7 @@ public record ExtractPlanner(ExtractSpec spec, Supplier<Connection> sourcePool) 
         }
         BulkPath.of(context.dialect());
         final Catalog catalog = new Catalog(context, lineage);
+        catalog.requireRenamed(named);
         audit.prepare(catalog.describe(audit.name()));
         final LoadTables tables = LoadTables.describe(context, catalog, table, table);
         try (SourceDatabase source = new SourceDatabase(context, sourcePool.get())) {
