@@ -87,10 +87,7 @@ final class Redefinition {
 
     /** Whether a history's versions get another key or another order. */
     boolean reordersHistory() {
-        return history
-                && rebuilds
-                && tables.versions().exists()
-                && (!same(before.key(), now.key()) || !before.versions().equals(now.versions()));
+        return history && rebuilds && tables.versions().exists() && conflictsWith(formerOrder());
     }
 
     /**
@@ -99,7 +96,7 @@ final class Redefinition {
      */
     Columns formerIdentity(final Columns columns) {
         final Optional<FeedDefinition> former = reordersHistory()
-                ? Optional.of(before)
+                ? Optional.of(formerOrder())
                 : feed.found().feeds().values().stream()
                         .filter(other -> rebuilds && !same(other.key(), now.key()))
                         .findFirst();
@@ -118,8 +115,20 @@ final class Redefinition {
                 .orElse(List.of()));
     }
 
-    FeedDefinition before() {
-        return before;
+    /** The definition by which a history's versions are kept. It is another feed's if this one is new. */
+    FeedDefinition formerOrder() {
+        return feed.stored().isPresent() || !tables.table().exists()
+                ? before
+                : feed.found().feeds().values().stream()
+                        .filter(other -> !other.versions().isEmpty() && conflictsWith(other))
+                        .findFirst()
+                        .orElse(before);
+    }
+
+    /** The key is the table's, and so is the order of a history. */
+    private boolean conflictsWith(final FeedDefinition other) {
+        return !same(other.key(), now.key())
+                || (history && !canonical(other.versions()).equals(canonical(now.versions())));
     }
 
     void requireCurrent(final Map<String, FeedDefinition> underLock) {
@@ -174,11 +183,11 @@ final class Redefinition {
         }
         final ColumnIds ids =
                 context.onWritten(() -> ColumnIds.read(context, List.of(table)).getFirst(), now::table);
-        // With another key, the other feeds' definitions no longer describe any row.
+        // With another key or order, the other feeds' definitions no longer describe any row.
         log.define(
                 Map.of(feed.name(), now.with(ColumnIds.of(tableColumns.names(), ids::id), keptUpTo)),
                 !tables.table().exists()
-                        || feed.found().feeds().values().stream().anyMatch(other -> !same(other.key(), now.key())));
+                        || feed.found().feeds().values().stream().anyMatch(this::conflictsWith));
     }
 
     /** Typing the key that was inferred changes nothing, so it may be cleared again. */
@@ -189,7 +198,7 @@ final class Redefinition {
                 .orElse(null);
     }
 
-    /** A key is the table's, so any feed's counts. Versions and watermarks are each feed's own. */
+    /** Any feed's key counts, and in a history its versions too. The rest is each feed's own. */
     private Optional<String> change(final Map<String, FeedDefinition> feeds) {
         final Optional<FeedDefinition> own = Optional.ofNullable(feeds.get(feed.name()));
         return own.or(() -> feeds.values().stream()
@@ -201,7 +210,10 @@ final class Redefinition {
                                 && !now.watermark().isEmpty()
                                 && !same(stored.watermark(), now.watermark()))
                         .map(stored -> describe("watermark column", stored.watermark(), now.watermark())))
-                .or(() -> own.filter(stored -> !canonical(stored.versions()).equals(canonical(now.versions())))
+                .or(() -> own.or(() -> feeds.values().stream()
+                                .filter(this::conflictsWith)
+                                .findFirst())
+                        .filter(stored -> !canonical(stored.versions()).equals(canonical(now.versions())))
                         .map(stored -> describe("version columns", stored.versions(), now.versions())))
                 .or(() -> mirrors ? rowsOfOtherLoads(feeds) : Optional.empty());
     }

@@ -90,7 +90,7 @@ public final class TableLoad implements TableWrite.Steps {
         this.definition = request.defined().map(feed -> new Redefinition(context, request, described, feed, roles));
         this.reordering = definition
                 .filter(change -> change.reordersHistory() && context.run().phase() == Phase.RUN)
-                .map(change -> new Reordering(context, described, change.before(), roles.key(), roles.versions()));
+                .map(change -> new Reordering(context, described, change.formerOrder(), roles.key(), roles.versions()));
         this.tables = reordering.map(Reordering::planned).orElse(described);
         this.plan = new LoadPlan(
                 context,

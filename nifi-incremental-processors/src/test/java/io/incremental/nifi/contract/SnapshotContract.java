@@ -106,4 +106,19 @@ abstract class SnapshotContract extends SourceContract {
         assertThat(db.rows("SELECT COUNT(*) FROM tgt WHERE end_time <= start_time"))
                 .containsExactly("0");
     }
+
+    @Test
+    void aJobWithANewNameCannotMixTwoKeysOrOrdersInAHistory() {
+        tables("INTEGER", "src");
+        insert("src", "(1, 'a', 1), (1, 'b', 2), (2, 'c', 3)");
+        Step history = stage("Source", "src", "Version Columns", "ts", "Keep History", "true");
+        run(history.with("Business Key", "id, val"));
+        db.execute("DELETE FROM src WHERE id = 1");
+        Step narrow = history.with("Business Key", "id");
+        start("Job Name", "NEW", "fullreload", "true").through(narrow).succeeded();
+        assertThat(history()).containsExactly("1|a|false", "1|b|true", "2|c|true");
+        start("Job Name", "THIRD")
+                .through(narrow.with("Version Columns", "val"))
+                .failed("DEFINITION_CHANGED", "version columns");
+    }
 }
