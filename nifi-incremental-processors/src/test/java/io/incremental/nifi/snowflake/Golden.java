@@ -64,14 +64,14 @@ public abstract class Golden extends Contract {
     /** Replaces what differs from run to run. */
     private static List<String> repeatable(List<String> statements) {
         RunIds ids = new RunIds();
-        // A source's address has a port that varies, and an extract's load key is a digest of it.
+        // A source's address has a port that varies, and an extract's load key and feed are digests of it.
         boolean extract = statements.stream().anyMatch(sql -> sql.contains("jdbc:postgresql:"));
         return statements.stream()
                 .map(sql -> withFixedPresent(ids.replace(sql))
                         .replaceFirst("file://.*/incremental-rows-\\d+/", "file:///tmp/")
                         .replaceAll("(?<=At\":)\\d{10}", "1893456000")
                         .replaceAll("jdbc:postgresql:[^']*", "jdbc:postgresql://source/db"))
-                .map(sql -> extract ? sql.replaceAll("'[0-9a-f]{32}'", "'" + "0".repeat(32) + "'") : sql)
+                .map(sql -> extract ? sql.replaceAll("\\b[0-9a-f]{32}\\b", "0".repeat(32)) : sql)
                 .toList();
     }
 
