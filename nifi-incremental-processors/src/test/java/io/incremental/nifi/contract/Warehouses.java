@@ -19,10 +19,15 @@ public final class Warehouses {
     }
 
     public static TestWarehouse postgresql() {
-        return at(PostgresServer.shared().newDatabase(), Syntaxes.POSTGRESQL);
+        String url = PostgresServer.shared().newDatabase();
+        return at(url, Syntaxes.POSTGRESQL, () -> PostgresServer.shared().dropDatabase(url));
     }
 
     static TestWarehouse at(String url, Syntax syntax) {
+        return at(url, syntax, () -> {});
+    }
+
+    private static TestWarehouse at(String url, Syntax syntax, Runnable afterClose) {
         try {
             // An in-memory database lives as long as a connection to it.
             Connection keeper = DriverManager.getConnection(url);
@@ -40,6 +45,7 @@ public final class Warehouses {
                 @Override
                 public void close() throws SQLException {
                     keeper.close();
+                    afterClose.run();
                 }
             };
         } catch (SQLException e) {

@@ -64,13 +64,14 @@ public abstract class Golden extends Contract {
     /** Replaces what differs from run to run. */
     private static List<String> repeatable(List<String> statements) {
         RunIds ids = new RunIds();
-        // A source's address has a port that varies, and an extract's load key and feed are digests of it.
-        boolean extract = statements.stream().anyMatch(sql -> sql.contains("jdbc:postgresql:"));
+        // A source's address and its tables' ids vary, and an extract's load key and feed are digests of it.
+        boolean extract = statements.stream().anyMatch(sql -> sql.contains("jdbc:"));
         return statements.stream()
                 .map(sql -> withFixedPresent(ids.replace(sql))
                         .replaceFirst("file://.*/incremental-rows-\\d+/", "file:///tmp/")
                         .replaceAll("(?<=At\":)\\d{10}", "1893456000")
-                        .replaceAll("jdbc:postgresql:[^']*", "jdbc:postgresql://source/db"))
+                        .replaceAll("jdbc:(postgresql|duckdb):[^']*", "jdbc:$1://source/db")
+                        .replaceAll("\"\\d+/(\\d+)\"", "\"1/$1\""))
                 .map(sql -> extract ? sql.replaceAll("\\b[0-9a-f]{32}\\b", "0".repeat(32)) : sql)
                 .toList();
     }

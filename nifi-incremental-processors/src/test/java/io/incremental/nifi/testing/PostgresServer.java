@@ -71,13 +71,22 @@ public final class PostgresServer implements AutoCloseable {
     /** Creates an empty database, and returns a JDBC URL that logs in to it as a superuser. */
     public String newDatabase() {
         final String name = "test_" + databases.incrementAndGet();
+        administer("CREATE DATABASE " + name + " STRATEGY FILE_COPY");
+        return url(name);
+    }
+
+    /** Files that go at once never reach the disk. Hundreds of databases would take half a minute to delete at the end. */
+    public void dropDatabase(final String url) {
+        administer("DROP DATABASE " + url.replaceFirst(".*/(\\w+)\\?.*", "$1") + " WITH (FORCE)");
+    }
+
+    private void administer(final String sql) {
         try (Connection connection = DriverManager.getConnection(url("postgres"));
                 Statement statement = connection.createStatement()) {
-            statement.execute("CREATE DATABASE " + name + " STRATEGY FILE_COPY");
+            statement.execute(sql);
         } catch (final SQLException e) {
-            throw new IllegalStateException("Cannot create the database " + name, e);
+            throw new IllegalStateException(sql, e);
         }
-        return url(name);
     }
 
     /** Stops the server as a crash would, then starts it on the same port and waits until it has recovered. */

@@ -1,0 +1,2 @@
+INSERT INTO "DB"."WORK"."TGT__LOADS" ("RUN_ID", "SOURCE_SUFFIX", "LOAD_KEY", "FORMAT_VERSION")
+SELECT '', '00000000000000000000000000000000/00000000000000000000000000000000', '{"key":["ID"],"keyOrigin":null,"versions":["TS"],"watermark":["TS"],"tracked":[],"logic":{"after":{}},"source":{"byName":{"ID":"1/1","AMOUNT":"1/2","DOC":"1/3","BYTES":"1/4","TS":"1/5"}},"table":{"byName":{"ID":"","AMOUNT":"","DOC":"","BYTES":"","TS":"","LOAD_SEQUENCE":""}},"keptUpTo":{}}', 1;

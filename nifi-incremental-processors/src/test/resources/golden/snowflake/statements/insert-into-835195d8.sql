@@ -1,0 +1,2 @@
+INSERT INTO "DB"."WORK"."TGT__LOADS" ("RUN_ID", "SOURCE_SUFFIX", "LOAD_KEY", "FORMAT_VERSION")
+SELECT '', '8d14846aebd43280985bc20910b21499/071c6bf64f7e392388f70ef426135627', '{"key":["ID"],"keyOrigin":null,"versions":["TS"],"watermark":["TS"],"tracked":[],"logic":{"after":{"DB.WORK.INC":[],"DB.WORK.SRC":[]}},"source":{"byName":{"ID":"","LABEL":"","TS":""}},"table":{"byName":{"ID":"","LABEL":"","TS":"","LOAD_SEQUENCE":"","START_TIME":"","END_TIME":"","IS_CURRENT":""}},"keptUpTo":{},"formerNames":{"LABEL":"VAL"}}', 1;

@@ -1,2 +1,0 @@
-INSERT INTO "DB"."WORK"."APPENDED__LOADS" ("RUN_ID", "SOURCE_SUFFIX", "LOAD_KEY", "FORMAT_VERSION")
-SELECT '', '0d60ce255bee33dbbc54c667d03b51b4/071c6bf64f7e392388f70ef426135627', '{"key":[],"keyOrigin":null,"versions":[],"watermark":["TS"],"tracked":[],"logic":{"after":{}},"source":{"byName":{"ID":"16385/1","AMOUNT":"16385/2","DOC":"16385/3","BYTES":"16385/4","TS":"16385/5"}},"table":{"byName":{"ID":"","AMOUNT":"","DOC":"","BYTES":"","TS":"","LOAD_SEQUENCE":""}},"keptUpTo":{}}', 1;
