@@ -145,8 +145,9 @@ final class Job implements AutoCloseable {
                 "(SELECT FROM %s GROUP BY LOAD_SEQUENCE HAVING COUNT(DISTINCT RUN_ID) > 1) AS numbers",
                 "runs have two numbers",
                 "(SELECT FROM %s GROUP BY RUN_ID HAVING COUNT(DISTINCT LOAD_SEQUENCE) > 1) AS runs",
-                "loads are recorded twice",
-                "(SELECT FROM %s GROUP BY RUN_ID, LOAD_KEY, SOURCE_SUFFIX HAVING COUNT(*) > 1) AS loads",
+                // A failed run has a row for each failed item. A load's row has no ERROR_PROCESSOR.
+                "loads or failures are recorded twice",
+                "(SELECT FROM %s GROUP BY RUN_ID, LOAD_KEY, SOURCE_SUFFIX, ERROR_PROCESSOR HAVING COUNT(*) > 1) AS loads",
                 "rows are of runs that are still open",
                 "%s WHERE STATUS = 'RUNNING'");
         List<String> problems = new ArrayList<>();
