@@ -8,6 +8,7 @@ import io.incremental.nifi.sql.ValueType;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.Optional;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** A database's column types, as a warehouse and as a source. The defaults are standard SQL. */
@@ -71,6 +72,11 @@ public interface Types {
                     ValueType.MAX_DIGITS, type.size() == 0 ? FALLBACK_SCALE : Math.min(type.scale(), FALLBACK_SCALE));
         }
         return type.family().hasTime() ? new ValueType(type.family(), 0, secondDigits()) : type;
+    }
+
+    /** Whether dates and times include infinity, the years before Christ and the time 24:00. */
+    default boolean hasEndlessCalendar() {
+        return false;
     }
 
     /** A decimal for these digits before and after the point, and for those that later values are likely to have. */

@@ -54,4 +54,9 @@ final class DuckDbTypes implements Types {
         final boolean words = incoming.type().startsWith("ENUM(") || incoming.kind() == Kind.TEXT;
         return held.type().startsWith("ENUM(") && words ? Optional.of("VARCHAR") : Optional.empty();
     }
+
+    @Override
+    public boolean hasEndlessCalendar() {
+        return true;
+    }
 }

@@ -1,6 +1,8 @@
 package io.incremental.nifi.mysql;
 
 import io.incremental.nifi.bulk.Unfit;
+import io.incremental.nifi.dialect.Dialect;
+import io.incremental.nifi.source.Fallback;
 import io.incremental.nifi.source.SourceColumn;
 import io.incremental.nifi.source.Vendor;
 import io.incremental.nifi.sql.Family;
@@ -19,11 +21,11 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** MySQL and MariaDB as sources. */
-public record MysqlVendor(boolean mariaDbDriver, boolean windowFunctions) implements Vendor {
+public record MysqlVendor(boolean mariaDbDriver, boolean mariaDbServer, boolean windowFunctions) implements Vendor {
 
     /** For the registry. */
     public MysqlVendor() {
-        this(false, false);
+        this(false, false, false);
     }
 
     @Override
@@ -33,7 +35,10 @@ public record MysqlVendor(boolean mariaDbDriver, boolean windowFunctions) implem
 
     @Override
     public Vendor adjustedTo(final DatabaseMetaData metadata) throws SQLException {
-        return new MysqlVendor(metadata.getDriverName().contains("MariaDB"), metadata.getDatabaseMajorVersion() >= 8);
+        return new MysqlVendor(
+                metadata.getDriverName().contains("MariaDB"),
+                metadata.getDatabaseProductVersion().contains("MariaDB"),
+                metadata.getDatabaseMajorVersion() >= 8);
     }
 
     @Override
@@ -71,9 +76,52 @@ public record MysqlVendor(boolean mariaDbDriver, boolean windowFunctions) implem
                     "MULTIPOINT",
                     "MULTILINESTRING",
                     "MULTIPOLYGON",
-                    "GEOMETRYCOLLECTION" -> null;
+                    "GEOMETRYCOLLECTION",
+                    "GEOMCOLLECTION",
+                    "VECTOR" -> null;
             default -> Vendor.super.type(metadata, column);
         };
+    }
+
+    /** A shape becomes well-known text, with its reference system in front as PostGIS and Snowflake read it. */
+    @Override
+    public SourceColumn portable(final SourceColumn column, final boolean sameKind) {
+        if (column.typeName().equalsIgnoreCase("VECTOR")) {
+            return column.as("CAST(" + column.sql() + " AS BINARY)", "VARBINARY", Family.BINARY);
+        }
+        final String text =
+                "CONCAT(IF(ST_SRID(%1$s) = 0, '', CONCAT('SRID=', ST_SRID(%1$s), ';')), ST_AsText(%1$s%2$s))"
+                        .formatted(column.sql(), mariaDbServer || !windowFunctions ? "" : ", 'axis-order=long-lat'");
+        return column.as(text, "LONGTEXT", Family.TEXT);
+    }
+
+    @Override
+    public SourceColumn asDigits(final SourceColumn number) {
+        return number.as(Fallback.trimmed("CAST(" + number.sql() + " + 0 AS CHAR)"), "LONGTEXT", Family.TEXT);
+    }
+
+    /** A TINYINT(1) is a number, a TIME is a duration, and a date may have zeros for its parts. */
+    @Override
+    public Optional<Fallback> fallback(final SourceColumn column, final Dialect warehouse) {
+        final Family family = column.family();
+        final String value = column.sql();
+        if (family == Family.BOOLEAN) {
+            final SourceColumn number = column.as("(" + value + " + 0)", "SMALLINT", Family.SMALLINT);
+            return Optional.of(new Fallback(value + " + 0 NOT IN (0, 1)", number, true));
+        }
+        if (!family.isTemporal()) {
+            return Optional.empty();
+        }
+        final String text = select(column, value);
+        final String needed = family == Family.TIME
+                ? "%1$s LIKE '-%%' OR HOUR(%2$s) > 23"
+                : "%1$s LIKE '0000%%' OR %1$s LIKE '%%-00%%'"
+                        + " OR SUBSTR(%1$s, 9, 2) + 0 > DAY(LAST_DAY(CONCAT(LEFT(%1$s, 8), '01')))";
+        final String whole = family == Family.TIMESTAMP_TZ
+                ? "CONCAT(%s, '%s')".formatted(Fallback.trimmed(text), Times.UTC)
+                : Fallback.trimmed(text);
+        return Optional.of(new Fallback(
+                needed.formatted(text, value), column.as(whole, "LONGTEXT", Family.TEXT), family.hasDate()));
     }
 
     @Override

@@ -87,4 +87,9 @@ final class PostgresqlTypes implements Types {
         return column.type().endsWith("citext")
                 || (column.kind() == Kind.TEXT && !column.type().matches("character\\(.*|bpchar"));
     }
+
+    @Override
+    public boolean hasEndlessCalendar() {
+        return true;
+    }
 }

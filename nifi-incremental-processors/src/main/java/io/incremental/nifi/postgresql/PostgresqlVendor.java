@@ -3,6 +3,7 @@ package io.incremental.nifi.postgresql;
 import io.incremental.nifi.bulk.RowSource;
 import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.plan.Row;
+import io.incremental.nifi.source.Fallback;
 import io.incremental.nifi.source.SourceColumn;
 import io.incremental.nifi.source.SourceSession;
 import io.incremental.nifi.source.SourceTable;
@@ -29,6 +30,10 @@ import org.jspecify.annotations.Nullable;
 public final class PostgresqlVendor implements Vendor {
     private static final Set<String> AS_TEXT = Set.of(
             "INET", "CIDR", "MACADDR", "MACADDR8", "XML", "INTERVAL", "TIME WITH TIME ZONE", "BIT", "BIT VARYING");
+
+    /** JSON has no first index, so an array that does not count from 1 becomes a JSON string of its exact text. */
+    private static final String ARRAY_AS_JSON =
+            "CASE WHEN array_dims(%1$s) ~ '[[](?!1:)' THEN to_json(CAST(%1$s AS text)) ELSE to_json(%1$s) END";
 
     /** A value as COPY should print it for a warehouse that lacks its type. */
     static String portable(final SourceColumn column, final String value) {
@@ -72,7 +77,9 @@ public final class PostgresqlVendor implements Vendor {
         return Optional.of(new SourceTable(
                 table,
                 label,
-                rows.stream().map(PostgresqlVendor::column).toList(),
+                rows.stream()
+                        .map(row -> column(row, session.warehouse().dialect() instanceof Postgresql))
+                        .toList(),
                 key,
                 rows.stream().collect(Collectors.toMap(row -> row.text(0), row -> row.text(5)))));
     }
@@ -84,6 +91,27 @@ public final class PostgresqlVendor implements Vendor {
             final List<SourceColumn> columns,
             final String filter) {
         return Optional.of(new CopiedRows(session, table, columns, filter));
+    }
+
+    @Override
+    public String asNumber(final SourceColumn number) {
+        return portable(number, number.sql());
+    }
+
+    @Override
+    public Optional<Fallback> fallback(final SourceColumn column, final Dialect warehouse) {
+        final Family family = column.family();
+        final String value = column.sql();
+        if (family == Family.DECIMAL) {
+            return Optional.of(new Fallback(value + " = 'NaN'", asDigits(column), false));
+        }
+        if (!family.isTemporal() || warehouse.types().hasEndlessCalendar()) {
+            return Optional.empty();
+        }
+        return Optional.of(new Fallback(
+                family == Family.TIME ? value + " = '24:00'" : Fallback.offTheCalendar(value),
+                column.as("CAST(" + value + " AS text)", "text", Family.TEXT),
+                false));
     }
 
     @Override
@@ -127,16 +155,29 @@ public final class PostgresqlVendor implements Vendor {
                         + " SET LOCAL IntervalStyle = 'iso_8601'");
     }
 
-    /** Reads a row of the template source/columns. Enums and other string types of the user's become text. */
-    private static SourceColumn column(final Row row) {
+    /** Reads a row of the template source/columns. */
+    private static SourceColumn column(final Row row, final boolean sameKind) {
+        final String name = row.text(0);
         final String typeName = row.text(1);
         final boolean builtIn = row.number(2) > 0;
-        final boolean text =
-                row.number(3) > 0 || AS_TEXT.contains(TypeName.of(typeName).name());
+        final String category = row.text(3);
+        final boolean text = category.matches("[SEZ]")
+                || AS_TEXT.contains(TypeName.of(typeName).name());
         final ValueType type = new PostgresqlTypes()
                 .parse(typeName.equals("money") ? "numeric" : typeName)
                 .filter(found -> builtIn)
                 .orElse(text ? ValueType.text(0) : null);
-        return new SourceColumn(row.text(0), Syntax.quote(row.text(0)), typeName, type, builtIn);
+        final SourceColumn column = new SourceColumn(name, Syntax.quote(name), typeName, type, builtIn);
+        if (type != null || (builtIn && sameKind)) {
+            return column;
+        }
+        if (sameKind && category.equals("A") && row.text(6).matches("[SE]")) {
+            return new SourceColumn(name, "CAST(" + column.sql() + " AS text[])", "text[]", null, true);
+        }
+        return switch (category) {
+            case "A" -> column.as(ARRAY_AS_JSON.formatted(column.sql()), "json", Family.JSON);
+            case "C" -> column.as("to_json(" + column.sql() + ")", "json", Family.JSON);
+            default -> column.as("CAST(" + column.sql() + " AS text)", "text", Family.TEXT);
+        };
     }
 }

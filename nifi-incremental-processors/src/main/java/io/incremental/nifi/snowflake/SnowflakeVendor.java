@@ -4,6 +4,7 @@ import io.incremental.nifi.bulk.Values;
 import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.source.SourceColumn;
 import io.incremental.nifi.source.Vendor;
+import io.incremental.nifi.sql.Family;
 import io.incremental.nifi.sql.TypeName;
 import io.incremental.nifi.sql.ValueType;
 import java.sql.DatabaseMetaData;
@@ -12,6 +13,7 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Snowflake as a source. */
@@ -31,6 +33,15 @@ public final class SnowflakeVendor implements Vendor {
     @Override
     public @Nullable ValueType type(final ResultSetMetaData metadata, final int column) throws SQLException {
         return types.valueType(TypeName.of(types.resultType(metadata, column)));
+    }
+
+    @Override
+    public SourceColumn portable(final SourceColumn column, final boolean sameKind) {
+        return switch (column.typeName()) {
+            case "GEOGRAPHY", "GEOMETRY" -> column.as("ST_ASEWKT(" + column.sql() + ")", "VARCHAR", Family.TEXT);
+            case "VECTOR" -> column.as("CAST(" + column.sql() + " AS ARRAY)", "ARRAY", Family.JSON);
+            default -> column;
+        };
     }
 
     @Override

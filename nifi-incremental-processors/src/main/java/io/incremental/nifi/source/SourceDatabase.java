@@ -28,6 +28,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Describes and reads a source's tables. Its statements are stages of the run, and stop with the processor. */
@@ -89,7 +90,8 @@ public final class SourceDatabase implements AutoCloseable {
                 key.addAll(primaryKey(parts));
                 return columns.size();
             });
-            return new SourceTable(sql, label, columns, key, Map.of());
+            return new SourceTable(sql, label, columns, key, Map.of())
+                    .with(column -> column.type() == null ? vendor.portable(column, isSameKind()) : column);
         });
     }
 
@@ -126,6 +128,36 @@ public final class SourceDatabase implements AutoCloseable {
         return type != null
                 && !keepsType(column)
                 && type.exceeds(warehouse.types().nearest(type));
+    }
+
+    /** Present if the column may hold a value that its type in the warehouse cannot. */
+    public Optional<Fallback> fallback(final SourceColumn column) {
+        final ValueType type = column.type();
+        if (type == null || keepsType(column)) {
+            return Optional.empty();
+        }
+        if (type.family() == Family.DECIMAL && narrows(column)) {
+            final SourceColumn number = column.as(vendor.asNumber(column), column.typeName(), Family.DECIMAL);
+            return Optional.of(new Fallback(
+                    Fallback.exceeds(number.sql(), warehouse.types().nearest(type)), vendor.asDigits(number), false));
+        }
+        return vendor.fallback(column, warehouse.dialect());
+    }
+
+    /** Those of the fallbacks that some row needs. It reads the whole table, inside the source. */
+    public List<Fallback> needed(final SourceTable table, final List<Fallback> candidates) {
+        if (candidates.isEmpty()) {
+            return List.of();
+        }
+        final String values = candidates.stream()
+                .map(candidate -> "MAX(CASE WHEN %s THEN 1 ELSE 0 END)".formatted(candidate.needed()))
+                .collect(Collectors.joining(", "));
+        final Row found = session.rows(session.select("Look For Unusual Values", values, table.sql(), ""))
+                .getFirst();
+        return IntStream.range(0, candidates.size())
+                .filter(index -> found.number(index) > 0)
+                .mapToObj(candidates::get)
+                .toList();
     }
 
     /** The column's highest value among the rows that pass the filter, as text. */
@@ -189,7 +221,11 @@ public final class SourceDatabase implements AutoCloseable {
     }
 
     private boolean keepsType(final SourceColumn column) {
-        return column.builtIn() && vendor.dialect().map(Dialect::syntax).equals(Optional.of(warehouse.syntax()));
+        return column.builtIn() && isSameKind();
+    }
+
+    private boolean isSameKind() {
+        return vendor.dialect().map(Dialect::syntax).equals(Optional.of(warehouse.syntax()));
     }
 
     private List<SourceColumn> columns(final ResultSetMetaData metadata) throws SQLException {

@@ -7,6 +7,7 @@ import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.Syntax;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -48,6 +49,12 @@ public record SourceTable(
     }
 
     Failure unfit(final SourceColumn column, final Unfit reason) {
-        return unfit(column, String.valueOf(reason.getMessage()), "Correct the value");
+        final Failure failure = unfit(column, String.valueOf(reason.getMessage()), "Correct the value");
+        return new Failure(failure.code(), failure.problem(), failure.remedy(), reason);
+    }
+
+    /** This table with each column read in another way. */
+    public SourceTable with(final UnaryOperator<SourceColumn> change) {
+        return new SourceTable(sql, label, columns.stream().map(change).toList(), primaryKey, columnIds);
     }
 }

@@ -100,6 +100,29 @@ public interface Vendor {
         return false;
     }
 
+    /**
+     * A column for which {@link #type} has none, as the warehouse's own type, as JSON or as exact text. It stays as it
+     * is if there is no way to read it.
+     */
+    default SourceColumn portable(final SourceColumn column, final boolean sameKind) {
+        return column;
+    }
+
+    /** A decimal column as SQL that arithmetic accepts. */
+    default String asNumber(final SourceColumn number) {
+        return number.sql();
+    }
+
+    /** A number as text in the form of {@link Fallback#trimmed}. */
+    default SourceColumn asDigits(final SourceColumn number) {
+        return number.as(Fallback.trimmed("CAST(" + number.sql() + " AS VARCHAR)"), "VARCHAR", Family.TEXT);
+    }
+
+    /** Present if the column may hold values, other than long numbers, that this warehouse's type cannot. */
+    default Optional<Fallback> fallback(final SourceColumn column, final Dialect warehouse) {
+        return Optional.empty();
+    }
+
     /** The expression from which {@link #read} gets a value of the column. */
     default String select(final SourceColumn column, final String value) {
         return value;

@@ -4,12 +4,15 @@ import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.sql.Family;
 import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.sql.ValueType;
+import java.math.BigDecimal;
 import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
 import java.util.ServiceLoader;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The registry of source databases. Any that it lacks is read through JDBC 4.2 and standard SQL. */
@@ -30,6 +33,10 @@ public final class Vendors {
     }
 
     record Standard(String quotationMark) implements Vendor {
+        private static final String DIGITS = "DIGITS";
+        private static final Pattern PRINTABLE =
+                Pattern.compile("(?i)INTERVAL.*|ENUM.*|GEOMETRY.*|TIME WITH TIME ZONE|XML|U?ROWID");
+
         @Override
         public boolean serves(final DatabaseMetaData metadata) {
             return true;
@@ -47,8 +54,36 @@ public final class Vendors {
             return switch (metadata.getColumnTypeName(column).toUpperCase(Locale.ROOT)) {
                 case "UUID" -> ValueType.of(Family.UUID);
                 case "JSON" -> ValueType.of(Family.JSON);
-                default -> Vendor.super.type(metadata, column);
+                default ->
+                    JdbcJson.isNested(metadata, column)
+                            ? ValueType.of(Family.JSON)
+                            : Vendor.super.type(metadata, column);
             };
+        }
+
+        @Override
+        public SourceColumn portable(final SourceColumn column, final boolean sameKind) {
+            return PRINTABLE.matcher(column.typeName()).matches()
+                    ? column.as(column.sql(), column.typeName(), Family.TEXT)
+                    : column;
+        }
+
+        /** Databases print numbers in different ways, so {@link #read} does it. */
+        @Override
+        public SourceColumn asDigits(final SourceColumn number) {
+            return number.as(number.sql(), DIGITS, Family.TEXT);
+        }
+
+        @Override
+        public @Nullable String read(final ResultSet results, final int position, final SourceColumn column)
+                throws SQLException {
+            if (column.typeName().equals(DIGITS)) {
+                final BigDecimal number = results.getBigDecimal(position);
+                return number == null ? null : number.stripTrailingZeros().toPlainString();
+            }
+            return column.family() == Family.JSON && !column.typeName().equalsIgnoreCase("JSON")
+                    ? JdbcJson.of(results.getObject(position))
+                    : Vendor.super.read(results, position, column);
         }
 
         @Override

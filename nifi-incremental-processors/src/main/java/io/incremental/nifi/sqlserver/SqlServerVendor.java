@@ -42,6 +42,17 @@ public final class SqlServerVendor implements Vendor {
         };
     }
 
+    @Override
+    public SourceColumn portable(final SourceColumn column, final boolean sameKind) {
+        final String text = switch (column.typeName()) {
+            case "geometry", "geography" ->
+                "('SRID=' + CAST(%1$s.STSrid AS varchar(10)) + ';' + %1$s.AsTextZM())".formatted(column.sql());
+            case "hierarchyid" -> column.sql() + ".ToString()";
+            default -> "";
+        };
+        return text.isEmpty() ? column : column.as(text, "nvarchar", Family.TEXT);
+    }
+
     /** Style 121 is yyyy-mm-dd hh:mi:ss with every digit of the second, in any language. */
     @Override
     public String select(final SourceColumn column, final String value) {

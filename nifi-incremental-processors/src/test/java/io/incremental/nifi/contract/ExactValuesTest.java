@@ -15,7 +15,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each value is compared, in the warehouse, with a literal that never passed through the bundle. */
@@ -171,7 +170,7 @@ class ExactValuesTest extends SourceContract {
     }
 
     @Test
-    void aDecimalWithoutPrecisionArrivesWholeOrNotAtAll() {
+    void aDecimalWithoutPrecisionArrivesWhole() {
         source(
                 Origin.POSTGRESQL,
                 "amount NUMERIC,  seen TIMESTAMPTZ, bytes BYTEA, flag BOOLEAN, ts INTEGER",
@@ -180,7 +179,9 @@ class ExactValuesTest extends SourceContract {
         assertThat(db.rows("SELECT amount,  seen =  '0044-03-15 (BC) 10:00:00+00', hex(bytes), flag FROM tgt"))
                 .containsExactly("12345678901234567890.123456789012345678|true|00|true");
         add("(0.1234567890123456789, NULL, NULL, NULL, 2)");
-        extract().send(start()).failed("BAD_DATA", "amount", "18 decimals");
+        pull();
+        assertThat(db.rows("SELECT amount FROM tgt ORDER BY ts"))
+                .containsExactly("12345678901234567890.123456789012345678", "0.1234567890123456789");
     }
 
     @Test
@@ -204,26 +205,11 @@ class ExactValuesTest extends SourceContract {
         assertThat(db.rows("SELECT tags, span, amount, code FROM tgt")).containsExactly("{a,NULL}|[1,5)|NaN|x  ");
     }
 
-    @ParameterizedTest
-    @CsvSource({"POSTGRESQL, INTEGER[]", "DUCKDB, STRUCT(a INTEGER)", "MARIADB, POINT", "H2, INTEGER ARRAY"})
-    void anUnsupportedTypeIsRefusedByColumnName(Origin origin, String type) {
-        source(origin, "odd " + type + ", ts INTEGER", "(NULL, 1)");
-        extract().send(start()).failed("UNSUPPORTED", "'odd'", "Columns");
-        assertThat(pull("Columns", "ts").counts()).isEqualTo("read=1 inserted=1");
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-            DATE       | '0000-00-00' | not on the calendar
-            TINYINT(1) | 5            | true or false
-            TIME       | '100:00:00'  | no time of day
-            TEXT       | 'a\\0b'      | NUL
-            """)
-    void aValueThatTheWarehouseCannotHoldIsRefusedByColumnName(String type, String value, String reason)
-            throws SQLException {
+    @Test
+    void aValueThatTheWarehouseCannotHoldIsRefusedByColumnName() throws SQLException {
         into(Syntaxes.POSTGRESQL);
-        source(Origin.MARIADB, "odd " + type + ", ts INTEGER", "(" + value + ", 1)");
-        extract().send(start()).failed("BAD_DATA", "'odd'", reason);
+        source(Origin.MARIADB, "odd TEXT, ts INTEGER", "('a\\0b', 1)");
+        extract().send(start()).failed("BAD_DATA", "'odd'", "NUL");
         assertThat(db.objects()).doesNotContain("tgt");
     }
 

@@ -5,6 +5,7 @@ import io.incremental.nifi.bulk.BulkPath;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.load.FallbackTypes;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.TableLoad;
 import io.incremental.nifi.patterns.Planner;
@@ -41,16 +42,23 @@ public record ExtractPlanner(ExtractSpec spec, Supplier<Connection> sourcePool) 
         final Catalog catalog = new Catalog(context, lineage);
         catalog.requireRenamed(named);
         audit.prepare(catalog.describe(audit.name()));
-        final LoadTables tables = LoadTables.describe(context, catalog, table, table);
-        try (SourceDatabase source = new SourceDatabase(context, sourcePool.get())) {
-            final TableLoad load = new Extraction(context, spec, source, tables, audit).load(catalog);
-            final Lineage after = load.lineageAfter(next);
-            if (context.run().phase() == Phase.RUN) {
-                return new Result(context.run(), after, load.run(spec.tests(), lineage));
+        final FallbackTypes types =
+                new FallbackTypes(context, sourcePool, spec.rules().drift());
+        final Supplier<Result> extract = () -> {
+            final LoadTables tables = LoadTables.describe(context, catalog, table, table);
+            try (SourceDatabase source = new SourceDatabase(context, sourcePool.get())) {
+                final TableLoad load = new Extraction(context, spec, source, tables, audit, types).load(catalog);
+                final Lineage after = load.lineageAfter(next);
+                if (context.run().phase() == Phase.RUN) {
+                    return new Result(context.run(), after, load.run(spec.tests(), lineage));
+                }
+                load.deploy();
+                audit.initialize();
+                return Result.of(context, after);
             }
-            load.deploy();
-            audit.initialize();
-            return Result.of(context, after);
+        };
+        try {
+            return types.retrying(extract);
         } catch (final Failure e) {
             audit.recordFailure(e);
             throw e;

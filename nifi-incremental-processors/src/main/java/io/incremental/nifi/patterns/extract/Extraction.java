@@ -8,6 +8,7 @@ import io.incremental.nifi.catalog.ColumnIds;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.load.DriftPolicy;
+import io.incremental.nifi.load.FallbackTypes;
 import io.incremental.nifi.load.Feed;
 import io.incremental.nifi.load.InferredKey;
 import io.incremental.nifi.load.LoadHooks;
@@ -31,6 +32,7 @@ import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.SystemColumn;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** One run's extract of one table. It chooses the columns and the key, and hands the source's rows to a load. */
 final class Extraction implements LoadHooks {
@@ -56,7 +58,8 @@ final class Extraction implements LoadHooks {
             final ExtractSpec spec,
             final SourceDatabase source,
             final LoadTables found,
-            final AuditTable audit) {
+            final AuditTable audit,
+            final FallbackTypes types) {
 
         this.context = context;
         this.spec = spec;
@@ -64,14 +67,24 @@ final class Extraction implements LoadHooks {
         this.audit = audit;
 
         this.database = source.address();
-        final SourceTable origin = source.describe(spec.source());
-        this.loadKey = context.workKey(database, origin.sql(), table.toString());
-        final Optional<Feed> before = feed(origin, found);
+        final SourceTable described = source.describe(spec.source());
+        this.loadKey = context.workKey(database, described.sql(), table.toString());
+        final Optional<Feed> before = feed(described, found);
         final boolean renamed = before.filter(stored -> stored.follow(context, found, spec.rules()))
                 .isPresent();
         this.tables = renamed ? LoadTables.describe(context, new Catalog(context, Lineage.NONE), table, table) : found;
-        this.feed = renamed ? feed(origin, tables) : before;
-        final List<SourceColumn> keyColumns = keyColumns(origin);
+        this.feed = renamed ? feed(described, tables) : before;
+        final List<SourceColumn> describedKey = keyColumns(described);
+        final SourceTable origin = types.fit(
+                source,
+                described,
+                tables.table(),
+                spec.keysOnly() ? describedKey : chosen(described),
+                this::orders,
+                describedKey);
+        final List<SourceColumn> keyColumns = describedKey.stream()
+                .map(column -> origin.columns().get(described.columns().indexOf(column)))
+                .toList();
         final Optional<SourceWatermark> watermark = Optional.ofNullable(spec.keysOnly() ? null : spec.watermark())
                 .map(name -> new SourceWatermark(
                         source, origin, origin.require(name, SourceWatermark.PROPERTY), spec.zone()));
@@ -211,5 +224,10 @@ final class Extraction implements LoadHooks {
                         .map(name -> origin.require(name, "Columns"))
                         .distinct()
                         .toList();
+    }
+
+    private boolean orders(final String column) {
+        return Stream.concat(Stream.ofNullable(spec.watermark()), spec.rules().versions().stream())
+                .anyMatch(name -> name.text().equalsIgnoreCase(column));
     }
 }
