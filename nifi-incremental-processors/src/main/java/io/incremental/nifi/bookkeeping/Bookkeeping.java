@@ -36,6 +36,11 @@ public enum Bookkeeping {
         return warehouse.bookkeepingStem(table).derived(warehouse.syntax(), name());
     }
 
+    /** Whether some of its columns are named after the table's. */
+    public boolean hasTableColumns() {
+        return this == DELETES || this == VERSIONS || this == BATCHES || this == MISSING;
+    }
+
     /** All of their names, wherever they are kept. */
     public static List<Relation> all(final Warehouse warehouse, final Relation table) {
         new BookkeepingSchema(warehouse, table).find();

@@ -11,6 +11,8 @@ import io.incremental.nifi.sql.Syntax;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Finds out where a table's bookkeeping tables are. If a schema such as WORK__BOOKKEEPING exists, it takes those of new
@@ -31,6 +33,49 @@ public record BookkeepingSchema(Warehouse warehouse, Relation table) {
         }
         warehouse.keepBookkeeping(table, stem());
         return true;
+    }
+
+    /**
+     * Describes some objects and the table's bookkeeping tables, wherever those are, in one look-up.
+     *
+     * @param described the objects whose columns are needed
+     * @param others the objects whose columns may be left out
+     * @param kinds the bookkeeping tables besides the log. Those whose layout is fixed come without their columns
+     */
+    public Found describe(
+            final Catalog catalog,
+            final List<Relation> described,
+            final List<Relation> others,
+            final Bookkeeping... kinds) {
+        final Map<Boolean, List<Relation>> bookkeeping = Stream.concat(Stream.of(Bookkeeping.LOADS), Stream.of(kinds))
+                .collect(Collectors.partitioningBy(
+                        Bookkeeping::hasTableColumns,
+                        Collectors.mapping(kind -> kind.of(warehouse, table), Collectors.toList())));
+        final Found found = new Found(
+                this,
+                catalog.describe(
+                        Stream.concat(described.stream(), bookkeeping.getOrDefault(true, List.of()).stream())
+                                .toList(),
+                        Stream.of(bookkeeping.getOrDefault(false, List.of()), others, List.of(log()))
+                                .flatMap(List::stream)
+                                .toArray(Relation[]::new)));
+        return takesOver(found.of(Bookkeeping.LOADS), found.of(log()))
+                ? describe(catalog, described, others, kinds)
+                : found;
+    }
+
+    /** The answers of {@link #describe}. */
+    public record Found(BookkeepingSchema schema, List<Description> all) {
+        public Description of(final Relation name) {
+            return all.stream()
+                    .filter(found -> found.name().equals(name))
+                    .findFirst()
+                    .orElseThrow();
+        }
+
+        public Description of(final Bookkeeping kind) {
+            return of(kind.of(schema.warehouse(), schema.table()));
+        }
     }
 
     /** For a caller that has nothing else to look up, and may create the log. */

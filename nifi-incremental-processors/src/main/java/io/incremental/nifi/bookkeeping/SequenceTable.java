@@ -187,9 +187,16 @@ public final class SequenceTable {
             return change("Close Run", "sequence/close", model(Map.of())) ? RunStatus.SUCCESS : standing();
         }
         layout().addErrorColumns();
-        return fail("Close Run", context.run().id(), RunStatus.RUNNING, RunStatus.FAILED, causes)
-                ? RunStatus.FAILED
-                : standing();
+        if (fail("Close Run", context.run().id(), RunStatus.RUNNING, RunStatus.FAILED, causes)) {
+            return RunStatus.FAILED;
+        }
+        final RunStatus standing = standing();
+        // A failed run does not wait for its other paths, and they may fail too.
+        if (standing == RunStatus.FAILED) {
+            causes.forEach(cause -> change(
+                    "Record Cause", "sequence/add-cause", model(Map.of("cause", CauseEntry.of(context, cause)))));
+        }
+        return standing;
     }
 
     private RunStatus standing() {

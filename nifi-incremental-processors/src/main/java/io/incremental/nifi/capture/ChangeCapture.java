@@ -81,7 +81,10 @@ public interface ChangeCapture extends ChangeStream {
         final Columns stored =
                 new Catalog(warehouse(), Lineage.NONE).describe(store()).columns();
         // A standard stream's rows are bare keys, which an append-only one would take for whole rows.
-        final boolean bareKeys = stored.without(subject.key()).list().size() == 1;
+        final Columns storedKey = stored.with(subject.key().list().stream()
+                .flatMap(column -> subject.storedAs(column, stored).stream())
+                .toList());
+        final boolean bareKeys = stored.without(storedKey).list().size() == 1;
         final boolean keep = keepPending && !(bareKeys && subject.appendOnly() && backlog != Backlog.NONE);
         warehouse().executor().renaming(keep ? Map.of("Create Stream", RECREATE_STAGE) : Map.of(), () -> {
             install(keep);

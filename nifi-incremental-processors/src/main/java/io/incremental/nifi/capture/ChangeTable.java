@@ -38,8 +38,8 @@ public record ChangeTable(Warehouse warehouse, Subject subject, Relation name) {
     /** Makes the table anew in place of an old one, which may have another name. Nobody may be writing to that. */
     public void replace(final Description old, final boolean keepPending) {
         final Columns columns = subject.captured();
-        final Columns kept =
-                columns.filter(column -> keepPending && old.columns().has(column));
+        final Columns kept = columns.filter(
+                column -> keepPending && subject.storedAs(column, old.columns()).isPresent());
         final Relation taken = taken(warehouse, subject);
         if (!kept.isEmpty()) {
             warehouse.write(
@@ -58,8 +58,13 @@ public record ChangeTable(Warehouse warehouse, Subject subject, Relation name) {
                         selectList,
                         subject.source().toString());
         if (!kept.isEmpty()) {
-            final String values =
-                    columns.join(", ", column -> cast(kept.has(column) ? column.toString() : "NULL", column));
+            final String values = columns.join(
+                    ", ",
+                    column -> cast(
+                            subject.storedAs(column, old.columns())
+                                    .map(Column::toString)
+                                    .orElse("NULL"),
+                            column));
             final Map<String, ?> model = Map.of("changes", name, "taken", taken, "columns", columns, "values", values);
             warehouse.write("Keep Pending Changes", "capture/restore", model);
             warehouse.write("Release Changes", "changes/drop", Map.of("scratch", taken));

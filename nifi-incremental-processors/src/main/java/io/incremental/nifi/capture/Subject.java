@@ -1,7 +1,10 @@
 package io.incremental.nifi.capture;
 
+import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
+import java.util.Map;
+import java.util.Optional;
 
 /**
  * What is captured, and for whom.
@@ -13,7 +16,30 @@ import io.incremental.nifi.sql.Relation;
  * @param appendOnly whether deletes are ignored
  */
 public record Subject(
-        Relation source, Relation table, Relation changes, Columns columns, Columns key, boolean appendOnly) {
+        Relation source,
+        Relation table,
+        Relation changes,
+        Columns columns,
+        Columns key,
+        boolean appendOnly,
+        Map<String, String> formerNames) {
+
+    /** For a source whose columns have the names under which they were captured. */
+    public Subject(
+            final Relation source,
+            final Relation table,
+            final Relation changes,
+            final Columns columns,
+            final Columns key,
+            final boolean appendOnly) {
+        this(source, table, changes, columns, key, appendOnly, Map.of());
+    }
+
+    /** The column in which pending changes keep this one's values. They may be older than its name. */
+    Optional<Column> storedAs(final Column column, final Columns stored) {
+        return stored.named(column.name())
+                .or(() -> stored.named(formerNames.getOrDefault(column.name(), column.name())));
+    }
     /** The columns that a change must have. Unless deletes are ignored, the source still has the rest of the row. */
     public Columns captured() {
         return appendOnly ? columns : key;

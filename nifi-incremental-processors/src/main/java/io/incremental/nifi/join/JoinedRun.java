@@ -2,6 +2,7 @@ package io.incremental.nifi.join;
 
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.run.FailureCause;
 import io.incremental.nifi.run.FailurePoint;
 import io.incremental.nifi.run.Item;
 import io.incremental.nifi.run.ItemOutcome;
@@ -103,6 +104,18 @@ public final class JoinedRun {
                 origin != null ? origin.processor() : state.ofFork() ? "A fork" : processor,
                 origin == null ? "Await Upstreams" : "Await Items",
                 state.complete() ? itemsFailed() : timedOut()));
+    }
+
+    /** The messages of the failed paths, apart from the one that is the run's {@link #error}. */
+    public List<String> otherErrors() {
+        return failures.stream()
+                .filter(failure -> origin == null)
+                .flatMap(failure -> Stream.concat(
+                        Stream.of(failure.error().message()), FailureCause.others(failure.attributes()).stream()))
+                .distinct()
+                .skip(1)
+                .limit(NAMES_SHOWN)
+                .toList();
     }
 
     /** Where the run failed. A join with named members tracks their failures itself, so it is the only place. */

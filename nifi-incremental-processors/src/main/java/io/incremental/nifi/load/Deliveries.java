@@ -2,9 +2,11 @@ package io.incremental.nifi.load;
 
 import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Description;
+import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.SystemColumn;
@@ -132,6 +134,32 @@ final class Deliveries implements Recall {
         if (request.hasHooks()) {
             forget(TableSql.isEmpty(tables.source().name()));
         }
+    }
+
+    /**
+     * The table's rows that the last delivery brought, as a query in parentheses. Empty unless all of them are found by
+     * these columns.
+     */
+    Optional<String> stillHeld(final Columns identity) {
+        final String rows = context.render(
+                "delivery/held",
+                Map.of(
+                        "table",
+                        tables.table().name(),
+                        "delivered",
+                        name,
+                        "feed",
+                        feed,
+                        "fingerprint",
+                        context.ranges().fingerprint(identity)));
+        final String complete =
+                "FOUND = (SELECT COALESCE(SUM(COPIES), 0) FROM %s WHERE FEED = %s)".formatted(name, feed);
+        return Optional.of("(\n%s\n)".formatted(rows))
+                .filter(held -> new Tables(context)
+                        .anyRowOnceWritten(
+                                "Look For Delivered Rows",
+                                "(SELECT COUNT(*) AS FOUND FROM %s AS held) AS counted".formatted(held),
+                                complete));
     }
 
     /** Only a stored table has them. A warehouse that also lists other things as tables has a query to tell. */

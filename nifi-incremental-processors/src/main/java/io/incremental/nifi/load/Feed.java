@@ -90,6 +90,11 @@ public record Feed(
                 .orElse(Map.of());
     }
 
+    /** Whether other jobs or sources load the table too. */
+    boolean hasOthers() {
+        return found.feeds().keySet().stream().anyMatch(other -> !other.equals(name));
+    }
+
     /** A replay writes nothing, so whatever has changed since does not concern it. */
     boolean isReplay() {
         return !found.loads().isEmpty();
@@ -121,9 +126,16 @@ public record Feed(
                 && stored.table().without(context.syntax(), table(tables)).isEmpty()) {
             return false;
         }
-        final boolean keepsRows = rules.history() || !parameters.rebuilds();
+        // A deferred merge takes in its pending changes before it reloads.
+        final boolean keepsRows = rules.history() || rules.loader() == Loader.DEFERRED_MERGE || !parameters.rebuilds();
         return new Renames(context, tables.table(), found.feeds())
-                .follow(new RenameSearch(context, tables.table(), stored, source, table(tables), keepsRows).find());
+                .follow(search(context, tables, stored, keepsRows).find());
+    }
+
+    RenameSearch search(
+            final RunContext context, final LoadTables tables, final FeedDefinition stored, final boolean keepsRows) {
+        return new RenameSearch(
+                context, tables.table(), RenameSearch.Before.of(stored), source, table(tables), keepsRows);
     }
 
     ColumnIds table(final LoadTables tables) {

@@ -159,18 +159,14 @@ final class LateRows implements Recall {
 
     @Override
     public void store() {
-        final Recording.Loaded loaded =
-                new Recording.Loaded(watermark.name(), identity(), plan.slice().upTo(), cleared);
+        final Recording.Loaded loaded = new Recording.Loaded(
+                watermark.name(), plan.identity().names(), plan.slice().upTo(), cleared);
         context.onWritten(isIdle() && !cleared ? recording::moveSweeps : () -> recording.store(loaded));
-    }
-
-    private List<String> identity() {
-        return plan.identity().list().stream().map(Column::name).toList();
     }
 
     /** The key has changed, or a table without one has lost a column. */
     private boolean isUnrecognised(final Past.Branch branch) {
-        return branch.remembersOtherThan(identity());
+        return branch.remembersOtherThan(plan.identity().names());
     }
 
     private boolean readsPast() {

@@ -42,7 +42,7 @@ public final class LoadPlan {
 
     public LoadPlan(
             final RunContext context, final LoadRequest request, final LoadTables tables, final SourceRows rows) {
-        this(context, request, tables, rows, false);
+        this(context, request, tables, rows, Roles.of(request, tables), false);
     }
 
     LoadPlan(
@@ -50,12 +50,13 @@ public final class LoadPlan {
             final LoadRequest request,
             final LoadTables tables,
             final SourceRows rows,
+            final Roles roles,
             final boolean wholeHistory) {
         this.rows = rows;
         this.context = context;
         this.request = request;
         this.tables = tables;
-        roles = new Roles(request, tables.source().sourceColumns("Source"), tables.table());
+        this.roles = roles;
         schema = new TableSchema(
                 context,
                 tables.table(),

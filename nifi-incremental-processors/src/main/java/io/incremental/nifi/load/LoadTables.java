@@ -9,10 +9,8 @@ import io.incremental.nifi.late.Departures;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A load's source, its table, and the tables that may serve that one. */
@@ -27,38 +25,30 @@ public record LoadTables(
         Description loaded,
         Description delivered) {
 
-    /** One look-up describes them all. The tables whose layout is fixed come without their columns. */
     public static LoadTables describe(
             final Warehouse warehouse, final Catalog catalog, final Relation source, final Relation table) {
-        final Function<Bookkeeping, Relation> name = kind -> kind.of(warehouse, table);
-        final BookkeepingSchema apart = new BookkeepingSchema(warehouse, table);
-        final List<Description> found = catalog.describe(
-                List.of(
-                        source,
-                        table,
-                        name.apply(Bookkeeping.DELETES),
-                        name.apply(Bookkeeping.VERSIONS),
-                        name.apply(Bookkeeping.BATCHES)),
-                name.apply(Bookkeeping.LOADS),
-                name.apply(Bookkeeping.RANGES),
-                name.apply(Bookkeeping.LOADED),
-                name.apply(Bookkeeping.DELIVERED),
-                apart.log());
-        found.get(1).requireNot(Description.State.VIEW, "Table Name");
-        if (apart.takesOver(found.get(5), found.getLast())) {
-            return describe(warehouse, catalog, source, table);
-        }
-        final Iterator<Description> each = found.iterator();
+        final BookkeepingSchema.Found found = new BookkeepingSchema(warehouse, table)
+                .describe(
+                        catalog,
+                        List.of(source, table),
+                        List.of(),
+                        Bookkeeping.DELETES,
+                        Bookkeeping.VERSIONS,
+                        Bookkeeping.BATCHES,
+                        Bookkeeping.RANGES,
+                        Bookkeeping.LOADED,
+                        Bookkeeping.DELIVERED);
+        found.of(table).requireNot(Description.State.VIEW, "Table Name");
         return new LoadTables(
-                each.next(),
-                each.next(),
-                each.next(),
-                each.next(),
-                each.next(),
-                each.next(),
-                each.next(),
-                each.next(),
-                each.next());
+                found.of(source),
+                found.of(table),
+                found.of(Bookkeeping.DELETES),
+                found.of(Bookkeeping.VERSIONS),
+                found.of(Bookkeeping.BATCHES),
+                found.of(Bookkeeping.LOADS),
+                found.of(Bookkeeping.RANGES),
+                found.of(Bookkeeping.LOADED),
+                found.of(Bookkeeping.DELIVERED));
     }
 
     /** An empty table has lost the rows that these remember, and wants them all again. */

@@ -65,15 +65,19 @@ record OldRows(Warehouse warehouse, LoadPlan plan, ChangeSet changes) {
                 .collect(Collectors.joining(
                         " OR ", "(", plan.reload().isEmpty() ? ")" : ") AND NOT " + plan.reloaded()));
         if (plan.key().isEmpty()) {
-            pair(suffix().plus(column), old, "Reload their range with reloadfrom and reloadto.");
+            pair(table().toString(), suffix().plus(column), old, "Reload their range with reloadfrom and reloadto.");
         } else {
             keepVersions(old);
         }
     }
 
     /** For a load with neither key nor window, in the one run that takes the new query up. */
-    void pairWithWholeSource() {
-        pair(suffix(), "TRUE", "Run the job with fullreload=true, or with newrowsonly=true while the source is empty.");
+    void pairWithWholeSource(final String held) {
+        pair(
+                held,
+                suffix(),
+                "TRUE",
+                "Run the job with fullreload=true, or with newrowsonly=true while the source is empty.");
     }
 
     private void keepVersions(final String old) {
@@ -87,7 +91,8 @@ record OldRows(Warehouse warehouse, LoadPlan plan, ChangeSet changes) {
                         "%s AND %2$s IN (SELECT %2$s FROM %3$s AS held)".formatted(candidates, version, held));
     }
 
-    private void pair(final Columns group, final String old, final String remedy) {
+    /** The held rows are the table, or a query in parentheses for a part of it. */
+    private void pair(final String held, final Columns group, final String old, final String remedy) {
         final Tables tables = new Tables(warehouse);
         final String arrivals = "INCR_ACTION IN (%s) AND %s".formatted(ARRIVALS, old);
         if (!tables.anyRowOnceWritten("Look For Old Rows", changes.scratch().toString(), arrivals)) {
@@ -100,9 +105,7 @@ record OldRows(Warehouse warehouse, LoadPlan plan, ChangeSet changes) {
         model.put("old", old);
         model.put("arrivals", ARRIVALS);
         model.put("group", group.isEmpty() ? "INCR_ALL" : group);
-        model.put(
-                "held",
-                group.isEmpty() ? table() : SemiJoin.select(warehouse, table().toString(), rows(arrivals), group));
+        model.put("held", group.isEmpty() ? held : SemiJoin.select(warehouse, held, rows(arrivals), group));
         model.put(
                 "compared",
                 columns.without(group).list().stream()

@@ -6,6 +6,9 @@ import io.incremental.nifi.catalog.ColumnIds;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.plan.Busy;
 import io.incremental.nifi.plan.RunContext;
+import io.incremental.nifi.plan.StageFailure;
+import io.incremental.nifi.run.RunError;
+import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
@@ -168,13 +171,30 @@ final class Redefinition {
             keptUpTo = Map.of();
         }
         if (accepting && plan.key().isEmpty() && plan.batch().watermark().isEmpty()) {
-            old.pairWithWholeSource();
+            old.pairWithWholeSource(ownRows(plan).orElseGet(table::toString));
             return true;
         }
         if (plan.reload().filter(reload -> reload.scope().isFull()).isEmpty()) {
             old.keep(keptUpTo);
         }
         return false;
+    }
+
+    /** In a table with other feeds, the rows of this one's last delivery. The query may have had other columns then. */
+    private Optional<String> ownRows(final LoadPlan plan) {
+        if (!feed.hasOthers() || !tables.delivered().exists()) {
+            return Optional.empty();
+        }
+        final Columns held = tables.table().columns();
+        final Columns former = held.with(before.source().byName().keySet().stream()
+                        .flatMap(name -> held.named(name).stream())
+                        .toList())
+                .without(SystemColumn.LOAD_SEQUENCE.column(context.syntax()));
+        return Stream.of(former, former.without(TableSchema.late(held)))
+                .filter(identity -> !identity.isEmpty())
+                .distinct()
+                .flatMap(identity -> new Deliveries(context, plan).stillHeld(identity).stream())
+                .findFirst();
     }
 
     void store(final LoadLog log, final Columns tableColumns) {
@@ -188,6 +208,40 @@ final class Redefinition {
                 Map.of(feed.name(), now.with(ColumnIds.of(tableColumns.names(), ids::id), keptUpTo)),
                 !tables.table().exists()
                         || feed.found().feeds().values().stream().anyMatch(this::conflictsWith));
+    }
+
+    /**
+     * A rebuild asks about no rename, and so leaves the old column empty beside the new one. Call it once the load has
+     * committed: a rebuild that fails must keep the values.
+     */
+    void dropReplacedColumns(final Columns loaded) {
+        final Syntax syntax = context.syntax();
+        if (!rebuilds
+                || history
+                || !tables.table().exists()
+                || !now.source()
+                        .without(syntax, ColumnIds.of(loaded.names(), name -> ""))
+                        .isEmpty()) {
+            return;
+        }
+        final Tables ddl = new Tables(context);
+        feed.search(context, tables, before, false).unexplained().stream()
+                .filter(name -> feed.found().feeds().entrySet().stream()
+                        .noneMatch(other -> !other.getKey().equals(feed.name())
+                                && other.getValue().source().has(syntax, name)))
+                .flatMap(name -> tables.table().columns().named(name).stream())
+                .filter(column -> !ddl.anyRowOnceWritten("Look For Values", table.toString(), column + " IS NOT NULL"))
+                .forEach(this::drop);
+    }
+
+    private void drop(final Column column) {
+        try {
+            context.define(table, () -> new Tables(context).dropColumn(table, column));
+            context.inform("The rebuilt %s has no use for the column %s, which is dropped.".formatted(table, column));
+        } catch (final StageFailure e) {
+            context.warn(RunError.tidy("%s is rebuilt, but its empty column %s could not be dropped: %s"
+                    .formatted(table, column, e.getMessage())));
+        }
     }
 
     /** Typing the key that was inferred changes nothing, so it may be cleared again. */

@@ -24,18 +24,30 @@ import java.util.stream.Stream;
  * @param keepsRows whether the run keeps the table's rows. If not, a wrong guess loses no value
  */
 record RenameSearch(
-        RunContext context,
-        Description table,
-        FeedDefinition stored,
-        ColumnIds source,
-        ColumnIds held,
-        boolean keepsRows) {
+        RunContext context, Description table, Before stored, ColumnIds source, ColumnIds held, boolean keepsRows) {
     /**
      * Old and new names.
      *
      * @param inTable those that the table has already
      */
     record Found(Map<String, String> inTable, Map<String, String> inSource) {}
+
+    /** The columns at the feed's last load. See {@link FeedDefinition}. */
+    record Before(ColumnIds source, ColumnIds table, List<String> key, Map<String, String> formerNames) {
+        static Before of(final FeedDefinition feed) {
+            return new Before(feed.source(), feed.table(), feed.key(), feed.formerNames());
+        }
+    }
+
+    /** The columns that the source has lost and may have renamed, though nobody has said. */
+    List<String> unexplained() {
+        return isAnswered()
+                ? List.of()
+                : doubts(stored.source(), source, known(stored.source(), source)).stream()
+                        .map(List::getFirst)
+                        .distinct()
+                        .toList();
+    }
 
     Found find() {
         final Syntax syntax = context.syntax();

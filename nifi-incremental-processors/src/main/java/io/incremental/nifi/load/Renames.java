@@ -13,7 +13,6 @@ import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Busy;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
-import io.incremental.nifi.run.Logic;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Relation;
@@ -23,12 +22,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Renames columns in a table, in its bookkeeping tables and in its feeds' definitions. No value changes. */
 public record Renames(RunContext context, Description table, Map<String, FeedDefinition> feeds) {
-    /** The bookkeeping tables whose columns are named after the table's. */
-    private static final List<Bookkeeping> WITH_COLUMNS =
-            List.of(Bookkeeping.DELETES, Bookkeeping.VERSIONS, Bookkeeping.BATCHES, Bookkeeping.MISSING);
 
     /**
      * For a window over a watermark column that the table lacks, because the source has renamed it. Says whether the
@@ -46,17 +43,8 @@ public record Renames(RunContext context, Description table, Map<String, FeedDef
         for (final FeedDefinition feed : behindFirst) {
             if (!feed.watermark().isEmpty()
                     && !source.has(context.syntax(), feed.watermark().getFirst())) {
-                final FeedDefinition watermarkOnly = new FeedDefinition(
-                        List.of(),
-                        null,
-                        List.of(),
-                        List.of(),
-                        List.of(),
-                        Logic.UNKNOWN,
-                        ColumnIds.of(feed.watermark(), feed.source()::id),
-                        held,
-                        Map.of(),
-                        feed.formerNames());
+                final RenameSearch.Before watermarkOnly = new RenameSearch.Before(
+                        ColumnIds.of(feed.watermark(), feed.source()::id), held, List.of(), feed.formerNames());
                 final ColumnIds now = ColumnIds.of(List.of(watermark), source::id);
                 return new Renames(context, table, feeds)
                         .follow(new RenameSearch(context, table, watermarkOnly, now, held, true).find());
@@ -119,7 +107,8 @@ public record Renames(RunContext context, Description table, Map<String, FeedDef
     }
 
     private void renameColumns(final Map<String, String> all, final Map<String, String> inSource) {
-        final List<Relation> names = WITH_COLUMNS.stream()
+        final List<Relation> names = Stream.of(Bookkeeping.values())
+                .filter(Bookkeeping::hasTableColumns)
                 .map(kind -> kind.of(context, table.name()))
                 .toList();
         new Catalog(context, Lineage.NONE).describe(names).forEach(bookkeeping -> rename(bookkeeping, all));

@@ -76,6 +76,10 @@ final class Roles {
         requireNoClash(table);
     }
 
+    static Roles of(final LoadRequest request, final LoadTables tables) {
+        return new Roles(request, tables.source().sourceColumns("Source"), tables.table());
+    }
+
     Columns key() {
         return key;
     }

@@ -20,7 +20,6 @@ import io.incremental.nifi.run.Past;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Bounds;
-import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
@@ -86,7 +85,7 @@ public final class TableLoad implements TableWrite.Steps {
         this.log = new LoadLog(context, given.table());
         final LoadTables described = supply == null ? found : found.withSource(given.source(), supply.columns());
         this.request = given.orWindowOf(described.source());
-        final Roles roles = new Roles(request, described.source().sourceColumns("Source"), described.table());
+        final Roles roles = Roles.of(request, described);
         this.definition = request.defined().map(feed -> new Redefinition(context, request, described, feed, roles));
         this.reordering = definition
                 .filter(change -> change.reordersHistory() && context.run().phase() == Phase.RUN)
@@ -97,6 +96,7 @@ public final class TableLoad implements TableWrite.Steps {
                 request,
                 tables,
                 rows,
+                roles,
                 definition.filter(Redefinition::recomputesHistory).isPresent());
         this.counts = plan.counts();
         this.checks = new LoadChecks(context, catalog, request, plan);
@@ -151,12 +151,14 @@ public final class TableLoad implements TableWrite.Steps {
     public List<Load> run(final TestSuite tests, final Lineage lineage) {
         final Runnable test = tests.beforeCommit(context, lineage, request.table(), columns());
         createLog();
-        return new TableWrite(context, log, key()).once(this, loads -> {
+        final List<Load> done = new TableWrite(context, log, key()).once(this, loads -> {
             if (context.onWritten(
                     () -> Load.total(loads).changed() > 0 || request.hooks().mayChangeRows(), () -> true)) {
                 test.run();
             }
         });
+        definition.ifPresent(change -> change.dropReplacedColumns(columns()));
+        return done;
     }
 
     @Override
@@ -212,7 +214,7 @@ public final class TableLoad implements TableWrite.Steps {
     @Override
     public Optional<LoadLog.Setup> setup() {
         return Optional.of(new LoadLog.Setup(
-                plan.key().list().stream().map(Column::name).toList(),
+                plan.key().names(),
                 request.feed().originsOf(request.source()).stream()
                         .map(Relation::identity)
                         .toList()));

@@ -101,15 +101,17 @@ public final class TableSchema {
 
     /** The columns that the table gained after it was made, and that its older rows therefore lack. */
     Columns late() {
-        if (!table.exists()) {
-            return incoming.with(List.of());
-        }
-        final List<Column> all = table.columns().plus(incoming.with(added)).list();
-        final Columns late = incoming.with(all.stream()
+        return table.exists()
+                ? loaded().filter(late(table.columns().plus(incoming.with(added)))::has)
+                : incoming.with(List.of());
+    }
+
+    /** The same among all columns of a table. */
+    static Columns late(final Columns all) {
+        return all.with(all.list().stream()
                 .dropWhile(column -> !column.name().equalsIgnoreCase(SystemColumn.LOAD_SEQUENCE.name()))
                 .skip(1)
                 .toList());
-        return loaded().filter(late::has);
     }
 
     /** The select list that reads the source's rows as the table will hold them. */

@@ -66,8 +66,7 @@ record PostgresqlIndexes(Warehouse warehouse, Relation table) implements Indexes
     }
 
     private static boolean serves(final Row index, final Need need) {
-        final List<String> wanted =
-                need.columns().list().stream().map(Column::name).toList();
+        final List<String> wanted = need.columns().names();
         final List<String> leading =
                 names(index.text(3)).stream().limit(wanted.size()).toList();
         return need.key() ? leading.containsAll(wanted) : leading.equals(wanted);

@@ -132,7 +132,7 @@ public final class FinishJob extends SqlProcessor {
     private static Planner planner(final Map<String, String> attributes, final List<ItemOutcome> items) {
         final boolean failed = failedUpstream(attributes);
         return new CloseRun(
-                failed ? FailureCause.of(attributes.getOrDefault(RunAttributes.ERROR, ""), items) : List.of(),
+                failed ? FailureCause.of(attributes, items) : List.of(),
                 failed ? FailurePoint.of(attributes) : List.of(),
                 attributes.containsKey(RunAttributes.RESENT_AT) || attributes.containsKey(Attempt.REPLAY)
                         ? FailurePoint.passed(attributes)

@@ -237,6 +237,9 @@ final class Join {
             options.logger().error("{}", error.message());
             file.setError(error);
             file.put(Map.of(RunAttributes.SETBACKS, Json.write(joined.setbacks(error))));
+            if (!joined.otherErrors().isEmpty()) {
+                file.put(Map.of(RunAttributes.OTHER_ERRORS, Json.write(joined.otherErrors())));
+            }
         });
         file.pass(joined.passed());
         if (!last) {

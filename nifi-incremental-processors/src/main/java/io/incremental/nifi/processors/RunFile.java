@@ -195,6 +195,7 @@ final class RunFile {
 
     void setError(final RunError error) {
         clear(RunAttributes.SETBACKS);
+        clear(RunAttributes.OTHER_ERRORS);
         put(Map.of(
                 RunAttributes.ERROR, error.message(),
                 RunAttributes.ERROR_CODE, error.code().name(),
@@ -204,6 +205,7 @@ final class RunFile {
     void clearError() {
         clear(RunAttributes.NOTES);
         clear(RunAttributes.SETBACKS);
+        clear(RunAttributes.OTHER_ERRORS);
         flowFile = session.removeAllAttributes(
                 flowFile, Set.of(RunAttributes.ERROR, RunAttributes.ERROR_CODE, RunAttributes.ERROR_PROCESSOR_ID));
     }

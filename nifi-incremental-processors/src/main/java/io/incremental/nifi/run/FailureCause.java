@@ -1,7 +1,10 @@
 package io.incremental.nifi.run;
 
 import io.incremental.nifi.error.ErrorCode;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -26,6 +29,24 @@ public record FailureCause(
                         parts.group(3),
                         RunError.tidy(parts.group(4)))
                 : new FailureCause(null, null, null, RunError.tidy(error));
+    }
+
+    /** The errors of a joined run's other failed paths. */
+    public static List<String> others(final Map<String, String> attributes) {
+        return Json.read(attributes.getOrDefault(RunAttributes.OTHER_ERRORS, "[]"), String[].class).stream()
+                .flatMap(Arrays::stream)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    /** The causes of a failed flow file: its own, its items' and those of the paths that were joined into it. */
+    public static List<FailureCause> of(final Map<String, String> attributes, final List<ItemOutcome> items) {
+        return Stream.concat(
+                        of(attributes.getOrDefault(RunAttributes.ERROR, ""), items).stream(),
+                        others(attributes).stream().map(FailureCause::parse))
+                .distinct()
+                .limit(MAX_CAUSES)
+                .toList();
     }
 
     /** The run's error, and that of each failed item. An error that only sums those up is left out. */

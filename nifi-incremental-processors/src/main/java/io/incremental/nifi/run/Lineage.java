@@ -123,6 +123,12 @@ public record Lineage(
         return new Lineage(source, feed, windows, views, replace(planned, object, Planned::name), done);
     }
 
+    /** Notes what a dry run would have made. Behind a rename, unknown columns may differ from those that it has now. */
+    public Lineage planning(final Relation object, final List<Column> columns) {
+        return with(new Planned(
+                object, columns, columns.isEmpty() && planned.stream().anyMatch(Planned::awaitsRename)));
+    }
+
     public Lineage having(final List<Work> only) {
         return new Lineage(source, feed, windows, views, planned, only);
     }

@@ -30,6 +30,7 @@ public final class RunAttributes {
     public static final String ERROR_PROCESSOR_ID = "incremental.error.processor.id";
     public static final String NOTES = "incremental.error.notes";
     public static final String SETBACKS = "incremental.error.setbacks";
+    public static final String OTHER_ERRORS = "incremental.error.others";
     public static final String PASSED = "incremental.passed";
     public static final String STARTED_AT = "incremental.started.at";
     public static final String ITEM = "incremental.item";

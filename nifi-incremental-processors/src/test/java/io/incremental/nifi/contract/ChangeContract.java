@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A pipeline that has loaded its table is changed. */
 abstract class ChangeContract extends SourceContract {
@@ -373,6 +374,85 @@ abstract class ChangeContract extends SourceContract {
         attempt("fullreload=true", merge.with("Version Columns", "label")).succeeded();
         run(merge.with("Version Columns", "label"));
         assertThat(db.rows("SELECT id, label FROM tgt")).containsExactly("2|b");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"Standard", "Append Only"})
+    void aDeferredMergeFollowsARenamedKeyWithChangesPending(String type) {
+        needs(TestWarehouse.Feature.TRANSACTIONAL_DDL);
+        tables("INTEGER", "src");
+        insert("src", "(1, 'a', 1), (2, 'b', 2)");
+        Step merge = step(DeferredMergeTask.class, "Source", "src", "Table Name", "tgt", "Stream Type", type)
+                .with("Version Columns", "ts", "Business Key", "id");
+        run(merge);
+        insert("src", "(3, 'c', 3)");
+        // Only triggers see a row that comes and goes.
+        boolean log = type.equals("Append Only");
+        db.execute("DELETE FROM src WHERE id = " + (log && onPostgresql() ? 3 : 1));
+        rename("src", "id", "nr");
+        rename("src", "val", "label");
+        insert("src", "(2, 'x', 4)");
+        runAfterRename(onPostgresql(), "id:nr,val:label", merge.with("Business Key", "nr"));
+        insert("src", "(5, 'e', 5)");
+        assertThat(db.rows("SELECT nr, label FROM tgt__hybrid WHERE nr > 1 ORDER BY nr"))
+                .containsExactly("2|x", "3|c", "5|e");
+        run(merge.with("Business Key", "nr"));
+        assertThat(db.rows("SELECT nr FROM tgt ORDER BY nr"))
+                .isEqualTo(log ? List.of("1", "2", "3", "5") : List.of("2", "3", "5"));
+        attempt("", merge.with("Business Key", "label")).failed("INVALID_SETTING", "not merged by that key");
+    }
+
+    @Test
+    void aRebuildAfterAnUnansweredRenameLeavesNoOldColumn() {
+        tables("INTEGER", "src");
+        insert("src", "(1, 'a', 1)");
+        Step load = stage("Business Key", "id");
+        run(query("SELECT id, val AS email, ts FROM src"), incremental(), load);
+        Step[] renamed = {query("SELECT id, val AS mail, ts FROM src"), incremental(), load};
+        attempt("fullreload=true", renamed[0], renamed[1], load.with("Post-SQL", "SELECT nothing FROM tgt"))
+                .failed("STATEMENT_FAILED");
+        assertThat(db.rows("SELECT email FROM tgt")).containsExactly("a");
+        attempt("fullreload=true", renamed).succeeded();
+        run(renamed);
+        assertThat(db.rows("SELECT * FROM tgt")).containsExactly("1|1|3|a");
+    }
+
+    @Test
+    void aQueryAppliesToTheNewRowsOfOneOfTwoFeeds() {
+        tables("INTEGER", "src", "more");
+        insert("src", "(1, 'a', 1), (2, 'b', 2)");
+        insert("more", "(1, 'a', 1), (7, 'm', 7), (8, 'm', 8)");
+        run(query("SELECT id, val, ts FROM src"), stage(), stage("Source", "more"));
+        insert("src", "(3, 'c', 3)");
+        Step[] changed = {
+            query("SELECT id, UPPER(val) AS val, ts, 1 AS extra FROM src"), stage(), stage("Source", "more")
+        };
+        attempt("newrowsonly=true", changed).succeeded();
+        run(changed);
+        assertThat(target()).containsExactly("1|a", "1|a", "2|b", "3|C", "7|m", "8|m");
+    }
+
+    @Test
+    void aDryRunOfARenameSkipsTheTablesFurtherDown() {
+        tables("INTEGER", "src");
+        insert("src", "(1, 'a', 1)");
+        Function<String, Step[]> job = name -> new Step[] {
+            stage("Source", "src", "Business Key", "id"),
+            stage("Source", "tgt", "Table Name", "two", "Business Key", name),
+            stage("Source", "two", "Table Name", "three", "Business Key", name),
+            query("SELECT * FROM three"),
+            stage("Source", "shaped", "Table Name", "four", "Business Key", name),
+            incremental("Source", "four", "Persistent Table", "five"),
+            stage("Source", "inc", "Table Name", "five", "Business Key", name)
+        };
+        run(job.apply("val"));
+        rename("src", "val", "label");
+        start("Dry Run", "true", "renamed", "val:label")
+                .through(job.apply("label"))
+                .succeeded();
+        assertThat(db.rows("SELECT val FROM five")).containsExactly("a");
+        attempt("renamed=val:label", job.apply("label")).succeeded();
+        assertThat(db.rows("SELECT label FROM five")).containsExactly("a");
     }
 
     private List<String> amounts() {

@@ -209,6 +209,20 @@ abstract class JoinContract extends Contract {
     }
 
     @Test
+    void everyFailedPathLeavesItsCause() {
+        Passage fork = numbered();
+        finish().send(await("Upstreams", "tgt_c, tgt_d").one(fork.through(load("c")), fork.through(load("d"))));
+        Passage late = fork.through(stage("Source", "src_e", "Table Name", "tgt_e"));
+        finish().send(late);
+        finish().send(late);
+        assertThat(db.rows("SELECT status, error_processor, error_code FROM load_sequence ORDER BY 2"))
+                .containsExactly(
+                        "FAILED|PersistentStage tgt_c|MISSING_OBJECT",
+                        "FAILED|PersistentStage tgt_d|MISSING_OBJECT",
+                        "FAILED|PersistentStage tgt_e|MISSING_OBJECT");
+    }
+
+    @Test
     void aFailedRunIsReopenedUnderItsNumber() {
         Passage closed = finish().send(numbered().through(load("a"), load("c")).failed("MISSING_OBJECT"));
         assertThat(statuses()).containsExactly("1|FAILED");

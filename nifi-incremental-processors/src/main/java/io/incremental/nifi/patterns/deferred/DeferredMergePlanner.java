@@ -6,6 +6,7 @@ import io.incremental.nifi.capture.ChangeCapture;
 import io.incremental.nifi.capture.Subject;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
+import io.incremental.nifi.catalog.UnknownShape;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.ReloadParameters;
 import io.incremental.nifi.load.LoadTables;
@@ -21,6 +22,7 @@ import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.sql.Relation;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -31,24 +33,30 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
         final Relation table = context.resolve(spec.table());
         final ObjectName named = spec.view();
         final Relation view = named == null ? table.derived(context.syntax(), "HYBRID") : context.resolve(named);
-        final Lineage next = lineage.producing(view, Lineage.Feed.PLAIN);
-        final Catalog catalog = new Catalog(context, lineage);
         if (context.run().phase() == Phase.UNDEPLOY) {
             final ObjectName given = spec.source();
             final Relation source = given == null ? lineage.source() : context.resolve(given);
             return new Result(
-                    context.run(), next, new Undeployment(context, catalog, spec, table, view).carryOut(source));
+                    context.run(),
+                    lineage.producing(view, Lineage.Feed.PLAIN),
+                    new Undeployment(context, new Catalog(context, lineage), spec, table, view).carryOut(source));
         }
+        return UnknownShape.making(List.of(table, view), () -> merge(context, lineage, table, view));
+    }
+
+    private Result merge(final RunContext context, final Lineage lineage, final Relation table, final Relation view) {
+        final Lineage next = lineage.producing(view, Lineage.Feed.PLAIN);
         final Relation source = Sources.resolve(context, lineage, spec.source(), "Source");
         Sources.requireDifferent(context, table, source);
         Sources.requireDifferent(context, view, source);
         Sources.requireDifferent(context, view, table);
         // Parameters that contradict each other fail here, before any change is merged.
         new ReloadParameters(context, table).apply();
-        final Target target = new Target(context, catalog, spec, source, table, view);
-        final DefinitionGuard definition = DefinitionGuard.of(target);
+        final DefinitionGuard definition = DefinitionGuard.of(
+                new Target(context, new Catalog(context, lineage), spec, source, table, view, Map.of()));
+        final Target target = definition.target();
         if (definition.followsRenames()) {
-            return carryOut(context, lineage);
+            return merge(context, lineage, table, view);
         }
         definition.requireSameVersions();
         final Deployment deployment = context.dialect()

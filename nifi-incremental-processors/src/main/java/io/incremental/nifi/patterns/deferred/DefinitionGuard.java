@@ -27,16 +27,18 @@ record DefinitionGuard(Target target, LoadTables tables, Feed feed) {
         final ColumnIds source =
                 ColumnIds.of(tables.source().sourceColumns("Source").names(), ids.getFirst()::id);
         final String id = String.join(".", target.source().identity());
+        final Feed feed = Feed.read(context, tables, "", id, Logic.UNKNOWN, source, ids.getLast());
         return new DefinitionGuard(
-                target, tables, Feed.read(context, tables, "", id, Logic.UNKNOWN, source, ids.getLast()));
+                target.renamedFrom(
+                        feed.stored().map(FeedDefinition::formerNames).orElse(Map.of())),
+                tables,
+                feed);
     }
 
-    /** Says whether columns were renamed. Pending changes have the old names, so a key cannot follow. */
+    /** Says whether columns were renamed. A Business Key that still has the old name fails first. */
     boolean followsRenames() {
-        return feed.stored()
-                        .filter(stored -> stored.key().equals(target.key(tables).names()))
-                        .isPresent()
-                && feed.follow(target.context(), tables, target.spec().rules());
+        target.key(tables);
+        return feed.follow(target.context(), tables, target.spec().rules());
     }
 
     void requireSameVersions() {

@@ -5,9 +5,9 @@ import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.catalog.ViewStamp;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.load.LoadTables;
-import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Digest;
+import java.util.Map;
 
 /** Keeps a table that was merged by one key from being merged by another, which would leave rows doubled or missing. */
 record KeyGuard(Target target, LoadTables tables) {
@@ -15,8 +15,12 @@ record KeyGuard(Target target, LoadTables tables) {
 
     /** What the digest in the hybrid view's stamp begins with. */
     String prefix() {
-        return Digest.of(target.key(tables).list().stream()
-                        .map(Column::name)
+        return prefix(Map.of());
+    }
+
+    private String prefix(final Map<String, String> formerNames) {
+        return Digest.of(target.key(tables).names().stream()
+                        .map(name -> formerNames.getOrDefault(name, name))
                         .sorted()
                         .toArray(String[]::new))
                 + END;
@@ -34,7 +38,9 @@ record KeyGuard(Target target, LoadTables tables) {
         final boolean otherKey = view.stamp()
                 .map(ViewStamp::digest)
                 .filter(digest -> digest.contains(END))
-                .map(digest -> !digest.startsWith(prefix()) && all.hasRows(target.table()))
+                .map(digest -> !digest.startsWith(prefix())
+                        && !digest.startsWith(prefix(target.formerNames()))
+                        && all.hasRows(target.table()))
                 .orElseGet(() -> key.without(tables.table().columns()).isEmpty()
                         ? all.anyRow("Look For Repeated Keys", repeated, "TRUE")
                         : all.hasRows(target.table()));

@@ -21,12 +21,26 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The objects of one deferred merge, and the loads of its table. */
+/**
+ * The objects of one deferred merge, and the loads of its table.
+ *
+ * @param formerNames the name that each renamed column had when the stream and the view were made
+ */
 record Target(
-        RunContext context, Catalog catalog, DeferredMergeSpec spec, Relation source, Relation table, Relation view) {
+        RunContext context,
+        Catalog catalog,
+        DeferredMergeSpec spec,
+        Relation source,
+        Relation table,
+        Relation view,
+        Map<String, String> formerNames) {
 
     static Relation streamFor(final RunContext context, final Relation table) {
         return table.derived(context.syntax(), "STREAM");
+    }
+
+    Target renamedFrom(final Map<String, String> names) {
+        return new Target(context, catalog, spec, source, table, view, names);
     }
 
     Relation changes() {
@@ -43,7 +57,7 @@ record Target(
 
     Subject subject(final LoadTables tables) {
         final Columns columns = tables.source().sourceColumns("Source");
-        return new Subject(source, table, changes(), columns, key(tables), spec.appendOnly());
+        return new Subject(source, table, changes(), columns, key(tables), spec.appendOnly(), formerNames);
     }
 
     /** The rows that a merge would take now. */

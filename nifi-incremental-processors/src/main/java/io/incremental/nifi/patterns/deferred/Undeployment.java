@@ -47,7 +47,7 @@ record Undeployment(RunContext context, Catalog catalog, DeferredMergeSpec spec,
         if (source == null) {
             return Optional.empty();
         }
-        final Target target = new Target(context, catalog, spec, source, table, view);
+        final Target target = new Target(context, catalog, spec, source, table, view, Map.of());
         final LoadTables tables = target.describe();
         if (!tables.source().exists() || !tables.table().exists()) {
             return Optional.empty();

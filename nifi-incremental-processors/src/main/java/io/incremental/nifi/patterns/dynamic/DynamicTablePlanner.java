@@ -45,7 +45,7 @@ public record DynamicTablePlanner(DynamicTableSpec spec) implements Planner {
         } catch (final UnknownShape e) {
             // Later processors may name this table, and must not take it for missing.
             context.warn(String.valueOf(e.getMessage()));
-            return Result.of(context, next.with(new Lineage.Planned(table, List.of())));
+            return Result.of(context, next.planning(table, List.of()));
         }
     }
 

@@ -4,6 +4,7 @@ import io.incremental.nifi.bookkeeping.RunViews;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.ColumnIds;
 import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.catalog.UnknownShape;
 import io.incremental.nifi.catalog.ViewStamp;
 import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.load.Renames;
@@ -32,12 +33,15 @@ public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planne
     @Override
     public Result carryOut(final RunContext context, final Lineage lineage) {
         final Relation view = context.resolve(spec.view());
-        final Catalog catalog = new Catalog(context, lineage);
-
         if (context.run().phase() == Phase.UNDEPLOY) {
             new Tables(context).dropView(view);
             return Result.of(context, lineage.producing(view, Lineage.Feed.PLAIN));
         }
+        return UnknownShape.making(List.of(view), () -> define(context, lineage, view));
+    }
+
+    private Result define(final RunContext context, final Lineage lineage, final Relation view) {
+        final Catalog catalog = new Catalog(context, lineage);
         final Relation source = Sources.resolve(context, lineage, spec.source(), "Source");
         final Relation table = context.resolve(spec.table());
         Sources.requireDifferent(context, view, source);
@@ -54,7 +58,7 @@ public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planne
         }
         Sources.requireLabelled(before.source(), feed);
         if (followsRenamedWatermark(context, before, feed)) {
-            return carryOut(context, lineage);
+            return define(context, lineage, view);
         }
         final WindowTables found = new Relabelling(context, lineage, spec, before).carryOut(view, feed)
                 ? WindowTables.describe(context, catalog, source, table, view)

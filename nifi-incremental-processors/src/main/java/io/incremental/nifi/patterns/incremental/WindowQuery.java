@@ -79,7 +79,7 @@ final class WindowQuery {
         final Columns key = columns.require(spec.key(), "Business Key", source);
         final Window.Range reload = reloads.inWindow(null, "UTC").orElse(null);
         if (table.exists()) {
-            table.columns().require(names(key).stream().map(Identifier::exact).toList(), "Business Key", table.name());
+            table.columns().require(key.names().stream().map(Identifier::exact).toList(), "Business Key", table.name());
         }
 
         final Window window = new Window(
@@ -89,8 +89,8 @@ final class WindowQuery {
                 "UTC",
                 false,
                 Map.of(),
-                names(columns),
-                new Window.Strategy(null, null, names(key), false),
+                columns.names(),
+                new Window.Strategy(null, null, key.names(), false),
                 reload,
                 Window.Slicing.NONE,
                 null);
@@ -144,7 +144,7 @@ final class WindowQuery {
                 settings.zone(),
                 branched(),
                 range == null ? past.map(PastCheck.Result::starts).orElse(watermarks) : Map.of(),
-                names(columns).stream()
+                columns.names().stream()
                         .map(name -> name.equals(watermark.name()) ? held.name() : name)
                         .toList(),
                 new Window.Strategy(renamed ? watermark.name() : null, range, List.of(), batches),
@@ -286,9 +286,5 @@ final class WindowQuery {
 
     private String filtered(final String filter) {
         return context.render("view/window", Map.of("columns", columns, "source", source, "filter", filter));
-    }
-
-    private static List<String> names(final Columns some) {
-        return some.list().stream().map(Column::name).toList();
     }
 }

@@ -23,18 +23,21 @@ record WindowTables(
             final Relation source,
             final Relation table,
             final Relation view) {
-        final BookkeepingSchema apart = new BookkeepingSchema(warehouse, table);
-        final List<Description> found = catalog.describe(
-                List.of(source, table, Bookkeeping.BATCHES.of(warehouse, table)),
-                Bookkeeping.LOADS.of(warehouse, table),
-                Bookkeeping.RANGES.of(warehouse, table),
-                view,
-                Bookkeeping.BRANCHES.of(warehouse, table),
-                apart.log());
-        if (apart.takesOver(found.get(3), found.getLast())) {
-            return describe(warehouse, catalog, source, table, view);
-        }
+        final BookkeepingSchema.Found found = new BookkeepingSchema(warehouse, table)
+                .describe(
+                        catalog,
+                        List.of(source, table),
+                        List.of(view),
+                        Bookkeeping.BATCHES,
+                        Bookkeeping.RANGES,
+                        Bookkeeping.BRANCHES);
         return new WindowTables(
-                found.get(0), found.get(1), found.get(2), found.get(3), found.get(4), found.get(5), found.get(6));
+                found.of(source),
+                found.of(table),
+                found.of(Bookkeeping.BATCHES),
+                found.of(Bookkeeping.LOADS),
+                found.of(Bookkeeping.RANGES),
+                found.of(view),
+                found.of(Bookkeeping.BRANCHES));
     }
 }

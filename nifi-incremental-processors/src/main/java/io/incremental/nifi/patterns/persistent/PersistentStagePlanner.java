@@ -3,6 +3,7 @@ package io.incremental.nifi.patterns.persistent;
 import io.incremental.nifi.bookkeeping.Bookkeeping;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.catalog.UnknownShape;
 import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.late.ReloadParameters;
 import io.incremental.nifi.load.Chain;
@@ -37,19 +38,27 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 public record PersistentStagePlanner(PersistentStageSpec spec) implements Planner {
+
+    /** A load as it is planned. The other runs' selections are looked up only if they are needed. */
+    private record Planned(
+            LoadRequest request, LoadTables tables, Inputs inputs, Origins origins, Supplier<OtherSelections> others) {}
+
     @Override
     public Result carryOut(final RunContext context, final Lineage lineage) {
         final Relation table = context.resolve(spec.table());
-        final Lineage next = lineage.producing(table, Lineage.Feed.PLAIN);
         if (context.run().phase() == Phase.UNDEPLOY) {
             final LoadHooks hooks = UserHooks.of(context, spec, context.variables(table, source(context, lineage)));
-            context.define(table, () -> {
-                hooks.before();
-                new Tables(context).undeploy(table, Bookkeeping.all(context, table), spec.dropWithRows());
-                hooks.after(List.of());
-            });
-            return Result.of(context, next);
+            define(
+                    context,
+                    table,
+                    hooks,
+                    () -> new Tables(context).undeploy(table, Bookkeeping.all(context, table), spec.dropWithRows()));
+            return Result.of(context, lineage.producing(table, Lineage.Feed.PLAIN));
         }
+        return UnknownShape.making(List.of(table), () -> load(context, lineage, plan(context, lineage, table)));
+    }
+
+    private Planned plan(final RunContext context, final Lineage lineage, final Relation table) {
         final Relation source = Sources.resolve(context, lineage, spec.source(), "Source");
         Sources.requireDifferent(context, table, source);
         final LoadHooks hooks = UserHooks.of(context, spec, context.variables(table, source));
@@ -69,7 +78,7 @@ public record PersistentStagePlanner(PersistentStageSpec spec) implements Planne
         final Origins origins = new Origins(context, catalog, tables, feed);
         final Feed defined = origins.defined(key, Sources.logic(lineage, tables.source()), window);
         if (defined.follow(context, tables, spec.rules())) {
-            return carryOut(context, lineage);
+            return plan(context, lineage, table);
         }
         final LoadRules rules = origins.keyed(spec.rules(), spec.primaryKey(), defined);
         final Feed keyed = spec.rules().key().isEmpty() ? defined.keyedBy(origins.keyOrigin()) : defined;
@@ -79,30 +88,51 @@ public record PersistentStagePlanner(PersistentStageSpec spec) implements Planne
             selections.requireAll(context, "%s would take the rows of the others for gone".formatted(table));
         }
         final List<Lineage.View> views = (reloads || remembersSource ? selections.watchedBy(lineage) : lineage).views();
-        final LoadRequest request =
-                new LoadRequest(table, source, rules, key, feed, window, views, hooks, Optional.of(keyed));
-        final Chain chain = new Chain(context, request, tables, inputs);
+
+        return new Planned(
+                new LoadRequest(table, source, rules, key, feed, window, views, hooks, Optional.of(keyed)),
+                tables,
+                inputs,
+                origins,
+                others);
+    }
+
+    private Result load(final RunContext context, final Lineage lineage, final Planned planned) {
+        final LoadRequest request = planned.request();
+        final Chain chain = new Chain(context, request, planned.tables(), planned.inputs());
         final TableLoad load = new TableLoad(
-                context, request, tables, catalog, SourceRows.of(source).with(chain.following()));
+                context,
+                request,
+                planned.tables(),
+                planned.origins().catalog(),
+                SourceRows.of(request.source()).with(chain.following()));
         if (load.plan().numbered()) {
-            origins.requireNoForeignSequence();
+            planned.origins().requireNoForeignSequence();
         }
-        final Lineage after = load.lineageAfter(next);
-        if (context.run().phase() == Phase.RUN) {
-            final List<Load> loads = new ArrayList<>(load.run(spec.tests(), lineage));
-            if (load.nextSliceAfter().isEmpty()) {
-                loads.addAll(chain.followDeletes(load.plan(), () -> watching(context, lineage, request, others.get())));
-            }
-            return window == null
-                    ? new Result(context.run(), after, loads)
-                    : sliced(context, lineage, after, window, load, loads);
+        final Lineage after = load.lineageAfter(lineage.producing(request.table(), Lineage.Feed.PLAIN));
+        if (context.run().phase() != Phase.RUN) {
+            define(context, request.table(), request.hooks(), load::deploy);
+            return Result.of(context, after);
         }
+        final List<Load> loads = new ArrayList<>(load.run(spec.tests(), lineage));
+        if (load.nextSliceAfter().isEmpty()) {
+            loads.addAll(chain.followDeletes(
+                    load.plan(),
+                    () -> watching(context, lineage, request, planned.others().get())));
+        }
+        final Window window = request.window();
+        return window == null
+                ? new Result(context.run(), after, loads)
+                : sliced(context, lineage, after, window, load, loads);
+    }
+
+    private static void define(
+            final RunContext context, final Relation table, final LoadHooks hooks, final Runnable ddl) {
         context.define(table, () -> {
             hooks.before();
-            load.deploy();
+            ddl.run();
             hooks.after(List.of());
         });
-        return Result.of(context, after);
     }
 
     private static LoadRequest watching(

@@ -4,6 +4,7 @@ import io.incremental.nifi.bookkeeping.RunViews;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.catalog.UnknownShape;
 import io.incremental.nifi.catalog.ViewStamp;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.patterns.InputSearch;
@@ -82,7 +83,7 @@ public record RunViewPlanner(RunViewSpec spec) implements Planner {
                     Sources.feed(context, lineage, view, firstSource, text),
                     () -> catalog.shape(text));
         }
-        return union(context, lineage, catalog, view);
+        return UnknownShape.making(List.of(view), () -> union(context, lineage, catalog, view));
     }
 
     private Result union(final RunContext context, final Lineage lineage, final Catalog catalog, final Relation view) {
@@ -146,9 +147,7 @@ public record RunViewPlanner(RunViewSpec spec) implements Planner {
             final Lineage.Feed feed,
             final Supplier<List<Column>> columns) {
         final Lineage made = lineage.producing(view, feed);
-        return Result.of(
-                context,
-                context.onWritten(() -> made, () -> made.with(new Lineage.Planned(view.name(), columns.get()))));
+        return Result.of(context, context.onWritten(() -> made, () -> made.planning(view.name(), columns.get())));
     }
 
     private static List<UserStage> stages(
