@@ -38,7 +38,8 @@ public final class ColumnNames {
         return names.stream().map(name -> match(trim(name), table)).toList();
     }
 
-    private static String match(final String name, final Columns table) {
+    /** The same for one name. */
+    public static String match(final String name, final Columns table) {
         return table.named(name)
                 .or(() -> table.find(new Identifier(name, false)))
                 .map(Column::name)

@@ -80,6 +80,11 @@ public final class DuckDb implements Dialect {
 
     @Override
     public List<Extension> extensions() {
-        return List.of(new DuckDbBulkPath(), new DuckDbConcurrency(), new DuckDbTables(), new DuckDbCaptures());
+        return List.of(
+                new DuckDbBulkPath(),
+                new DuckDbChecksums(),
+                new DuckDbConcurrency(),
+                new DuckDbTables(),
+                new DuckDbCaptures());
     }
 }

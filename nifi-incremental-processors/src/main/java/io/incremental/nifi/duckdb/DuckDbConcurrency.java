@@ -17,4 +17,9 @@ final class DuckDbConcurrency implements Concurrency {
         return WRITERS.computeIfAbsent(
                 String.valueOf(connection.getMetaData().getURL()), url -> new ReentrantLock(true));
     }
+
+    @Override
+    public boolean hasOneWriter() {
+        return true;
+    }
 }

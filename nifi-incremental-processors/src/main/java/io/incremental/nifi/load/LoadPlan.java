@@ -264,7 +264,10 @@ public final class LoadPlan {
     }
 
     Optional<Mirror> mirror() {
-        return Mirror.serves(request) ? Optional.of(new Mirror(context, request.table(), batch)) : Optional.empty();
+        return Mirror.serves(request)
+                ? Optional.of(new Mirror(
+                        context, request.table(), batch, request.hooks().scope()))
+                : Optional.empty();
     }
 
     private String appendQuery() {
@@ -348,7 +351,9 @@ public final class LoadPlan {
                 roles.operations().isPresent());
         bookkeeping.add(history);
         changeSets.add(history.versions(versioned));
-        final History.Keys keys = reload().isPresent() ? History.Keys.READ : History.Keys.CHANGED;
+        final History.Keys keys = reload().isPresent() || request.rules().loader() == Loader.REPAIR
+                ? History.Keys.READ
+                : History.Keys.CHANGED;
         changeSets.add(history.rows(roles.flag(), roles.numbered(), whole ? History.Keys.ALL : keys));
     }
 

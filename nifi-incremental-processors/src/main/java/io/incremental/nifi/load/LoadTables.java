@@ -67,8 +67,12 @@ public record LoadTables(
         return new LoadTables(source, rows, tombstones, kept, batches, log, ranges, loaded, delivered);
     }
 
+    public LoadTables withTable(final Description other) {
+        return withHistory(other, versions);
+    }
+
     /** For a source that the load itself will create. */
-    LoadTables withSource(final Relation name, final Columns columns) {
+    public LoadTables withSource(final Relation name, final Columns columns) {
         final Description planned = new Description(name, Description.State.PLANNED, columns, Optional.empty());
         return new LoadTables(planned, table, tombstones, versions, batches, log, ranges, loaded, delivered);
     }

@@ -8,6 +8,8 @@ public enum Loader {
     KEY_LIST("in a view of the source database"),
     LOAD_RECORDS("in the file"),
     DEFERRED_MERGE("in the source"),
+    /** ReplicateDatabase, or CompareTables with Repair. */
+    REPAIR("in the source"),
     /** For work that any processor may ask for. */
     UNKNOWN("in the source");
 
@@ -34,6 +36,8 @@ public enum Loader {
                         .formatted(upstream);
             case LOAD_RECORDS ->
                 "Correct the values in the file, change the table, or set Schema Drift to Ignore to convert them.";
+            case REPAIR ->
+                "Drop or rename the table's column. The next run adds it with the source's type, and fills it.";
             case KEY_LIST -> "Drop that list of keys. The next run makes it again.";
             case DEFERRED_MERGE, UNKNOWN -> "Give the column the same type in the table and in the source.";
         };
@@ -50,6 +54,7 @@ public enum Loader {
         return switch (this) {
             case PERSISTENT_STAGE -> "Set Version Columns, or put IncrementalLoad upstream.";
             case EXTRACT_TABLE -> "Set Version Columns or Watermark Column.";
+            case REPAIR -> "Load this table with the processor that began its history.";
             case KEY_LIST, LOAD_RECORDS, DEFERRED_MERGE, UNKNOWN -> "Set Version Columns.";
         };
     }

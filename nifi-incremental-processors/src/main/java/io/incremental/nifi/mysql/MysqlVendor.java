@@ -1,6 +1,7 @@
 package io.incremental.nifi.mysql;
 
 import io.incremental.nifi.bulk.Unfit;
+import io.incremental.nifi.checksum.Checksums;
 import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.source.Fallback;
 import io.incremental.nifi.source.SourceColumn;
@@ -44,6 +45,11 @@ public record MysqlVendor(boolean mariaDbDriver, boolean mariaDbServer, boolean 
     @Override
     public boolean hasSchemas() {
         return false;
+    }
+
+    @Override
+    public Optional<Checksums> checksums() {
+        return Optional.of(new MysqlChecksums());
     }
 
     @Override

@@ -15,6 +15,7 @@ import java.util.Optional;
  * @param rows the counts for the flow file: those of the loads, and of any earlier slices
  * @param progress present if there is more to do, and the flow file goes back to this processor's queue
  * @param items the fields of each item, if the run fans out
+ * @param attributes what the processor has found out, for it to route by and to put on the flow file
  */
 public record Result(
         Run run,
@@ -22,14 +23,15 @@ public record Result(
         List<Load> loads,
         RowCounts rows,
         Optional<String> progress,
-        List<Map<String, String>> items) {
+        List<Map<String, String>> items,
+        Map<String, String> attributes) {
     public Result(
             final Run run,
             final Lineage lineage,
             final List<Load> loads,
             final RowCounts rows,
             final Optional<String> progress) {
-        this(run, lineage, loads, rows, progress, List.of());
+        this(run, lineage, loads, rows, progress, List.of(), Map.of());
     }
 
     public Result(final Run run, final Lineage lineage, final List<Load> loads) {
@@ -42,10 +44,16 @@ public record Result(
 
     /** Work that goes on in another slice is not done yet. */
     public Result after(final List<Lineage.Work> work) {
-        return progress.isPresent() ? this : new Result(run, lineage.after(work), loads, rows, progress, items);
+        return progress.isPresent()
+                ? this
+                : new Result(run, lineage.after(work), loads, rows, progress, items, attributes);
     }
 
     public Result fanningOut(final List<Map<String, String>> fields) {
-        return new Result(run, lineage, loads, rows, progress, fields);
+        return new Result(run, lineage, loads, rows, progress, fields, attributes);
+    }
+
+    public Result with(final Map<String, String> found) {
+        return new Result(run, lineage, loads, rows, progress, items, found);
     }
 }

@@ -35,6 +35,16 @@ public interface Concurrency extends Extension {
         return new ReentrantLock();
     }
 
+    /** Whether one transaction at a time may write, whatever its tables. */
+    default boolean hasOneWriter() {
+        return false;
+    }
+
+    /** Whether rows from outside can be loaded inside a transaction, without holding up the loads of other tables. */
+    static boolean readsInTransaction(final Dialect dialect) {
+        return dialect.transactionalDdl() && !of(dialect).hasOneWriter();
+    }
+
     /** Whether an UPDATE locks its whole table, so that it needs no lock row. */
     default boolean locksWholeTables() {
         return false;

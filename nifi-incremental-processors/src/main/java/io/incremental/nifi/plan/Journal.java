@@ -8,15 +8,17 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What one processor did for one run. */
+/** What one processor did for one run. Any thread may read it while the processor works. */
 public final class Journal {
     private final String processor;
     private final List<StageOutcome> stages = new ArrayList<>();
     private final List<Note> notes = new ArrayList<>();
     private final Set<Note> lasting = new HashSet<>();
     private final ScratchNames scratchNames = new ScratchNames();
+    private final ItemEntries items = new ItemEntries();
 
     public Journal(final String processor) {
         this.processor = processor;
@@ -30,44 +32,62 @@ public final class Journal {
         return scratchNames;
     }
 
-    public void inform(final String text) {
+    public synchronized void inform(final String text) {
         notes.add(new Note(processor, Note.Level.INFO, scratchNames.hideIn(text)));
     }
 
     /** Adds a note that stays true if the transaction rolls back, such as what a test found. */
-    public void recordFinding(final String text) {
+    public synchronized void recordFinding(final String text) {
         inform(text);
         lasting.add(notes.getLast());
     }
 
     /** Adds a warning that stays true if the transaction rolls back. */
-    public void warnOfFinding(final String text) {
+    public synchronized void warnOfFinding(final String text) {
         warn(text);
         lasting.add(notes.getLast());
     }
 
-    public void warn(final String text) {
+    public synchronized void warn(final String text) {
         notes.add(new Note(processor, Note.Level.WARNING, scratchNames.hideIn(text)));
     }
 
-    public List<StageOutcome> stages() {
-        return List.copyOf(stages);
+    public synchronized List<StageOutcome> stages() {
+        return Stream.concat(items.stages().stream(), stages.stream()).toList();
     }
 
-    public List<Note> notes() {
-        return notes.stream().distinct().toList();
+    public synchronized List<Note> notes() {
+        return Stream.concat(items.notes().stream(), notes.stream()).distinct().toList();
+    }
+
+    /** The tables of a processor that loads many, and their loads so far. */
+    public ItemEntries items() {
+        return items;
+    }
+
+    /**
+     * Takes the stages and notes that a journal has gathered, and lists them under the label. It may be this journal
+     * itself. Call it on that journal's thread, outside any transaction.
+     */
+    public void absorb(final Journal other, final String label, final boolean failed) {
+        synchronized (other) {
+            items.add(label, other.stages, other.notes, failed);
+            other.stages.clear();
+            other.notes.clear();
+            other.scratchNames.clear();
+        }
     }
 
     /** Leaves out a refusal that the planner expected, so that a successful run shows no failed stage. */
-    public void forgetLastStage() {
+    public synchronized void forgetLastStage() {
         stages.removeLast();
     }
 
-    public void forgetStages() {
+    public synchronized void forgetStages() {
         stages.clear();
     }
 
-    void add(
+    synchronized void add(
             final Stage stage,
             final StageOutcome.Status status,
             final long rows,
@@ -79,12 +99,14 @@ public final class Journal {
     }
 
     /** An action that marks everything after this moment as rolled back. */
-    Runnable undoPoint() {
+    synchronized Runnable undoPoint() {
         final int stageCount = stages.size();
         final int noteCount = notes.size();
         return () -> {
-            stages.subList(stageCount, stages.size()).replaceAll(StageOutcome::rolledBack);
-            notes.subList(noteCount, notes.size()).retainAll(lasting);
+            synchronized (this) {
+                stages.subList(stageCount, stages.size()).replaceAll(StageOutcome::rolledBack);
+                notes.subList(noteCount, notes.size()).retainAll(lasting);
+            }
         };
     }
 }

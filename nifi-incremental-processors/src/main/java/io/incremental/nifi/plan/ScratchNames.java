@@ -24,6 +24,10 @@ public final class ScratchNames {
         meanings.put(scratch, meaning);
     }
 
+    void clear() {
+        meanings.clear();
+    }
+
     /** The text without the names of scratch tables, in our spelling or in that of the warehouse's own messages. */
     public String hideIn(final String text) {
         String plain = text;

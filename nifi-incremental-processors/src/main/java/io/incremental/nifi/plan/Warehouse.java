@@ -201,7 +201,7 @@ public sealed class Warehouse extends SqlBuilder permits RunContext {
     }
 
     /** Runs a stage that only frees what the session's end would free too, so its failure is no failure of the run. */
-    private void tidyUp(final Stage stage) {
+    public void tidyUp(final Stage stage) {
         try {
             executor.cleanUp(stage);
         } catch (final StageFailure e) {

@@ -88,6 +88,7 @@ public final class Postgresql implements Dialect {
     public List<Extension> extensions() {
         return List.of(
                 new PostgresqlBulkPath(),
+                new PostgresqlChecksums(),
                 new PostgresqlConcurrency(),
                 new PostgresqlViews(),
                 new PostgresqlCaptures(),

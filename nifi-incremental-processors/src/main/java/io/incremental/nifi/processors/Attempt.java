@@ -112,7 +112,9 @@ final class Attempt {
             final RunError error = explain(e);
             // The first error stays on the flow file, because later ones often follow from it.
             final boolean keepsEarlier = file.hasError() && !recovering;
-            final Report after = report.after(run, journal.stages(), journal.notes(), List.of())
+            final Report after = journal.items()
+                    .addTo(report, item.orElse(null))
+                    .after(run, journal.stages(), journal.notes(), List.of())
                     .with(processor.status(relationship(error)), keepsEarlier ? report.error() : error);
             final Relationship relationship = fail(error, keepsEarlier);
             if (data) {
@@ -188,9 +190,14 @@ final class Attempt {
         }
         final Settings now = new Settings(context, Map.copyOf(file.attributes()));
         final Relationship relationship = processor.route(now, result);
-        final List<LoadOutcome> loads =
-                result.loads().stream().map(load -> LoadOutcome.of(load, item)).toList();
-        final Report after = report.after(result.run(), journal.stages(), journal.notes(), loads)
+        final List<LoadOutcome> loads = journal.items().loads().isEmpty()
+                ? result.loads().stream()
+                        .map(load -> LoadOutcome.of(load, item))
+                        .toList()
+                : List.of();
+        final Report after = journal.items()
+                .addTo(report, item)
+                .after(result.run(), journal.stages(), journal.notes(), loads)
                 .with(processor.status(relationship), recovered ? null : report.error());
         keepContentIfRetried(result.progress().isPresent() ? Relationship.SELF : relationship);
         file.write(result.run(), after);

@@ -1,12 +1,11 @@
 package io.incremental.nifi.processors;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
+import io.incremental.nifi.patterns.SchemaTables;
 import io.incremental.nifi.patterns.foreach.ForEachPlanner;
 import io.incremental.nifi.patterns.foreach.Items;
-import io.incremental.nifi.patterns.foreach.SchemaTables;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Parameters;
 import io.incremental.nifi.run.Report;
@@ -162,11 +161,7 @@ public final class ForEach extends SqlProcessor {
                 return tables.list(connection, warehouse.journal());
             }
         } catch (final SQLException e) {
-            throw new Failure(
-                    ErrorCode.TRANSIENT,
-                    "The tables could not be listed: %s.".formatted(e.getMessage()),
-                    "Check that the database is up and the schema may be read, then send the flow file again.",
-                    e);
+            throw SchemaTables.unlisted(e);
         }
     }
 }

@@ -85,6 +85,7 @@ public final class Snowflake implements Dialect {
     public List<Extension> extensions() {
         return List.of(
                 new SnowflakeBulkPath(),
+                new SnowflakeChecksums(),
                 new SnowflakeConcurrency(),
                 new SnowflakeViews(),
                 (ScheduledTask.Provider) SnowflakeTask::new,

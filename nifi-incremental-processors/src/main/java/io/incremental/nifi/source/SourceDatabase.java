@@ -2,6 +2,7 @@ package io.incremental.nifi.source;
 
 import io.incremental.nifi.bulk.RowSource;
 import io.incremental.nifi.bulk.Unfit;
+import io.incremental.nifi.checksum.Checksums;
 import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
@@ -23,7 +24,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -95,13 +95,23 @@ public final class SourceDatabase implements AutoCloseable {
         });
     }
 
-    /** The URL and catalog, which tell this database from others with tables of the same names. */
+    /** See {@link Addresses#withCatalog}. */
     public String address() {
         try {
-            final String url = Addresses.of(session.connection());
-            final String catalog =
-                    Objects.requireNonNullElse(session.connection().getCatalog(), "");
-            return url.contains(catalog) ? url : url + " " + catalog;
+            return Addresses.withCatalog(session.connection());
+        } catch (final SQLException e) {
+            throw unreachable(e);
+        }
+    }
+
+    /** Empty if the database cannot hash rows as the warehouse does. */
+    public Optional<Checksums> checksums() {
+        final Optional<Checksums> offered = vendor.checksums();
+        try {
+            return offered.isPresent()
+                            && offered.get().worksOn(session.connection().getMetaData())
+                    ? offered
+                    : Optional.empty();
         } catch (final SQLException e) {
             throw unreachable(e);
         }

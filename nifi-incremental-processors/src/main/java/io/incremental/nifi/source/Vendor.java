@@ -2,6 +2,7 @@ package io.incremental.nifi.source;
 
 import io.incremental.nifi.bulk.RowSource;
 import io.incremental.nifi.bulk.Values;
+import io.incremental.nifi.checksum.Checksums;
 import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.dialect.Fault;
 import io.incremental.nifi.sql.Column;
@@ -174,6 +175,11 @@ public interface Vendor {
         return dialect()
                 .map(own -> own.ranges()
                         .checksum(columns.stream().map(this::asColumn).toList()));
+    }
+
+    /** Without them, a comparison with another database reads every row. */
+    default Optional<Checksums> checksums() {
+        return dialect().flatMap(own -> own.extension(Checksums.class));
     }
 
     /** The column as the expressions of {@link #dialect} need it. */

@@ -1,5 +1,6 @@
 package io.incremental.nifi.sqlserver;
 
+import io.incremental.nifi.checksum.Checksums;
 import io.incremental.nifi.source.SourceColumn;
 import io.incremental.nifi.source.Vendor;
 import io.incremental.nifi.sql.Family;
@@ -18,6 +19,11 @@ public final class SqlServerVendor implements Vendor {
     @Override
     public boolean serves(final DatabaseMetaData metadata) throws SQLException {
         return metadata.getDatabaseProductName().equals("Microsoft SQL Server");
+    }
+
+    @Override
+    public Optional<Checksums> checksums() {
+        return Optional.of(new SqlServerChecksums());
     }
 
     @Override

@@ -99,6 +99,22 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    class Replicas extends ReplicateContract {
+        @Override
+        protected TestWarehouse open() {
+            return ContractSuite.this.open();
+        }
+    }
+
+    @Nested
+    class Comparisons extends CompareContract {
+        @Override
+        protected TestWarehouse open() {
+            return ContractSuite.this.open();
+        }
+    }
+
+    @Nested
     class RecordLoads extends RecordsContract {
         @Override
         protected TestWarehouse open() {

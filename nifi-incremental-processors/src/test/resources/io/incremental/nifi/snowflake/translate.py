@@ -78,6 +78,8 @@ def counterpart(node):
         if layout and layout.name not in FORMATS:
             raise Refusal("it has no counterpart for the format " + layout.name)
         return call(FORMATS[layout.name] if layout else "default_text", node.this)
+    if isinstance(node, exp.ToNumber) and set(node.args["format"].name if node.args.get("format") else "") == {"X"}:
+        return call("from_hex_digits", node.this)
     if isinstance(node, exp.Cast) and node.to.args.get("kind") == "VARCHAR":
         return call("default_text", node.this)
     if isinstance(node, exp.Cast) and node.to.args.get("kind") == "BLOB" and node.this.is_string:

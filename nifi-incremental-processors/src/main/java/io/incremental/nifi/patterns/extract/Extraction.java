@@ -16,6 +16,7 @@ import io.incremental.nifi.load.LoadRequest;
 import io.incremental.nifi.load.LoadRules;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.Loader;
+import io.incremental.nifi.load.Selection;
 import io.incremental.nifi.load.TableLoad;
 import io.incremental.nifi.plan.Busy;
 import io.incremental.nifi.plan.RunContext;

@@ -9,6 +9,7 @@ import io.incremental.nifi.late.RangeSource;
 import io.incremental.nifi.late.ReloadParameters;
 import io.incremental.nifi.late.TableWatermarks;
 import io.incremental.nifi.load.LoadTables;
+import io.incremental.nifi.load.Selection;
 import io.incremental.nifi.load.Supply;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Phase;

@@ -1,11 +1,10 @@
-package io.incremental.nifi.patterns.extract;
+package io.incremental.nifi.load;
 
 import io.incremental.nifi.bulk.BulkPath;
 import io.incremental.nifi.bulk.ColumnNames;
 import io.incremental.nifi.bulk.RowSource;
 import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.error.Failure;
-import io.incremental.nifi.load.Supply;
 import io.incremental.nifi.source.SourceColumn;
 import io.incremental.nifi.source.SourceDatabase;
 import io.incremental.nifi.source.SourceTable;
@@ -22,11 +21,11 @@ import java.util.stream.IntStream;
  *
  * @param columns the warehouse's column for each chosen one, in the same order
  */
-record Selection(
+public record Selection(
         SourceDatabase source, SourceTable table, List<SourceColumn> chosen, Columns columns, boolean truncateTimes)
         implements Supply {
 
-    static Selection of(
+    public static Selection of(
             final SourceDatabase source,
             final SourceTable table,
             final List<SourceColumn> chosen,
@@ -42,7 +41,7 @@ record Selection(
         return new Selection(source, table, chosen, held.with(columns), truncateTimes);
     }
 
-    Column inWarehouse(final SourceColumn column, final String property) {
+    public Column inWarehouse(final SourceColumn column, final String property) {
         if (!chosen.contains(column)) {
             throw Failure.invalidSetting(
                     "%s needs the column %s, which Columns leaves out."
@@ -52,7 +51,7 @@ record Selection(
         return columns.list().get(chosen.indexOf(column));
     }
 
-    RowSource where(final String filter) {
+    public RowSource where(final String filter) {
         return source.rows(table, chosen, filter, truncateTimes);
     }
 

@@ -1,7 +1,8 @@
-package io.incremental.nifi.patterns.foreach;
+package io.incremental.nifi.patterns;
 
 import io.incremental.nifi.bookkeeping.Bookkeeping;
 import io.incremental.nifi.bookkeeping.BookkeepingSchema;
+import io.incremental.nifi.bookkeeping.ReplicatedTables;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Journal;
@@ -41,7 +42,7 @@ public record SchemaTables(ObjectName schema, Pattern included, Pattern excluded
     /** Names are compared in upper case, because the schema may be any database's. */
     private static final Syntax UPPER_CASE = new Syntax("", Syntax.Casing.UPPER, Set.of());
 
-    private static final Set<String> SHARED = Set.of("EXTRACT_AUDIT", "RUN_SQL__LOG");
+    private static final Set<String> SHARED = Set.of("EXTRACT_AUDIT", "RUN_SQL__LOG", ReplicatedTables.NAME);
 
     /** Patterns between commas, in which * and % stand for any text and ? for one character. */
     public static Pattern patterns(final String typed) {
@@ -60,16 +61,64 @@ public record SchemaTables(ObjectName schema, Pattern included, Pattern excluded
         return Pattern.compile(regex, Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE | Pattern.DOTALL);
     }
 
+    /**
+     * The tables that were found.
+     *
+     * @param qualifier the exact name of the schema, after that of its database if one was typed
+     */
+    public record Found(List<String> qualifier, List<String> tables) {
+        public String schema() {
+            return qualifier.getLast();
+        }
+
+        public Relation name(final String table) {
+            return new Relation(
+                    Stream.concat(qualifier.stream(), Stream.of(table)).toList());
+        }
+    }
+
+    public static Failure unlisted(final SQLException cause) {
+        return new Failure(
+                ErrorCode.TRANSIENT,
+                "The tables could not be listed: %s.".formatted(cause.getMessage()),
+                "Check that the database is up and the schema may be read, then send the flow file again.",
+                cause);
+    }
+
+    public boolean chooses(final String table) {
+        return included.matcher(table).matches() && !excluded.matcher(table).matches();
+    }
+
+    /** Each table as the fields of an item. */
     public List<Map<String, String>> list(final Connection connection, final Journal journal) throws SQLException {
+        final Found found = find(connection, journal, "Schema", "Table Pattern");
+        return found.tables().stream()
+                .map(table -> {
+                    final Map<String, String> fields = new LinkedHashMap<>();
+                    fields.put("table", table);
+                    fields.put("schema", found.schema());
+                    fields.put("source", found.name(table).toString());
+                    return fields;
+                })
+                .toList();
+    }
+
+    /** Messages name the properties that gave the schema and the patterns. */
+    public Found find(
+            final Connection connection,
+            final Journal journal,
+            final String schemaProperty,
+            final String patternProperty)
+            throws SQLException {
         final DatabaseMetaData metadata = connection.getMetaData();
         final List<Identifier> parts = schema.parts();
         // MySQL and MariaDB call their schemas catalogs.
         final boolean hasSchemas = metadata.supportsSchemasInTableDefinitions();
         final String catalog = hasSchemas && parts.size() == 1
                 ? connection.getCatalog()
-                : choose(parts.getFirst(), names(metadata.getCatalogs()));
+                : choose(schemaProperty, parts.getFirst(), names(metadata.getCatalogs()));
         final List<String> schemas = hasSchemas ? names(metadata.getSchemas(catalog, null)) : List.of();
-        final String owner = hasSchemas ? choose(parts.getLast(), schemas) : catalog;
+        final String owner = hasSchemas ? choose(schemaProperty, parts.getLast(), schemas) : catalog;
         final Set<String> tables = tables(metadata, catalog, hasSchemas ? owner : null);
         final Set<String> known = new HashSet<>(tables);
         for (final String other : schemas) {
@@ -80,26 +129,15 @@ public record SchemaTables(ObjectName schema, Pattern included, Pattern excluded
             }
         }
         final Set<String> bookkeeping = bookkeeping(known);
-        tables.removeIf(name ->
-                !included.matcher(name).matches() || excluded.matcher(name).matches());
+        tables.removeIf(name -> !chooses(name));
         leaveOut(tables, name -> bookkeeping.contains(name.toUpperCase(Locale.ROOT)), "bookkeeping tables", journal);
         final Set<String> partitions = Vendors.of(metadata).partitions(connection, owner);
         leaveOut(tables, partitions::contains, "partitions, whose rows are in their parent tables", journal);
         if (tables.isEmpty()) {
-            journal.warn("No table of %s matches Table Pattern.".formatted(Syntax.quote(owner)));
+            journal.warn("No table of %s matches %s.".formatted(Syntax.quote(owner), patternProperty));
         }
-        return tables.stream()
-                .map(table -> {
-                    final Map<String, String> fields = new LinkedHashMap<>();
-                    fields.put("table", table);
-                    fields.put("schema", owner);
-                    fields.put(
-                            "source",
-                            new Relation(parts.size() > 1 ? List.of(catalog, owner, table) : List.of(owner, table))
-                                    .toString());
-                    return fields;
-                })
-                .toList();
+        return new Found(
+                parts.size() > 1 && hasSchemas ? List.of(catalog, owner) : List.of(owner), List.copyOf(tables));
     }
 
     private static Set<String> tables(
@@ -157,7 +195,7 @@ public record SchemaTables(ObjectName schema, Pattern included, Pattern excluded
         }
     }
 
-    private static String choose(final Identifier typed, final List<String> names) {
+    private static String choose(final String property, final Identifier typed, final List<String> names) {
         final List<String> alike = names.stream()
                 .filter(name -> typed.quoted() ? name.equals(typed.text()) : name.equalsIgnoreCase(typed.text()))
                 .distinct()
@@ -165,8 +203,9 @@ public record SchemaTables(ObjectName schema, Pattern included, Pattern excluded
         if (alike.size() != 1) {
             throw new Failure(
                     ErrorCode.MISSING_OBJECT,
-                    "Schema names %s, which %s."
+                    "%s names %s, which %s."
                             .formatted(
+                                    property,
                                     Failure.excerpt(typed.text()),
                                     alike.isEmpty()
                                             ? "does not exist or is not visible"
