@@ -26,6 +26,8 @@ public enum Bookkeeping {
     MISSING,
     /** The source that each branch stands for. */
     BRANCHES,
+    /** The columns that each change had, where changes carry only some. */
+    FIELDS,
     /** The files that are loaded. */
     FILES,
     /** The types that files have given the table's columns. */
@@ -38,7 +40,7 @@ public enum Bookkeeping {
 
     /** Whether some of its columns are named after the table's. */
     public boolean hasTableColumns() {
-        return this == DELETES || this == VERSIONS || this == BATCHES || this == MISSING;
+        return this == DELETES || this == VERSIONS || this == BATCHES || this == MISSING || this == FIELDS;
     }
 
     /** All of their names, wherever they are kept. */

@@ -11,7 +11,9 @@ import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import java.io.IOException;
 import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,15 +29,28 @@ final class JsonRecords implements Records {
             .build();
 
     private final Content content;
+    private final boolean tombstones;
     private final Map<String, Integer> positions = new LinkedHashMap<>();
+    private final BitSet present = new BitSet();
 
     JsonRecords(final Content content) {
+        this(content, false);
+    }
+
+    /** With tombstones, a null between the objects is left out. Kafka has one after each delete. */
+    JsonRecords(final Content content, final boolean tombstones) {
+        this.tombstones = tombstones;
         this.content = content;
     }
 
     @Override
     public Format format() {
         return Format.JSON;
+    }
+
+    @Override
+    public boolean has(final int field) {
+        return present.get(field);
     }
 
     @Override
@@ -67,6 +82,7 @@ final class JsonRecords implements Records {
             if (token == JsonToken.START_OBJECT) {
                 action.accept(values(parser), line);
             } else if (token != JsonToken.END_ARRAY
+                    && !(token == JsonToken.VALUE_NULL && tombstones)
                     && (token != JsonToken.START_ARRAY
                             || parser.getParsingContext().getNestingDepth() > 1)) {
                 throw Failure.badData(
@@ -79,6 +95,7 @@ final class JsonRecords implements Records {
 
     private @Nullable Object[] values(final JsonParser parser) throws IOException {
         @Nullable Object[] values = new Object[positions.size()];
+        present.clear();
         for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
             final int position = positions.computeIfAbsent(name, unknown -> positions.size());
             if (position >= MAX_FIELDS) {
@@ -86,14 +103,9 @@ final class JsonRecords implements Records {
                         "The file's objects have more than %d different fields.".formatted(MAX_FIELDS),
                         "Write one object for each row, with the columns' names as its keys.");
             }
+            present.set(position);
             values = position < values.length ? values : Arrays.copyOf(values, position + 1);
-            values[position] = switch (parser.nextToken()) {
-                case VALUE_NULL -> null;
-                case VALUE_TRUE, VALUE_FALSE -> parser.getBooleanValue();
-                case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> new Numeral(parser.getText(), true);
-                case START_OBJECT, START_ARRAY -> nested(parser);
-                default -> parser.getText();
-            };
+            values[position] = next(parser);
         }
         return values;
     }
@@ -111,5 +123,31 @@ final class JsonRecords implements Records {
             }
         }
         return new Nested(text.toString());
+    }
+
+    /** An object's members as records have them, or none if the value is no object. */
+    static Map<String, @Nullable Object> members(final @Nullable Object value) {
+        final Map<String, @Nullable Object> members = new LinkedHashMap<>();
+        if (value instanceof Nested nested && nested.json().startsWith("{")) {
+            try (JsonParser parser = JSON.createParser(nested.json())) {
+                parser.nextToken();
+                for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+                    members.put(name, next(parser));
+                }
+            } catch (final IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+        return members;
+    }
+
+    private static @Nullable Object next(final JsonParser parser) throws IOException {
+        return switch (parser.nextToken()) {
+            case VALUE_NULL -> null;
+            case VALUE_TRUE, VALUE_FALSE -> parser.getBooleanValue();
+            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> new Numeral(parser.getText(), true);
+            case START_OBJECT, START_ARRAY -> nested(parser);
+            default -> parser.getText();
+        };
     }
 }

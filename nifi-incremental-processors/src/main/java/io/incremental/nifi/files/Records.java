@@ -47,6 +47,11 @@ public interface Records extends AutoCloseable {
     /** Gives each record's values, in the order of the fields, and its number. NULLs at the end may be left out. */
     void forEach(ObjLongConsumer<@Nullable Object[]> action);
 
+    /** Whether the record that {@link #forEach} is giving has the field at all. One that it lacks comes as null. */
+    default boolean has(final int field) {
+        return true;
+    }
+
     /** Known after the first pass. */
     List<Field> fields();
 

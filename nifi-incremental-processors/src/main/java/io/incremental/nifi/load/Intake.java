@@ -10,6 +10,7 @@ import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.run.RunNumber;
 import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Kind;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +27,7 @@ final class Intake {
     private final LoadRequest request;
     private final LoadPlan plan;
     private final Supply supply;
+    private final Optional<PartialRows> partial;
     private @Nullable RowSource certain;
     private @Nullable String readAt;
     private String certainRows = "TRUE";
@@ -35,13 +37,14 @@ final class Intake {
         this.request = request;
         this.plan = plan;
         this.supply = supply;
+        this.partial =
+                supply.isPartial() ? Optional.of(new PartialRows(context, plan, supply.columns())) : Optional.empty();
     }
 
     <T> T withScratch(final Supplier<T> work) {
         context.write(
-                "Create Scratch Table",
-                "intake/create",
-                Map.of("stage", request.source(), "columns", supply.columns().list()));
+                "Create Scratch Table", "intake/create", Map.of("stage", request.source(), "columns", staged().list()));
+        partial.ifPresent(PartialRows::define);
         final Stage drop = context.stage("Drop Scratch Table", "changes/drop", Map.of("scratch", request.source()));
         return context.thenDrop(List.of(drop), work);
     }
@@ -95,6 +98,10 @@ final class Intake {
         }
     }
 
+    void complete() {
+        partial.ifPresent(PartialRows::complete);
+    }
+
     /** Returns the number of rows that went straight into the table. */
     long writeCertain() {
         final RunNumber ticket = context.run().ticket();
@@ -110,7 +117,11 @@ final class Intake {
     }
 
     private void copy(final RowSource rows) {
-        new BulkWriter(context, request.source(), supply.columns(), null).write(rows);
+        new BulkWriter(context, request.source(), staged(), null).write(rows);
+    }
+
+    private Columns staged() {
+        return partial.map(PartialRows::staged).orElseGet(supply::columns);
     }
 
     private boolean takesBulkRows() {

@@ -18,6 +18,11 @@ public interface Supply {
 
     RowSource rows();
 
+    /** Whether rows may lack columns. Each then ends with the two fields that {@link PartialRows#given} describes. */
+    default boolean isPartial() {
+        return false;
+    }
+
     /** Whether no two rows can have the same key. */
     default boolean isUniqueBy(final Columns key) {
         return false;

@@ -278,6 +278,7 @@ public final class TableLoad implements TableWrite.Steps {
         request.hooks().before();
         checks.requireOwnWindow(true);
         intake.ifPresent(Intake::copyUncertain);
+        intake.ifPresent(Intake::complete);
         final RemovedRows gone = new RemovedRows(context, log.name());
         final Optional<Columns> former = definition.map(change -> change.formerIdentity(columns()));
         former.ifPresent(identity -> gone.note(identity, request.table().toString(), ""));

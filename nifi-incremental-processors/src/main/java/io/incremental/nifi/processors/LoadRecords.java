@@ -33,11 +33,13 @@ import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.expression.ExpressionLanguageScope;
 import org.apache.nifi.flowfile.attributes.CoreAttributes;
 import org.apache.nifi.flowfile.attributes.FragmentAttributes;
+import org.apache.nifi.migration.PropertyConfiguration;
 import org.apache.nifi.serialization.RecordReaderFactory;
 
 @Tags({"incremental", "record", "bulk", "load", "csv", "json", "parquet", "merge", "snowflake", "postgresql", "duckdb"})
 @CapabilityDescription("Loads a flow file's records into a table as one batch, by the warehouse's bulk path. It reads"
-        + " CSV, TSV, JSON and Parquet itself, without changing a value, and other formats through a Record Reader. A"
+        + " CSV, TSV, JSON and Parquet itself, without changing a value, and other formats through a Record Reader."
+        + " Debezium's change events are applied by Business Key. A"
         + " file that the table has loaded is skipped. On success the run's report replaces the content; on failure"
         + " the records stay.")
 @UseCase(description = "Load the CSV files that arrive in a folder", configuration = """
@@ -68,6 +70,16 @@ public final class LoadRecords extends SqlProcessor {
             .defaultValue("UTF-8")
             .build();
 
+    private static final Choices<Boolean> MISSING = Choices.of(
+                    "Keep Value", true, "The key's row keeps the value that it has.")
+            .or("Set To NULL", false, "The field counts as null, if other records of the file have it.");
+    static final PropertyDescriptor MISSING_FIELDS = Properties.choice(
+                    "Missing Fields",
+                    "What it means if a JSON record lacks a field, in a load with a Business Key. Choose Set To NULL if"
+                            + " the sender leaves out the fields that are null.",
+                    MISSING)
+            .build();
+
     private static final Pattern UUID = Pattern.compile("\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
     @Override
@@ -76,12 +88,22 @@ public final class LoadRecords extends SqlProcessor {
                         List.of(Properties.CONNECTION_POOL, LoadProperties.TABLE_NAME, RECORD_READER, CHARACTER_SET),
                         LoadProperties.RULES,
                         List.of(
+                                MISSING_FIELDS,
                                 TestProperties.SAMPLE_SIZE,
                                 Properties.DROP_WITH_ROWS,
                                 Properties.STATEMENT_TIMEOUT,
                                 Properties.TEMPLATE_FOLDER))
                 .flatMap(List::stream)
                 .toList();
+    }
+
+    /** A flow from before the property existed goes on as it did. */
+    @Override
+    public void migrateProperties(final PropertyConfiguration configuration) {
+        super.migrateProperties(configuration);
+        if (!configuration.hasProperty(MISSING_FIELDS)) {
+            configuration.setProperty(MISSING_FIELDS, "Set To NULL");
+        }
     }
 
     @Override
@@ -160,6 +182,7 @@ public final class LoadRecords extends SqlProcessor {
         return new RecordsSpec(
                 settings.name(LoadProperties.TABLE_NAME),
                 LoadProperties.rules(settings).with(Loader.LOAD_RECORDS),
+                settings.get(MISSING_FIELDS, MISSING::meaning),
                 settings.attributes().getOrDefault(CoreAttributes.UUID.key(), ""),
                 TestProperties.suite(settings, getPropertyDescriptors()),
                 settings.flag(Properties.DROP_WITH_ROWS));

@@ -123,6 +123,14 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    class ChangeEvents extends ChangeEventsContract {
+        @Override
+        protected TestWarehouse open() {
+            return ContractSuite.this.open();
+        }
+    }
+
+    @Nested
     class Runs extends RunContract {
         @Override
         protected TestWarehouse open() {

@@ -2,6 +2,7 @@ package io.incremental.nifi.snowflake;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.incremental.nifi.contract.ChangeEventsContract;
 import io.incremental.nifi.contract.Database;
 import io.incremental.nifi.contract.Origin;
 import io.incremental.nifi.contract.RecordsContract;
@@ -40,6 +41,23 @@ class ExtractGoldenTest extends Golden {
             golden("extract-table/keys", start(), extract.with("Keys Only", "true"));
             golden("extract-table/undeploy", start("Phase", "Undeploy"), extract.with("Drop Table With Rows", "true"));
         }
+    }
+
+    @Test
+    void partialRecords() {
+        Step load = step(LoadRecords.class, "Table Name", "tgt", "Business Key", "id", "Version Columns", "v");
+        golden(
+                "load-records/partial",
+                ChangeEventsContract.json("{'id': 1, 'v': 1, 'a': 'x'}", "{'id': 1, 'v': 2}"),
+                load);
+        golden(
+                "load-records/partial-history",
+                ChangeEventsContract.json("{'id': 1, 'v': 1, 'a': 'x'}", "{'id': 1, 'v': 2}"),
+                load.with("Table Name", "hist", "Keep History", "true"));
+        golden(
+                "load-records/partial-without-versions",
+                ChangeEventsContract.json("{'id': 1, 'a': 'x'}", "{'id': 1}"),
+                step(LoadRecords.class, "Table Name", "plain", "Business Key", "id"));
     }
 
     @Test

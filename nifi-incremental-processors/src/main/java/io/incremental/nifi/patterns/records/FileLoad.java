@@ -13,10 +13,13 @@ import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.files.Content;
 import io.incremental.nifi.files.Formats;
 import io.incremental.nifi.files.Records;
+import io.incremental.nifi.load.DriftPolicy;
 import io.incremental.nifi.load.Feed;
 import io.incremental.nifi.load.LoadHooks;
 import io.incremental.nifi.load.LoadRequest;
+import io.incremental.nifi.load.LoadRules;
 import io.incremental.nifi.load.LoadTables;
+import io.incremental.nifi.load.PartialRows;
 import io.incremental.nifi.load.TableLoad;
 import io.incremental.nifi.load.Widening;
 import io.incremental.nifi.patterns.Result;
@@ -89,7 +92,8 @@ final class FileLoad {
     }
 
     Result carryOut(final Lineage next) {
-        final List<Description> found = catalog.describe(List.of(), files.name(), types.name());
+        final List<Description> found =
+                catalog.describe(List.of(), files.name(), Bookkeeping.FIELDS.of(context, table.name()), types.name());
         final boolean logged = found.getFirst().exists();
         final Optional<FileLog.File> known = file.filter(any -> logged && table.exists());
         final Optional<FileLog.Entry> same = known.flatMap(files::find);
@@ -118,7 +122,15 @@ final class FileLoad {
                     known.filter(any -> mayGrow() && same.isEmpty()).flatMap(again -> files.latest(again.name()));
             final Hooks hooks = new Hooks(
                     mapping.changed(), logged || file.isPresent(), growth, earlier, mayGrow() ? digest.finish() : "");
-            final Supplier<Result> load = () -> load(new RecordRows(records, mapping, hooks.held), hooks, next);
+            final Supplier<Result> load = () -> load(
+                    new RecordRows(
+                            records,
+                            mapping,
+                            hooks.held,
+                            lacking(records, fields, mapping, found.get(1).exists()),
+                            PartialRows.original(tables, mapping.columns())),
+                    hooks,
+                    next);
             if (mapping.becomingText().isEmpty()) {
                 return load.get();
             }
@@ -129,6 +141,30 @@ final class FileLoad {
         } catch (final AlreadyLoaded e) {
             return skipped(next, e.rows);
         }
+    }
+
+    /**
+     * Present if the records have to be completed from the table, with the columns that none of them has and that the
+     * load must write all the same. After one such file, whole records are too: an older one may fill in a newer row.
+     */
+    private Optional<Columns> lacking(
+            final Records records, final List<Survey.Field> fields, final Mapping mapping, final boolean before) {
+        final LoadRules rules = spec.rules();
+        if (!spec.keepsMissing() || rules.key().isEmpty() || records.format() != Records.Format.JSON) {
+            return Optional.empty();
+        }
+        // A plain merge leaves a column alone that the file lacks, and without versions no change is late.
+        final boolean partial = before
+                || fields.stream().anyMatch(field -> !field.always())
+                || ((rules.history() || !rules.versions().isEmpty())
+                        && table.exists()
+                        && !(PartialRows.data(tables).without(mapping.columns()).isEmpty()
+                                && (rules.drift() == DriftPolicy.IGNORE
+                                        || mapping.columns()
+                                                .without(table.columns())
+                                                .isEmpty())));
+        return Optional.of(PartialRows.carried(tables).without(mapping.columns()))
+                .filter(any -> partial);
     }
 
     /** Whether to leave out the records that the file had at its last load. With a key, they are merged instead. */

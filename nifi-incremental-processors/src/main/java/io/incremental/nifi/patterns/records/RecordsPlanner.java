@@ -25,6 +25,12 @@ public record RecordsPlanner(RecordsSpec spec, Optional<Input> input) implements
 
     @Override
     public Result carryOut(final RunContext context, final Lineage lineage) {
+        final Optional<Events> events = input.flatMap(file -> Events.in(file, spec));
+        if (events.isPresent()) {
+            return new RecordsPlanner(
+                            events.get().spec(), Optional.of(events.get().input()))
+                    .carryOut(context, lineage);
+        }
         final Relation table = context.resolve(spec.table());
         final Lineage next = lineage.producing(table, Lineage.Feed.PLAIN);
         if (context.run().phase() == Phase.UNDEPLOY) {

@@ -4,5 +4,16 @@ import io.incremental.nifi.load.LoadRules;
 import io.incremental.nifi.load.quality.TestSuite;
 import io.incremental.nifi.sql.ObjectName;
 
-/** LoadRecords' settings. The batch id tells this flow file from others, and is the same when it is redelivered. */
-public record RecordsSpec(ObjectName table, LoadRules rules, String batchId, TestSuite tests, boolean dropWithRows) {}
+/**
+ * LoadRecords' settings.
+ *
+ * @param keepsMissing whether a key's row keeps its value in a column that a JSON record lacks
+ * @param batchId tells this flow file from others, and is the same when it is redelivered
+ */
+public record RecordsSpec(
+        ObjectName table,
+        LoadRules rules,
+        boolean keepsMissing,
+        String batchId,
+        TestSuite tests,
+        boolean dropWithRows) {}

@@ -5,7 +5,9 @@ import io.incremental.nifi.files.Records;
 import io.incremental.nifi.patterns.records.Profile.Sign;
 import io.incremental.nifi.sql.ValueType;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +24,7 @@ final class Survey {
         DOUBTFUL
     }
 
-    record Field(String name, @Nullable ValueType declared, Profile profile, DecimalSign sign) {
+    record Field(String name, @Nullable ValueType declared, Profile profile, DecimalSign sign, boolean always) {
         ValueType newType(final Types types) {
             return declared != null ? declared : sign == DecimalSign.DOUBTFUL ? ValueType.text(0) : profile.type(types);
         }
@@ -30,9 +32,20 @@ final class Survey {
 
     static List<Field> of(final Records records, final Consumer<@Nullable Object[]> listener) {
         final List<Profile> profiles = new ArrayList<>();
+        final BitSet lacking = new BitSet();
+        final AtomicBoolean first = new AtomicBoolean(true);
         records.forEach((values, number) -> {
             listener.accept(values);
+            // Earlier records lacked a field that is new in this one.
+            if (!first.getAndSet(false) && values.length > profiles.size()) {
+                lacking.set(profiles.size(), values.length);
+            }
             extend(profiles, values.length, records);
+            for (int index = 0; index < profiles.size(); index++) {
+                if (!records.has(index)) {
+                    lacking.set(index);
+                }
+            }
             for (int index = 0; index < values.length; index++) {
                 final Object value = values[index];
                 if (value != null) {
@@ -51,7 +64,8 @@ final class Survey {
                         profiles.get(index),
                         points || records.format() != Records.Format.SEMICOLONS
                                 ? DecimalSign.POINT
-                                : sign(profiles.get(index))))
+                                : sign(profiles.get(index)),
+                        !lacking.get(index)))
                 .toList();
     }
 
