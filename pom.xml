@@ -18,6 +18,7 @@
 
     <modules>
         <module>nifi-incremental-processors</module>
+        <module>nifi-incremental-ui</module>
         <module>nifi-incremental-nar</module>
         <module>nifi-incremental-sandbox/server</module>
         <module>nifi-incremental-sandbox</module>

@@ -18,6 +18,12 @@
             <artifactId>nifi-incremental-processors</artifactId>
             <version>${project.version}</version>
         </dependency>
+        <dependency>
+            <groupId>io.incremental.nifi</groupId>
+            <artifactId>nifi-incremental-ui</artifactId>
+            <version>${project.version}</version>
+            <type>war</type>
+        </dependency>
         <!-- Not nifi-standard-shared-nar: loading is parent-first, so its Jackson would replace ours. -->
         <dependency>
             <groupId>org.apache.nifi</groupId>

@@ -38,6 +38,12 @@
             <version>1.4</version>
         </dependency>
         <dependency>
+            <groupId>com.icegreen</groupId>
+            <artifactId>greenmail-junit5</artifactId>
+            <version>2.1.13</version>
+            <scope>test</scope>
+        </dependency>
+        <dependency>
             <groupId>org.seleniumhq.selenium</groupId>
             <artifactId>selenium-chrome-driver</artifactId>
             <version>4.53.0</version>
@@ -92,7 +98,7 @@
                             <goal>build-classpath</goal>
                         </goals>
                         <configuration>
-                            <includeScope>runtime</includeScope>
+                            <includeScope>test</includeScope>
                             <outputFile>${project.build.directory}/classpath.txt</outputFile>
                         </configuration>
                     </execution>

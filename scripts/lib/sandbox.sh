@@ -9,6 +9,7 @@ run_in_sandbox() {
         echo "Maven was not found. Install Maven 3.8.7 or later, and put mvn on PATH." >&2
         exit 1
     fi
+    source scripts/lib/node.sh
     echo "Building the NAR and assembling NiFi. The first time, the downloads take a few minutes (see $log) ..."
     mkdir -p .sandbox
     if ! mvn --batch-mode --no-transfer-progress -DskipTests pre-integration-test >"$log" 2>&1; then

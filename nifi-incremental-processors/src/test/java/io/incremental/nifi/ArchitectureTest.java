@@ -30,8 +30,8 @@ class ArchitectureTest {
 
     private static final Set<String> GROUND = Set.of("error", "sql", "template", "run", "dialect", "plan");
     private static final Set<String> CONTRACTS = Set.of("catalog", "bulk", "capture", "source", "schedule", "checksum");
-    private static final Set<String> WRITING = Set.of("bookkeeping", "late", "load", "files", "join", "compare");
-    private static final Set<String> NIFI = Set.of("processors", "services");
+    private static final Set<String> WRITING = Set.of("bookkeeping", "late", "load", "files", "join", "compare", "openlineage");
+    private static final Set<String> NIFI = Set.of("processors", "services", "web");
 
     /** The packages of the registered warehouses and source databases. */
     private static final Set<String> DATABASES = Stream.of(Dialect.class, Vendor.class)
@@ -101,7 +101,7 @@ class ArchitectureTest {
     void onlyProcessorsAndServicesUseNiFi() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages(ROOT + "processors..", ROOT + "services..")
+                .resideOutsideOfPackages(ROOT + "processors..", ROOT + "services..", ROOT + "web..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.apache.nifi..")

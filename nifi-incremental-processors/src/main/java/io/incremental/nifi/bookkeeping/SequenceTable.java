@@ -1,5 +1,6 @@
 package io.incremental.nifi.bookkeeping;
 
+import io.incremental.nifi.dialect.Clock;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Busy;
@@ -8,6 +9,7 @@ import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.BranchSelection;
 import io.incremental.nifi.run.FailureCause;
 import io.incremental.nifi.run.Load;
+import io.incremental.nifi.run.RunError;
 import io.incremental.nifi.run.RunNumber;
 import io.incremental.nifi.run.RunStatus;
 import io.incremental.nifi.sql.Digest;
@@ -221,6 +223,30 @@ public final class SequenceTable {
                         "ACTIVE_TS = " + context.clock().now(),
                         "filter",
                         filter));
+    }
+
+    /** A run that is open, or that expired and so never reached FinishJob. Its ages are in seconds. */
+    public record Unfinished(String runId, long number, RunStatus status, long age, long quiet) {}
+
+    public List<Unfinished> unfinished(final String job) {
+        final Clock clock = context.clock();
+        final Map<String, ?> model = Map.of(
+                "table", name,
+                "job", context.literal(job),
+                "age", clock.secondsBetween("CAST(MIN(LOAD_TS) AS %s)".formatted(Layout.TIME), clock.now()),
+                "quiet", clock.secondsBetween("MAX(ACTIVE_TS)", clock.now()));
+        return context.read("Read Runs", "sequence/unfinished", model).stream()
+                .map(row ->
+                        new Unfinished(row.text(0), row.number(1), status(row.text(2)), row.number(3), row.number(4)))
+                .toList();
+    }
+
+    /** Ends an open run on a user's word, and says whether it was open. It can then no longer write. */
+    public boolean expire(final String runId, final String user) {
+        layout().addErrorColumns();
+        final FailureCause cause = new FailureCause(
+                null, null, ErrorCode.RUN_CLOSED.name(), RunError.tidy("The run was expired by " + user + "."));
+        return fail("Expire Run", runId, RunStatus.RUNNING, RunStatus.EXPIRED, List.of(cause));
     }
 
     /** For a path that fails after another has closed the run. */

@@ -1,6 +1,5 @@
 package io.incremental.nifi.join;
 
-import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.run.Item;
 import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Lineage;
@@ -9,6 +8,7 @@ import io.incremental.nifi.run.Report;
 import io.incremental.nifi.run.RunAttributes;
 import io.incremental.nifi.run.RunError;
 import io.incremental.nifi.run.StageOutcome;
+import io.incremental.nifi.run.StepOutcome;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -47,9 +47,13 @@ public record Arrival(JoinState seat, Map<String, String> attributes, Report rep
                 Json.write(brief).length() <= share
                         ? brief
                         : shortened(
-                                report,
-                                stages -> stages.filter(stage -> stage.status() == StageOutcome.Status.FAILED),
-                                "stages that did not fail"));
+                                        report,
+                                        stages -> stages.filter(stage -> stage.status() == StageOutcome.Status.FAILED),
+                                        "stages that did not fail")
+                                .withSteps(report.steps().stream()
+                                        .filter(step ->
+                                                step.fields().isEmpty() || step.status() == StepOutcome.Status.FAILED)
+                                        .toList()));
     }
 
     /** Gzip streams can be concatenated, so adding an arrival never decodes the earlier ones. */
@@ -85,15 +89,8 @@ public record Arrival(JoinState seat, Map<String, String> attributes, Report rep
         return RunAttributes.lineage(attributes);
     }
 
-    /** A user may mark a path as failed by setting the attribute alone. */
     RunError error() {
-        return Optional.ofNullable(report.error())
-                .orElseGet(() -> new RunError(
-                        "An upstream processor",
-                        "Unknown",
-                        ErrorCode.STATEMENT_FAILED,
-                        RunError.tidy(attributes.getOrDefault(RunAttributes.ERROR, "")),
-                        ""));
+        return RunError.ofPath(report, attributes);
     }
 
     private static Report shortened(

@@ -160,6 +160,9 @@ public final class JoinedRun {
                 .toList();
         return reports.getFirst()
                 .holding(List.copyOf(allItems.values()), entries(Report::loads), entries(Report::notes), stages)
+                .withSteps(entries(Report::steps).stream()
+                        .sorted(Comparator.comparing(step -> Instant.parse(step.startedAt())))
+                        .toList())
                 .after(run, List.of(), notes, List.of())
                 .with(RunStatus.RUNNING, error().orElse(null));
     }

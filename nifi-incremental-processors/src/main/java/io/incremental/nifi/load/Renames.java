@@ -81,8 +81,10 @@ public record Renames(RunContext context, Description table, Map<String, FeedDef
             renameColumns(all, found.inSource());
             store.run();
         }
-        all.forEach((name, newName) -> context.inform("The column %s of %s is renamed to %s, and keeps its values."
-                .formatted(Syntax.quote(name), table.name(), Syntax.quote(newName))));
+        all.forEach((name, newName) -> context.informOfSchemaChange(
+                table.name(),
+                "The column %s of %s is renamed to %s, and keeps its values."
+                        .formatted(Syntax.quote(name), table.name(), Syntax.quote(newName))));
         return context.onWritten(() -> true, () -> {
             throw new UnknownShape(table.name(), "the renamed columns");
         });

@@ -156,14 +156,17 @@ public final class TableSchema {
             } else {
                 new Tables(warehouse).addColumn(table.name(), column);
             }
-            warehouse.inform("Added the column %s %s to %s.".formatted(column, column.type(), table.name()));
+            warehouse.informOfSchemaChange(
+                    table.name(), "Added the column %s %s to %s.".formatted(column, column.type(), table.name()));
         }
         for (final Column column : widened) {
             final String before =
                     table.columns().named(column.name()).orElseThrow().type();
             new Tables(warehouse).widen(table.name(), column);
-            warehouse.inform("Widened the column %s of %s from %s to %s."
-                    .formatted(column, table.name(), before, column.type()));
+            warehouse.informOfSchemaChange(
+                    table.name(),
+                    "Widened the column %s of %s from %s to %s."
+                            .formatted(column, table.name(), before, column.type()));
         }
     }
 

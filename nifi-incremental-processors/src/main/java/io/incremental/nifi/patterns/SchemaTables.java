@@ -3,6 +3,7 @@ package io.incremental.nifi.patterns;
 import io.incremental.nifi.bookkeeping.Bookkeeping;
 import io.incremental.nifi.bookkeeping.BookkeepingSchema;
 import io.incremental.nifi.bookkeeping.ReplicatedTables;
+import io.incremental.nifi.bookkeeping.RunHistory;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Journal;
@@ -42,7 +43,7 @@ public record SchemaTables(ObjectName schema, Pattern included, Pattern excluded
     /** Names are compared in upper case, because the schema may be any database's. */
     private static final Syntax UPPER_CASE = new Syntax("", Syntax.Casing.UPPER, Set.of());
 
-    private static final Set<String> SHARED = Set.of("EXTRACT_AUDIT", "RUN_SQL__LOG", ReplicatedTables.NAME);
+    private static final Set<String> SHARED = Set.of("EXTRACT_AUDIT", "RUN_SQL__LOG", ReplicatedTables.NAME, RunHistory.DEFAULT_NAME);
 
     /** Patterns between commas, in which * and % stand for any text and ? for one character. */
     public static Pattern patterns(final String typed) {
@@ -178,8 +179,9 @@ public record SchemaTables(ObjectName schema, Pattern included, Pattern excluded
                         own -> add.accept(table.derived(UPPER_CASE, role).derived(UPPER_CASE, own))));
             }
             if (exists.test(table.derived(UPPER_CASE, "COUNTER"))) {
-                Stream.of(table, table.derived(UPPER_CASE, "COUNTER"), table.derived(UPPER_CASE, "EVENTS"))
-                        .forEach(add);
+                add.accept(table);
+                Stream.of("COUNTER", "EVENTS", RunHistory.ROLE)
+                        .forEach(role -> add.accept(table.derived(UPPER_CASE, role)));
             }
         }
         return found;

@@ -20,15 +20,15 @@ public final class Sources {
     /** The source that the user named, or else the object that the upstream processor made. */
     public static Relation resolve(
             final Warehouse warehouse, final Lineage lineage, final @Nullable ObjectName named, final String property) {
-        if (named != null) {
-            return warehouse.resolve(named);
-        }
-        final Relation upstream = lineage.source();
-        if (upstream == null) {
+        final Relation source = named == null ? lineage.source() : warehouse.resolve(named);
+        if (source == null) {
             throw new NoUpstream(property);
         }
-        new Catalog(warehouse, lineage).requireRenamed(upstream);
-        return upstream;
+        if (named == null) {
+            new Catalog(warehouse, lineage).requireRenamed(source);
+        }
+        warehouse.journal().trail().read(source);
+        return source;
     }
 
     /** What is known about a source's rows, which is nothing unless this run made it. */
@@ -95,5 +95,13 @@ public final class Sources {
             throw Failure.invalidSetting(
                     "%s would be its own source.".formatted(object), "Give it another name, or name another source.");
         }
+    }
+
+    /** Notes what a query reads. A name in it that matches nothing is one of its own subqueries. */
+    public static void noteRead(final Warehouse warehouse, final List<Description> named) {
+        named.stream()
+                .filter(Description::exists)
+                .map(Description::name)
+                .forEach(warehouse.journal().trail()::read);
     }
 }

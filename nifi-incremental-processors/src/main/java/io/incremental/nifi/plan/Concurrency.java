@@ -12,6 +12,9 @@ import java.util.function.LongSupplier;
 public interface Concurrency extends Extension {
     Concurrency STANDARD = new Concurrency() {};
 
+    /** Starts every statement that a page sends. Where a load would have to wait for one, it cancels it. */
+    String GIVES_WAY = "/* nifi-incremental page */ ";
+
     static Concurrency of(final Dialect dialect) {
         return dialect.extension(Concurrency.class).orElse(STANDARD);
     }

@@ -19,6 +19,7 @@ public final class Journal {
     private final Set<Note> lasting = new HashSet<>();
     private final ScratchNames scratchNames = new ScratchNames();
     private final ItemEntries items = new ItemEntries();
+    private final Trail trail = new Trail();
 
     public Journal(final String processor) {
         this.processor = processor;
@@ -26,6 +27,10 @@ public final class Journal {
 
     public String processor() {
         return processor;
+    }
+
+    public Trail trail() {
+        return trail;
     }
 
     public ScratchNames scratchNames() {
@@ -102,7 +107,9 @@ public final class Journal {
     synchronized Runnable undoPoint() {
         final int stageCount = stages.size();
         final int noteCount = notes.size();
+        final Runnable undoChanges = trail.undoPoint();
         return () -> {
+undoChanges.run();
             synchronized (this) {
                 stages.subList(stageCount, stages.size()).replaceAll(StageOutcome::rolledBack);
                 notes.subList(noteCount, notes.size()).retainAll(lasting);

@@ -138,8 +138,13 @@ abstract class ReadingExecutor implements Executor {
     /** The comment goes last because some query histories drop a leading one. */
     @Override
     public String tagged(final Stage stage) {
-        return "%s\n/* job=%s, run=%s, stage=%s */"
-                .formatted(stage.sql(), safe(run.job()), safe(run.id()), safe(stage.name()));
+        return "%s%s\n/* job=%s, run=%s, stage=%s */"
+                .formatted(
+                        run.id().equals(Run.PAGE) ? Concurrency.GIVES_WAY : "",
+                        stage.sql(),
+                        safe(run.job()),
+                        safe(run.id()),
+                        safe(stage.name()));
     }
 
     @Override

@@ -73,6 +73,12 @@ public sealed class Warehouse extends SqlBuilder permits RunContext {
         journal.inform(text);
     }
 
+    /** Adds a note about a change to a table's columns. */
+    public void informOfSchemaChange(final Relation table, final String text) {
+        journal.inform(text);
+        journal.trail().changedSchema(table, text);
+    }
+
     /** Adds a note to the run's report, and raises a bulletin. */
     public void warn(final String text) {
         journal.warn(text);

@@ -21,6 +21,16 @@ final class PostgresqlConcurrency implements Concurrency {
     private static final String PROBE_CLIENT = "SET LOCAL tcp_keepalives_idle = 60;"
             + " SET LOCAL tcp_keepalives_interval = 10; SET LOCAL tcp_keepalives_count = 6";
 
+    /** A page tries again. The block keeps a role that may not cancel from failing. */
+    private static final String CANCEL_PAGES = """
+            DO $$ BEGIN
+                PERFORM pg_stat_clear_snapshot();
+                PERFORM pg_cancel_backend(pid) FROM pg_stat_activity
+                WHERE datname = current_database() AND state = 'active' AND starts_with(query, '%s')
+                    AND query_start < clock_timestamp() - INTERVAL '100 ms';
+            EXCEPTION WHEN insufficient_privilege THEN NULL;
+            END $$""".formatted(GIVES_WAY);
+
     /** A role or a pool may default to one snapshot per transaction, which hides what a lock was waited for. */
     @Override
     public void begin(final Connection connection, final Executor executor) throws SQLException {
@@ -38,7 +48,7 @@ final class PostgresqlConcurrency implements Concurrency {
     @Override
     public long briefly(final Connection connection, final Stage stage, final LongSupplier send) throws SQLException {
         try (Statement statement = connection.createStatement()) {
-            statement.execute("SET LOCAL lock_timeout = '200ms'");
+            statement.execute(CANCEL_PAGES + "; SET LOCAL lock_timeout = '200ms'");
             final long rows = send.getAsLong();
             statement.execute("SET LOCAL lock_timeout TO DEFAULT");
             return rows;

@@ -50,6 +50,7 @@ final class Attempt {
     private final Settings settings;
     private final String subject;
     private final Journal journal;
+    private final Visit visit;
     private boolean reopened;
 
     Attempt(
@@ -69,6 +70,7 @@ final class Attempt {
         this.journal = new Journal(RunError.tidy(
                         processor.getClass().getSimpleName() + " " + subject + (item == null ? "" : " [" + item + "]"))
                 .strip());
+        this.visit = new Visit(processor, file, journal);
     }
 
     /** Throws {@link Busy} if the run has to wait. */
@@ -98,9 +100,10 @@ final class Attempt {
             file.pass(List.of(FailurePoint.last(file.attributes()).place()));
         }
         file.noteStart(data ? null : report);
-        final Result result;
+        final Connections.Done done;
         try {
-            result = work(run, resent);
+            Activity.working(processor, run, journal);
+            done = work(run, resent);
         } catch (final Busy e) {
             if (!reopened) {
                 throw e;
@@ -112,9 +115,9 @@ final class Attempt {
             final RunError error = explain(e);
             // The first error stays on the flow file, because later ones often follow from it.
             final boolean keepsEarlier = file.hasError() && !recovering;
-            final Report after = journal.items()
+            final Report after = visit.failed(journal.items()
                     .addTo(report, item.orElse(null))
-                    .after(run, journal.stages(), journal.notes(), List.of())
+                    .after(run, journal.stages(), journal.notes(), List.of()))
                     .with(processor.status(relationship(error)), keepsEarlier ? report.error() : error);
             final Relationship relationship = fail(error, keepsEarlier);
             if (data) {
@@ -124,8 +127,10 @@ final class Attempt {
             }
             processor.sendFailed(settings, file, after, relationship);
             return;
+        } finally {
+            Activity.ended(journal);
         }
-        succeed(report, result, item.orElse(null), recovering);
+        succeed(report, done, item.orElse(null), recovering);
     }
 
     /** A retry of a passing fault is nobody's decision, so it must not open a run that has been closed meanwhile. */
@@ -152,7 +157,7 @@ final class Attempt {
         file.put(Map.of(attribute, String.valueOf(System.currentTimeMillis())));
     }
 
-    private Result work(final Run run, final boolean resent) {
+    private Connections.Done work(final Run run, final boolean resent) {
         try {
             final Instant start = Instant.now();
             final Planner planner = processor.planner(settings.reportingTo(journal), file);
@@ -171,14 +176,20 @@ final class Attempt {
                                 journal.processor(),
                                 Duration.between(start, Instant.now()).toMillis());
             }
-            return done.result();
+            if (processor.makesObject(settings)) {
+                Optional.ofNullable(done.result().lineage().source()).ifPresent(journal.trail()::made);
+            }
+            return done;
         } catch (final UnknownShape e) {
             journal.warn(String.valueOf(e.getMessage()));
-            return new Result(run, e.passOn(RunAttributes.lineage(file.attributes())), List.of());
+            return new Connections.Done(
+                    new Result(run, e.passOn(RunAttributes.lineage(file.attributes())), List.of()), "");
         }
     }
 
-    private void succeed(final Report report, final Result result, final @Nullable Item item, final boolean recovered) {
+    private void succeed(
+            final Report report, final Connections.Done done, final @Nullable Item item, final boolean recovered) {
+        final Result result = done.result();
         if (recovered) {
             file.clearError();
         }
@@ -195,9 +206,9 @@ final class Attempt {
                         .map(load -> LoadOutcome.of(load, item))
                         .toList()
                 : List.of();
-        final Report after = journal.items()
+        final Report after = visit.succeeded(journal.items()
                 .addTo(report, item)
-                .after(result.run(), journal.stages(), journal.notes(), loads)
+                .after(result.run(), journal.stages(), journal.notes(), loads), Load.total(result.loads()), done.uri())
                 .with(processor.status(relationship), recovered ? null : report.error());
         keepContentIfRetried(result.progress().isPresent() ? Relationship.SELF : relationship);
         file.write(result.run(), after);

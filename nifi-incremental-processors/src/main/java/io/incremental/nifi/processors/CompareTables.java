@@ -96,7 +96,7 @@ public final class CompareTables extends SqlProcessor {
     }
 
     @Override
-    protected Collection<ValidationResult> customValidate(final ValidationContext context) {
+    Collection<ValidationResult> problems(final ValidationContext context) {
         return isRemote(context.getAllProperties()) && !Properties.isSet(context, SOURCE)
                 ? List.of(Properties.invalid(SOURCE, "it names the table in the other database. Set it."))
                 : List.of();

@@ -51,7 +51,16 @@ final class Connections {
     }
 
     Done carryOut(final Settings settings, final Planner planner, final Run run, final Journal journal) {
-        final Duration timeout = settings.get(Properties.STATEMENT_TIMEOUT, Durations::require);
+        return carryOut(
+                settings, planner, run, journal, settings.get(Properties.STATEMENT_TIMEOUT, Durations::require));
+    }
+
+    Done carryOut(
+            final Settings settings,
+            final Planner planner,
+            final Run run,
+            final Journal journal,
+            final Duration timeout) {
         final TemplateFolder overrides = settings.optional(Properties.TEMPLATE_FOLDER, TemplateFolder::read)
                 .orElse(TemplateFolder.NONE);
         final Lineage lineage = RunAttributes.lineage(settings.attributes());

@@ -123,7 +123,7 @@ public final class DeferredMergeTask extends SqlProcessor {
     }
 
     @Override
-    protected Collection<ValidationResult> customValidate(final ValidationContext context) {
+    Collection<ValidationResult> problems(final ValidationContext context) {
         final List<ValidationResult> problems = new ArrayList<>(LoadProperties.validate(context));
         if (Properties.isSet(context, CLUSTER_KEY) && Properties.isSet(context, CLUSTER_EXPRESSIONS)) {
             problems.add(Properties.invalid(

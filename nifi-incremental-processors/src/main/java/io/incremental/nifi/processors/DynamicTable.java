@@ -44,7 +44,7 @@ public final class DynamicTable extends SqlProcessor {
     }
 
     @Override
-    protected Collection<ValidationResult> customValidate(final ValidationContext context) {
+    Collection<ValidationResult> problems(final ValidationContext context) {
         return DynamicTableProperties.validate(context);
     }
 

@@ -131,7 +131,7 @@ public final class ExtractTable extends SqlProcessor {
     }
 
     @Override
-    protected Collection<ValidationResult> customValidate(final ValidationContext context) {
+    Collection<ValidationResult> problems(final ValidationContext context) {
         final boolean keyed = isOn(context, PRIMARY_KEY) || Properties.isSet(context, LoadProperties.BUSINESS_KEY);
         if (isOn(context, KEYS_ONLY)) {
             return LoadProperties.validate(context, true);

@@ -75,7 +75,8 @@ final class FanOut {
     /** The last item lists the names too, so that a time-out can give them even if the first is missing. */
     private Report reportOf(final int index) {
         if (index > 0) {
-            return report.holding(index == items.size() - 1 ? pending() : List.of(), List.of(), List.of(), List.of());
+            return report.holding(index == items.size() - 1 ? pending() : List.of(), List.of(), List.of(), List.of())
+                    .withSteps(List.of());
         }
         // A run that is sent again reports its items' loads again.
         final boolean again = origin.resentAt() != null;

@@ -42,9 +42,16 @@ final class JoinResults {
             return;
         }
         final Map<String, String> newest = stored.keySet().stream()
-                .map(key -> Map.entry(key, of(key).map(JoinResult::at).orElse(0L)))
+                .map(key -> Map.entry(
+                        key,
+                        key.startsWith(JobRecord.KEY)
+                                ? Long.MAX_VALUE
+                                : of(key).map(JoinResult::at).orElse(0L)))
                 .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
-                .limit(REMEMBERED)
+                .limit(REMEMBERED
+                        + stored.keySet().stream()
+                                .filter(key -> key.startsWith(JobRecord.KEY))
+                                .count())
                 .collect(Collectors.toMap(Map.Entry::getKey, entry -> stored.getOrDefault(entry.getKey(), "")));
         try {
             session.setState(newest, Scope.LOCAL);

@@ -107,7 +107,7 @@ public final class LoadRecords extends SqlProcessor {
     }
 
     @Override
-    protected Collection<ValidationResult> customValidate(final ValidationContext context) {
+    Collection<ValidationResult> problems(final ValidationContext context) {
         return LoadProperties.validate(context);
     }
 

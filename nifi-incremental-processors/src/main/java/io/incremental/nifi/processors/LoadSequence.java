@@ -1,6 +1,7 @@
 package io.incremental.nifi.processors;
 
 import io.incremental.nifi.patterns.Planner;
+import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.patterns.sequence.OpenRun;
 import io.incremental.nifi.run.Report;
 import io.incremental.nifi.run.RunAttributes;
@@ -8,11 +9,13 @@ import io.incremental.nifi.sql.Durations;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.nifi.annotation.behavior.Stateful;
 import org.apache.nifi.annotation.documentation.CapabilityDescription;
 import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.state.Scope;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.processor.Relationship;
 
@@ -26,6 +29,7 @@ import org.apache.nifi.processor.Relationship;
                 at once.
                 """)
 @SeeAlso({StartJob.class, FinishJob.class})
+@Stateful(scopes = Scope.CLUSTER, description = JobRecord.STATE)
 public final class LoadSequence extends SqlProcessor {
     static final PropertyDescriptor SEQUENCE_TABLE = Properties.objectName(
                     "Sequence Table", "The table that numbers and logs runs. It is created if it is missing.")
@@ -64,6 +68,14 @@ public final class LoadSequence extends SqlProcessor {
                 settings.get(RUN_TIMEOUT, Durations::require),
                 settings.get(RETENTION, Durations::require),
                 settings.flag(Properties.DROP_WITH_ROWS));
+    }
+
+    @Override
+    void send(final Settings settings, final RunFile file, final Report report, final Result result) {
+        if (result.run().ticket() != null) {
+            remember(new Settings(settings.context(), file.attributes()), report, null);
+        }
+        super.send(settings, file, report, result);
     }
 
     /** The run may be open all the same, if the answer to a commit was lost. FinishJob must know where to look. */

@@ -100,7 +100,7 @@ public final class PersistentStage extends SqlProcessor {
     }
 
     @Override
-    protected Collection<ValidationResult> customValidate(final ValidationContext context) {
+    Collection<ValidationResult> problems(final ValidationContext context) {
         return LoadProperties.validate(context);
     }
 

@@ -117,7 +117,7 @@ final class RunFile {
         put(RunAttributes.of(run));
         put(Map.of(
                 CoreAttributes.MIME_TYPE.key(),
-                "application/json",
+                Report.MEDIA_TYPE,
                 RunAttributes.STATUS,
                 report.status().name()));
         if (report.status() != RunStatus.RUNNING) {

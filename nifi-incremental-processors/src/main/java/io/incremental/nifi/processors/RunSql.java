@@ -76,7 +76,7 @@ public final class RunSql extends SqlProcessor {
     }
 
     @Override
-    protected Collection<ValidationResult> customValidate(final ValidationContext context) {
+    Collection<ValidationResult> problems(final ValidationContext context) {
         return Properties.isSet(context, SQL) || Properties.isSet(context, PARAMETER_QUERY)
                 ? List.of()
                 : List.of(Properties.invalid(SQL, "there is nothing to run. Set SQL, Parameter Query, or both."));

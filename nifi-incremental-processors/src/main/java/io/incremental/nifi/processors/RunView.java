@@ -71,7 +71,7 @@ public final class RunView extends SqlProcessor {
     }
 
     @Override
-    protected Collection<ValidationResult> customValidate(final ValidationContext context) {
+    Collection<ValidationResult> problems(final ValidationContext context) {
         final boolean query = Properties.isSet(context, QUERY);
         final boolean override = Properties.isSet(context, OVERRIDE);
         if (query && override) {

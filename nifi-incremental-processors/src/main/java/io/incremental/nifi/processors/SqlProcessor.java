@@ -12,6 +12,8 @@ import io.incremental.nifi.run.RunAttributes;
 import io.incremental.nifi.run.RunError;
 import io.incremental.nifi.run.RunStatus;
 import io.incremental.nifi.run.RunTracker;
+import java.io.UncheckedIOException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,11 +23,15 @@ import org.apache.nifi.annotation.behavior.ReadsAttribute;
 import org.apache.nifi.annotation.behavior.ReadsAttributes;
 import org.apache.nifi.annotation.behavior.WritesAttribute;
 import org.apache.nifi.annotation.behavior.WritesAttributes;
+import org.apache.nifi.annotation.lifecycle.OnConfigurationRestored;
+import org.apache.nifi.annotation.lifecycle.OnRemoved;
 import org.apache.nifi.annotation.lifecycle.OnScheduled;
 import org.apache.nifi.annotation.lifecycle.OnStopped;
 import org.apache.nifi.annotation.lifecycle.OnUnscheduled;
 import org.apache.nifi.components.ConfigVerificationResult;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationContext;
+import org.apache.nifi.components.ValidationResult;
 import org.apache.nifi.flowfile.FlowFile;
 import org.apache.nifi.logging.ComponentLog;
 import org.apache.nifi.processor.FlowFileFilter;
@@ -34,6 +40,7 @@ import org.apache.nifi.processor.ProcessSession;
 import org.apache.nifi.processor.Relationship;
 import org.apache.nifi.processor.VerifiableProcessor;
 import org.apache.nifi.processor.exception.ProcessException;
+import org.jspecify.annotations.Nullable;
 
 /** What every processor that runs SQL does around its planner: take a run, connect, report, and route. */
 @InputRequirement(InputRequirement.Requirement.INPUT_REQUIRED)
@@ -75,6 +82,7 @@ public abstract class SqlProcessor extends RunProcessor implements VerifiablePro
 
     private final Connections connections = new Connections(this::getIdentifier);
     private final WaitingRuns waitingRuns = new WaitingRuns();
+    private final Component component = new Component(this);
 
     SqlProcessor() {}
 
@@ -104,6 +112,42 @@ public abstract class SqlProcessor extends RunProcessor implements VerifiablePro
         }
     }
 
+    /** The property that names the table or view that the processor makes. */
+    Optional<PropertyDescriptor> objectProperty() {
+        return getPropertyDescriptors().stream()
+                .filter(property -> Set.of("Table Name", "View Name").contains(property.getName()))
+                .findFirst();
+    }
+
+    boolean makesObject(final Settings settings) {
+        return objectProperty()
+                .filter(property -> settings.optionalName(property) != null)
+                .isPresent();
+    }
+
+    /** What is wrong with the settings as a whole. */
+    Collection<ValidationResult> problems(final ValidationContext context) {
+        return List.of();
+    }
+
+    /** NiFi validates after every edit, and nothing else shows a stopped processor its settings. */
+    @Override
+    protected final Collection<ValidationResult> customValidate(final ValidationContext context) {
+        component.configure(context);
+        return problems(context);
+    }
+
+    @OnConfigurationRestored
+    @OnScheduled
+    public void takeState(final ProcessContext context) {
+        component.keepStateIn(context.getStateManager());
+    }
+
+    @OnRemoved
+    public void leaveCanvas() {
+        component.remove();
+    }
+
     /** Whether the flow file may be taken from its queue. */
     boolean ready(final FlowFile flowFile) {
         return true;
@@ -119,6 +163,26 @@ public abstract class SqlProcessor extends RunProcessor implements VerifiablePro
 
     Connections connections() {
         return connections;
+    }
+
+    /** Lets the pages find the run's job. A failure costs the run nothing: the next one tries again. */
+    void remember(final Settings settings, final Report report, final @Nullable String history) {
+        try {
+            if (!report.dryRun()) {
+                JobRecord.note(
+                        component.state(), report, settings.attributes().get(RunAttributes.SEQUENCE_TABLE), history);
+            }
+        } catch (final UncheckedIOException e) {
+            getLogger().warn("The state could not be written, so the pages may lack this run.", e);
+        }
+    }
+
+    Optional<JobRecord> remembered(final String job) {
+        try {
+            return JobRecord.of(component.state(), job);
+        } catch (final UncheckedIOException e) {
+            return Optional.empty();
+        }
     }
 
     /** Sends on a run for which this processor has done its work. */
@@ -236,9 +300,12 @@ public abstract class SqlProcessor extends RunProcessor implements VerifiablePro
         try {
             new Attempt(this, context, session, flowFile, getLogger()).carryOut();
             RunTracker.tried(runId, false);
+            Activity.waits(flowFile, null);
+            component.visited();
             return true;
         } catch (final Busy e) {
             RunTracker.tried(runId, true);
+            Activity.waits(flowFile, e);
             waitingRuns.announce(getLogger(), RunAttributes.run(flowFile.getAttributes()), e);
             waiting.add(flowFile, e);
             return false;

@@ -116,7 +116,7 @@ public final class SqlTest extends SqlProcessor {
     }
 
     @Override
-    protected Collection<ValidationResult> customValidate(final ValidationContext context) {
+    Collection<ValidationResult> problems(final ValidationContext context) {
         final boolean untested = isQuery(context.getAllProperties())
                 && !Properties.isSet(context, QUERY)
                 && TestProperties.names(context.getAllProperties(), getPropertyDescriptors())

@@ -1,10 +1,12 @@
 package io.incremental.nifi.processors;
 
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.plan.Journal;
 import io.incremental.nifi.run.Item;
 import io.incremental.nifi.run.Parameters;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.Report;
+import io.incremental.nifi.run.RowCounts;
 import io.incremental.nifi.run.Run;
 import io.incremental.nifi.run.RunAttributes;
 import io.incremental.nifi.run.RunError;
@@ -139,9 +141,13 @@ public final class StartJob extends AbstractProcessor implements VerifiableProce
             final Run run = start(context, attributes);
             file.clear(RunAttributes.PREFIX);
             file.clear(Attempt.REPLAY);
-            file.write(run, Report.start(run));
-            file.put(Map.of(RunAttributes.STARTED_AT, String.valueOf(System.currentTimeMillis())));
             file.sign(context, "");
+            final Report report = Report.start(run);
+            file.write(
+                    run,
+                    new Visit(this, file, new Journal(getClass().getSimpleName()))
+                            .succeeded(report, RowCounts.ZERO, ""));
+            file.put(Map.of(RunAttributes.STARTED_AT, String.valueOf(System.currentTimeMillis())));
             Optional.ofNullable(attributes.get(RunAttributes.RUN_ID))
                     .ifPresent(parent -> file.put(Map.of(RunAttributes.PARENT_RUN_ID, parent)));
             final String details = "Started run %s of job %s".formatted(run.id(), run.job());

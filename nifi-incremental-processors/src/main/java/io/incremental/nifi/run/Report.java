@@ -29,7 +29,11 @@ public record Report(
         List<ItemOutcome> items,
         List<LoadOutcome> loads,
         List<Note> notes,
-        List<StageOutcome> stages) {
+        List<StageOutcome> stages,
+        List<StepOutcome> steps) {
+
+    /** It is JSON to other programs. The parameter makes View Content choose the bundle's viewer. */
+    public static final String MEDIA_TYPE = "application/json; incremental-report=1";
 
     public static final int FORMAT_VERSION = 1;
     public static final long MAX_BYTES = 32L * 1024 * 1024;
@@ -41,6 +45,7 @@ public record Report(
         loads = List.copyOf(loads);
         notes = List.copyOf(notes);
         stages = List.copyOf(stages);
+        steps = List.copyOf(Objects.requireNonNullElse(steps, List.of()));
     }
 
     public static Report start(final Run run) {
@@ -57,6 +62,7 @@ public record Report(
                 Instant.now().toString(),
                 null,
                 null,
+                List.of(),
                 List.of(),
                 List.of(),
                 List.of(),
@@ -108,7 +114,8 @@ public record Report(
                 items,
                 concat(loads, moreLoads),
                 concat(notes, moreNotes),
-                concat(stages, moreStages));
+                concat(stages, moreStages),
+                steps);
     }
 
     public Report with(final RunStatus newStatus, final @Nullable RunError newError) {
@@ -128,7 +135,8 @@ public record Report(
                 items,
                 loads,
                 notes,
-                stages);
+                stages,
+                steps);
     }
 
     /** This report's heading over other entries. */
@@ -152,7 +160,32 @@ public record Report(
                 newItems,
                 newLoads,
                 newNotes,
-                newStages);
+                newStages,
+                steps);
+    }
+
+    public Report withSteps(final List<StepOutcome> newSteps) {
+        return new Report(
+                formatVersion,
+                job,
+                runId,
+                phase,
+                dryRun,
+                sequence,
+                parameters,
+                status,
+                startedAt,
+                endedAt,
+                error,
+                items,
+                loads,
+                notes,
+                stages,
+                newSteps);
+    }
+
+    public Report plus(final StepOutcome step) {
+        return withSteps(concat(steps, List.of(step)));
     }
 
     public void write(final OutputStream out) throws IOException {

@@ -11,6 +11,9 @@ public record Run(
         boolean dryRun,
         Parameters parameters,
         @Nullable RunNumber ticket) {
+    /** The id under which pages read the warehouse. */
+    public static final String PAGE = "page";
+
     private static final int MAX_NAME_LENGTH = 200;
 
     public Run {

@@ -2,6 +2,8 @@ package io.incremental.nifi.run;
 
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
 
 /** Why a run failed. */
@@ -13,6 +15,18 @@ public record RunError(String processor, String stage, ErrorCode code, String ca
 
     public static RunError of(final String processor, final String stage, final Failure failure) {
         return new RunError(processor, stage, failure.code(), tidy(failure.problem()), tidy(failure.remedy()));
+    }
+
+    /** The error of a path that failed. A user may mark a path as failed by setting the attribute alone. */
+    public static RunError ofPath(final Report report, final Map<String, String> attributes) {
+        return Objects.requireNonNullElseGet(
+                report.error(),
+                () -> new RunError(
+                        "An upstream processor",
+                        "Unknown",
+                        ErrorCode.STATEMENT_FAILED,
+                        tidy(attributes.getOrDefault(RunAttributes.ERROR, "")),
+                        ""));
     }
 
     /** Drivers quote URLs and data in their messages, so those lose their secrets and line breaks. */

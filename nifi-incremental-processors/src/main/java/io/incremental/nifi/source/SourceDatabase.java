@@ -10,6 +10,7 @@ import io.incremental.nifi.plan.Addresses;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.run.Dataset;
 import io.incremental.nifi.sql.Family;
 import io.incremental.nifi.sql.Folding;
 import io.incremental.nifi.sql.Identifier;
@@ -93,6 +94,17 @@ public final class SourceDatabase implements AutoCloseable {
             return new SourceTable(sql, label, columns, key, Map.of())
                     .with(column -> column.type() == null ? vendor.portable(column, isSameKind()) : column);
         });
+    }
+
+    /** The table as lineage names it. */
+    public Dataset dataset(final ObjectName name) {
+        try {
+            return new Dataset(
+                    Addresses.of(session.connection()),
+                    name.parts().stream().map(this::fold).toList());
+        } catch (final SQLException e) {
+            throw unreachable(e);
+        }
     }
 
     /** See {@link Addresses#withCatalog}. */

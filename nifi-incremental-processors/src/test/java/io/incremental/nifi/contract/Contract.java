@@ -3,13 +3,26 @@ package io.incremental.nifi.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.incremental.nifi.patterns.inspect.Inspection;
+import io.incremental.nifi.plan.Journal;
+import io.incremental.nifi.plan.RunContext;
+import io.incremental.nifi.plan.WorkKeys;
 import io.incremental.nifi.processors.FinishJob;
 import io.incremental.nifi.processors.IncrementalLoad;
 import io.incremental.nifi.processors.LoadSequence;
 import io.incremental.nifi.processors.PersistentStage;
 import io.incremental.nifi.processors.RunView;
 import io.incremental.nifi.processors.StartJob;
+import io.incremental.nifi.run.Lineage;
+import io.incremental.nifi.run.Parameters;
+import io.incremental.nifi.run.Phase;
+import io.incremental.nifi.run.Run;
+import io.incremental.nifi.sql.ObjectName;
+import io.incremental.nifi.template.TemplateFolder;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +32,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import org.apache.nifi.processor.Processor;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -106,6 +120,22 @@ public abstract class Contract {
 
     protected List<String> target() {
         return db.rows("SELECT id, val FROM tgt ORDER BY id NULLS LAST, val NULLS LAST");
+    }
+
+    /** Reads the warehouse as a page does. */
+    protected <T> T onPage(Function<RunContext, T> work) {
+        Run run = new Run(Run.PAGE, "Advanced", Phase.RUN, false, new Parameters(Map.of()), null);
+        try (Connection connection = db.lend()) {
+            WorkKeys keys = new WorkKeys(Lineage.NONE, "", Instant.now());
+            return work.apply(new RunContext(
+                    connection, run, new Journal(""), Duration.ofSeconds(30), TemplateFolder.NONE, keys));
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    protected <T> T inspect(String object, Function<Inspection, T> question) {
+        return onPage(context -> question.apply(new Inspection(context, context.resolve(ObjectName.parse(object)))));
     }
 
     protected static <T> List<T> together(List<Callable<T>> tasks) throws Exception {

@@ -49,7 +49,7 @@ abstract class RecoveryContract extends Contract {
         assertThat(ended.relationship()).isEqualTo("failure");
         assertThat(ended.error()).isEqualTo(lost.error());
         assertThat(ended.bulletins()).isEmpty();
-        assertThat(db.objects()).isEmpty();
+        assertThat(db.objects()).containsExactly("load_sequence__history");
     }
 
     @Test

@@ -50,6 +50,8 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
         Sources.requireDifferent(context, table, source);
         Sources.requireDifferent(context, view, source);
         Sources.requireDifferent(context, view, table);
+        context.journal().trail().made(table);
+        List.of(source, table).forEach(context.journal().trail()::read);
         // Parameters that contradict each other fail here, before any change is merged.
         new ReloadParameters(context, table).apply();
         final DefinitionGuard definition = DefinitionGuard.of(

@@ -68,6 +68,7 @@ final class Input {
     OtherSelections selections(final Lineage lineage) {
         final List<Relation> names = source == null ? NamedObjects.in(context, query, null) : List.of();
         final List<Description> read = names.isEmpty() ? source().stream().toList() : catalog.lookUp(names, "Look Up");
+        Sources.noteRead(context, read);
         final List<Inputs> inputs = read.stream()
                 .flatMap(object -> object.stamp().map(ViewStamp::inputs).stream())
                 .toList();

@@ -140,10 +140,13 @@ final class RefreshedTable implements DeclaredTable {
         // In place, so that the table keeps its grants, its indexes and the views that read it.
         for (final Column column : held.without(wanted).list()) {
             new Tables(context).dropColumn(table, column);
+            context.informOfSchemaChange(table, "Dropped the column %s of %s.".formatted(column, table));
         }
         for (final Column column : wanted.list()) {
             if (!held.has(column)) {
                 new Tables(context).addColumn(table, column);
+                context.informOfSchemaChange(
+                        table, "Added the column %s %s to %s.".formatted(column, column.type(), table));
             } else if (!held.list().contains(column)) {
                 final Stage retype = context.stage(
                         "Change Column Type", "refresh/retype-column", Map.of("table", table, "column", column));

@@ -69,6 +69,7 @@ final class Extraction implements LoadHooks {
 
         this.database = source.address();
         final SourceTable described = source.describe(spec.source());
+        context.journal().trail().read(source.dataset(spec.source()));
         this.loadKey = context.workKey(database, described.sql(), table.toString());
         final Optional<Feed> before = feed(described, found);
         final boolean renamed = before.filter(stored -> stored.follow(context, found, spec.rules()))

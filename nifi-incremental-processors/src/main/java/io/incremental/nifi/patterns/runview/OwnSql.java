@@ -40,6 +40,7 @@ record OwnSql(Description view, UserTemplate template, Logic logic, Inputs input
         final List<Description> found =
                 catalog.lookUp(Stream.concat(Stream.of(view), names.stream()).toList(), "Look Up");
         final List<Description> read = found.subList(1, found.size());
+        Sources.noteRead(context, read);
 
         final Stream<Logic> ofViews = lineage.views().stream()
                 .filter(other -> !other.name().equals(view) && other.name().isNamedIn(sql))

@@ -91,6 +91,7 @@ public record RunViewPlanner(RunViewSpec spec) implements Planner {
                 ? List.of(Sources.resolve(context, lineage, null, "Sources"))
                 : spec.sources().stream().map(context::resolve).toList();
         sources.forEach(source -> Sources.requireDifferent(context, view, source));
+        sources.forEach(context.journal().trail()::read);
         final InputSearch search = new InputSearch(context, catalog, lineage, sources);
         final List<Description> found = catalog.describe(sources, view);
         final List<Description> read = found.subList(0, sources.size());

@@ -1,12 +1,15 @@
 package io.incremental.nifi.patterns.sequence;
 
 import io.incremental.nifi.bookkeeping.RunEvents;
+import io.incremental.nifi.bookkeeping.RunHistory;
 import io.incremental.nifi.bookkeeping.SequenceTable;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.dialect.Fault;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.plan.RunContext;
+import io.incremental.nifi.plan.StageFailure;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Run;
 import io.incremental.nifi.run.RunNumber;
@@ -23,10 +26,10 @@ public record OpenRun(ObjectName table, Duration timeout, Duration retention, bo
         final Run run = context.run();
         return switch (run.phase()) {
             case RUN -> {
-                final boolean existed = sequence.prepare();
-                final boolean readable = context.onWritten(() -> true, () -> existed);
                 final RunNumber ticket = new RunNumber(
-                        sequence.open(timeout, retention, readable),
+                        context.onWritten(
+                                () -> open(context, sequence),
+                                () -> sequence.open(timeout, retention, sequence.prepare())),
                         sequence.name().toString());
                 context.onWritten(() -> RunTracker.opened(run.id()));
                 yield new Result(run.with(ticket), lineage, List.of());
@@ -47,10 +50,27 @@ public record OpenRun(ObjectName table, Duration timeout, Duration retention, bo
                 new Tables(context)
                         .undeploy(
                                 sequence.name(),
-                                List.of(sequence.counter(), new RunEvents(context, sequence.name()).name()),
+                                List.of(
+                                        sequence.counter(),
+                                        new RunEvents(context, sequence.name()).name(),
+                                        sequence.name().derived(context.syntax(), RunHistory.ROLE)),
                                 dropWithRows);
                 yield Result.of(context, lineage);
             }
         };
+    }
+
+    /** The tables are nearly always there, so they are looked up only when using them fails. */
+    private long open(final RunContext context, final SequenceTable sequence) {
+        try {
+            return sequence.open(timeout, retention, true);
+        } catch (final StageFailure e) {
+            if (e.fault() == Fault.TRANSIENT || e.fault() == Fault.TIMEOUT) {
+                throw e;
+            }
+            context.journal().forgetStages();
+            sequence.prepare();
+            return sequence.open(timeout, retention, true);
+        }
     }
 }

@@ -64,6 +64,10 @@ public final class Demo {
                     .toList();
             out.println();
             out.println("Canvas: " + server.url(flows.getFirst()));
+            out.println("  Runs and lineage: right-click Finish, and choose Advanced.");
+            out.println("  Rows, watermarks and SQL: the same on a processor that makes a table or view.");
+            out.println(
+                    "  A SQL console: right-click the canvas, Controller Services, then Advanced in Warehouse's menu.");
             if (options.exit()) {
                 out.println("Stopping NiFi.");
                 return;

@@ -33,8 +33,12 @@ public record Node(Resource resource, String kind, String name, Point topLeft) {
 
     /** NiFi tries again after 5, 10, 20, 40 and 80 seconds, and only then follows the {@code retry} connection. */
     public Node retrying() {
+        return retrying("retry");
+    }
+
+    public Node retrying(final String... relationships) {
         return configure(Map.of(
-                "retriedRelationships", List.of("retry"),
+                "retriedRelationships", List.of(relationships),
                 "retryCount", RETRIES,
                 "backoffMechanism", "PENALIZE_FLOWFILE",
                 "penaltyDuration", "5 sec",

@@ -18,19 +18,22 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.UUID;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
 
 /** Calls NiFi's REST API. Paths start after {@code /nifi-api}; a body is anything that Jackson can write. */
 public final class RestClient {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final int FIRST_ERROR_STATUS = 300;
 
-    private final HttpClient client = HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .proxy(HttpClient.Builder.NO_PROXY)
-            .build();
+    private final HttpClient client;
     private final URI base;
 
-    public RestClient(final URI base) {
+    /** @param login the certificate with which to log in to a secured NiFi */
+    public RestClient(final URI base, final @Nullable SSLContext login) {
+        final HttpClient.Builder builder =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(HttpClient.Builder.NO_PROXY);
+        this.client = (login == null ? builder : builder.sslContext(login)).build();
         this.base = base;
     }
 

@@ -14,18 +14,22 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
 
 /** A NiFi process with our NAR installed. It is stopped when this JVM exits, at the latest. */
 public final class NiFiServer implements AutoCloseable {
     private static final long GRACE_SECONDS = 30;
 
     private final Installation installation;
+    private final String scheme;
     private final RestClient rest;
     private volatile Process process;
 
-    private NiFiServer(final Installation installation) {
+    private NiFiServer(final Installation installation, final @Nullable SSLContext login) {
         this.installation = installation;
-        this.rest = new RestClient(address("/nifi-api"));
+        this.scheme = login == null ? "http" : "https";
+        this.rest = new RestClient(address("/nifi-api"), login);
         this.process = spawn(installation);
     }
 
@@ -36,7 +40,12 @@ public final class NiFiServer implements AutoCloseable {
     }
 
     public static NiFiServer start(final Installation installation) {
-        final NiFiServer server = new NiFiServer(installation);
+        return start(installation, null);
+    }
+
+    /** The same for a secured NiFi, with the certificate of the user who works on it. */
+    public static NiFiServer start(final Installation installation, final @Nullable SSLContext login) {
+        final NiFiServer server = new NiFiServer(installation, login);
         Runtime.getRuntime().addShutdownHook(new Thread(server::close));
         server.awaitReady();
         return server;
@@ -107,7 +116,8 @@ public final class NiFiServer implements AutoCloseable {
     }
 
     private URI address(final String path) {
-        return URI.create("http://" + Ports.HOST + ":" + installation.options().port() + path);
+        return URI.create(
+                scheme + "://" + Ports.HOST + ":" + installation.options().port() + path);
     }
 
     private static Process spawn(final Installation installation) {

@@ -24,7 +24,8 @@ public interface Template {
                 new SnowflakeDeferredMerge(),
                 new CallCentreTables(),
                 new ExtractTables(),
-                new LoadCsvFiles());
+                new LoadCsvFiles(),
+                new Alerts());
     }
 
     /** The name of its process group. */

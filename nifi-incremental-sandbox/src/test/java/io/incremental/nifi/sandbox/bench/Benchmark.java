@@ -13,6 +13,7 @@ public interface Benchmark {
                 new HybridViewBenchmark(Engine.DUCKDB),
                 new IdleRunBenchmark(),
                 new RunCountBenchmark(),
+                new PagesBenchmark(),
                 new ManyTablesBenchmark(),
                 new ExtractBenchmark(),
                 new ExtractToDuckDbBenchmark(),

@@ -10,6 +10,7 @@ import io.incremental.nifi.sandbox.canvas.Queue;
 import io.incremental.nifi.sandbox.canvas.Service;
 import io.incremental.nifi.sandbox.flow.Drawing;
 import io.incremental.nifi.sandbox.flow.Node;
+import io.incremental.nifi.sandbox.rest.Resource;
 import io.incremental.nifi.sandbox.server.Distribution;
 import io.incremental.nifi.sandbox.warehouse.PostgresWarehouse;
 import java.time.Duration;
@@ -34,6 +35,7 @@ public final class Workbench {
     private final Service pool;
     private final String url;
     private final Map<String, Queue> results = new HashMap<>();
+    private final Map<String, Resource> drawn = new HashMap<>();
     private int processors;
 
     public Workbench(Arena arena, Engine engine, String name) {
@@ -77,7 +79,13 @@ public final class Workbench {
         for (int index = 0; index < properties.length; index += 2) {
             node.set(properties[index], properties[index + 1]);
         }
+        drawn.put(type, node.resource());
         return node;
+    }
+
+    /** The pool, or the processor of this type that was drawn last. */
+    public Resource component(String type) {
+        return drawn.getOrDefault(type, pool.resource());
     }
 
     /** A pool for another PostgreSQL database. */
@@ -91,6 +99,7 @@ public final class Workbench {
     public void job(String name, Node... steps) {
         Node start = drawing.processor("StartJob", name, new Point(500, 200 * processors))
                 .set("Job Name", name);
+        drawn.put("StartJob", start.resource());
         Node finish = processor("FinishJob");
         drawing.connect(start, steps[0], "success");
         drawing.chain(steps);

@@ -47,6 +47,17 @@ public final class Browser implements AutoCloseable {
         driver.get(address.toString());
     }
 
+    void enterFrame() {
+        driver.switchTo().frame(find("//iframe"));
+    }
+
+    /** Closes the window, and goes on in the one that it has opened. */
+    void followNewWindow() {
+        until("a new window", () -> driver.getWindowHandles().size() > 1);
+        driver.close();
+        driver.switchTo().window(driver.getWindowHandles().iterator().next());
+    }
+
     void resize(final Object width, final Object height) {
         driver.executeCdpCommand(
                 "Emulation.setDeviceMetricsOverride",

@@ -1,0 +1,107 @@
+package io.incremental.nifi.patterns.sequence;
+
+import io.incremental.nifi.bookkeeping.RunHistory;
+import io.incremental.nifi.dialect.Fault;
+import io.incremental.nifi.error.ErrorCode;
+import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.patterns.Planner;
+import io.incremental.nifi.patterns.Result;
+import io.incremental.nifi.plan.RunContext;
+import io.incremental.nifi.plan.StageFailure;
+import io.incremental.nifi.run.Lineage;
+import io.incremental.nifi.run.Phase;
+import io.incremental.nifi.run.Report;
+import io.incremental.nifi.run.Run;
+import io.incremental.nifi.run.RunError;
+import io.incremental.nifi.sql.Identifier;
+import io.incremental.nifi.sql.ObjectName;
+import io.incremental.nifi.sql.Relation;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Closes a run, and puts it into the history with the result that then stands.
+ *
+ * @param report the run's report so far, given the error with which closing failed, if it did
+ * @param named the table that the user named
+ * @param sequence the sequence table that the run has been to
+ * @param last the table that holds the job's last run
+ * @param onRecorded is told the table
+ */
+public record RecordRun(
+        Planner close,
+        Function<Optional<Failure>, Report> report,
+        @Nullable ObjectName named,
+        @Nullable String sequence,
+        @Nullable ObjectName last,
+        boolean resent,
+        boolean prunes,
+        Consumer<Relation> onRecorded)
+        implements Planner {
+
+    @Override
+    public Result carryOut(final RunContext context, final Lineage lineage) {
+        final Result result;
+        try {
+            result = close.carryOut(context, lineage);
+        } catch (final Failure e) {
+            if (e.code() != ErrorCode.TRANSIENT) {
+                context.onWritten(() -> record(context, lineage, Optional.of(e)));
+            }
+            throw e;
+        }
+        context.onWritten(() -> record(context, lineage, Optional.empty()));
+        return result;
+    }
+
+    /** A lasting failure is only a warning: the loads have committed, and the role may not be allowed this table. */
+    private void record(final RunContext context, final Lineage lineage, final Optional<Failure> failure) {
+        try {
+            table(context, lineage).ifPresent(table -> {
+                new RunHistory(context, table).record(report.apply(failure), resent, prunes);
+                onRecorded.accept(table);
+            });
+        } catch (final StageFailure e) {
+            if (e.fault() == Fault.TRANSIENT || e.fault() == Fault.TIMEOUT) {
+                throw e;
+            }
+            context.journal().forgetLastStage();
+            warn(context, String.valueOf(e.getMessage()));
+        } catch (final Failure e) {
+            warn(context, e.problem());
+        }
+    }
+
+    /** By default the table is where the job has made another, since its role may create tables there. */
+    private Optional<Relation> table(final RunContext context, final Lineage lineage) {
+        final Run run = context.run();
+
+        if (run.phase() == Phase.UNDEPLOY) {
+            return Optional.empty();
+        }
+        if (named != null) {
+            return Optional.of(context.resolve(named));
+        }
+        if (sequence != null) {
+            return Optional.of(context.resolve(ObjectName.parse(sequence)).derived(context.syntax(), RunHistory.ROLE));
+        }
+        if (last != null || run.phase() == Phase.DEPLOY) {
+            return Optional.ofNullable(last).map(context::resolve);
+        }
+        final Relation made = lineage.source();
+        final Stream<Identifier> schema =
+                made == null ? Stream.of() : made.qualifier().stream().map(Identifier::exact);
+        return Optional.of(context.resolve(
+                new ObjectName(Stream.concat(schema, Stream.of(Identifier.parse(RunHistory.DEFAULT_NAME)))
+                        .toList())));
+    }
+
+    private static void warn(final RunContext context, final String cause) {
+        context.warn(
+                "The run is missing from the history: %s Set History Table to a table that this connection may create."
+                        .formatted(RunError.tidy(cause).strip().replaceFirst("(?<![.!?])$", ".")));
+    }
+}
