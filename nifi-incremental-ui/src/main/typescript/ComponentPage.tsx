@@ -11,7 +11,7 @@ import { TableView } from './table/TableView';
 
 type View = 'Runs' | 'Table' | 'Lineage' | 'Query';
 
-const WITHOUT_OBJECT = ['StartJob', 'LoadSequence', 'FinishJob', 'ForEach', 'SqlTest', 'CompareTables'];
+const WITHOUT_OBJECT = ['StartJob', 'LoadSequence', 'FinishJob', 'ForEach', 'SqlTest'];
 
 export function ComponentPage() {
   const component = useLoad(() => get<Component>('component'), '');

@@ -127,7 +127,7 @@ function visitsOf(report: Report): Visit[] {
       add({ ...span, name: stage.processor, label: stage.processor, status: 'SUCCESS', stages: [] });
     visit.stages.push(stage);
     visit.end = Math.max(visit.end, span.end);
-    if (!report.steps?.length && stage.status === 'FAILED') {
+    if (stage.status === 'FAILED' && visit.label === report.error?.processor) {
       visit.status = 'FAILED';
     }
   }

@@ -30,7 +30,8 @@ class ArchitectureTest {
 
     private static final Set<String> GROUND = Set.of("error", "sql", "template", "run", "dialect", "plan");
     private static final Set<String> CONTRACTS = Set.of("catalog", "bulk", "capture", "source", "schedule", "checksum");
-    private static final Set<String> WRITING = Set.of("bookkeeping", "late", "load", "files", "join", "compare", "openlineage");
+    private static final Set<String> WRITING =
+            Set.of("bookkeeping", "late", "load", "files", "join", "compare", "openlineage");
     private static final Set<String> NIFI = Set.of("processors", "services", "web");
 
     /** The packages of the registered warehouses and source databases. */

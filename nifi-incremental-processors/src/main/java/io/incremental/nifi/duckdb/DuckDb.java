@@ -86,6 +86,6 @@ public final class DuckDb implements Dialect {
                 new DuckDbConcurrency(),
                 new DuckDbTables(),
                 new DuckDbCaptures(),
- new DuckDbConsole());
+                new DuckDbConsole());
     }
 }

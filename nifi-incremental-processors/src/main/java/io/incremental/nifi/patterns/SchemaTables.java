@@ -43,7 +43,8 @@ public record SchemaTables(ObjectName schema, Pattern included, Pattern excluded
     /** Names are compared in upper case, because the schema may be any database's. */
     private static final Syntax UPPER_CASE = new Syntax("", Syntax.Casing.UPPER, Set.of());
 
-    private static final Set<String> SHARED = Set.of("EXTRACT_AUDIT", "RUN_SQL__LOG", ReplicatedTables.NAME, RunHistory.DEFAULT_NAME);
+    private static final Set<String> SHARED =
+            Set.of("EXTRACT_AUDIT", "RUN_SQL__LOG", ReplicatedTables.NAME, RunHistory.DEFAULT_NAME);
 
     /** Patterns between commas, in which * and % stand for any text and ? for one character. */
     public static Pattern patterns(final String typed) {

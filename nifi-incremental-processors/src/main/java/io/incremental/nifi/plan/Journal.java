@@ -20,6 +20,8 @@ public final class Journal {
     private final ScratchNames scratchNames = new ScratchNames();
     private final ItemEntries items = new ItemEntries();
     private final Trail trail = new Trail();
+    /** Apart, so that a rollback on this thread undoes nothing of the others. */
+    private final Trail absorbed = new Trail();
 
     public Journal(final String processor) {
         this.processor = processor;
@@ -27,6 +29,12 @@ public final class Journal {
 
     public String processor() {
         return processor;
+    }
+
+    /** With that of the threads that have been absorbed. Call it once the work has ended. */
+    public Trail wholeTrail() {
+        trail.absorb(absorbed);
+        return trail;
     }
 
     public Trail trail() {
@@ -77,6 +85,7 @@ public final class Journal {
     public void absorb(final Journal other, final String label, final boolean failed) {
         synchronized (other) {
             items.add(label, other.stages, other.notes, failed);
+            absorbed.absorb(other.trail);
             other.stages.clear();
             other.notes.clear();
             other.scratchNames.clear();
@@ -109,7 +118,7 @@ public final class Journal {
         final int noteCount = notes.size();
         final Runnable undoChanges = trail.undoPoint();
         return () -> {
-undoChanges.run();
+            undoChanges.run();
             synchronized (this) {
                 stages.subList(stageCount, stages.size()).replaceAll(StageOutcome::rolledBack);
                 notes.subList(noteCount, notes.size()).retainAll(lasting);

@@ -56,6 +56,14 @@ public final class Trail {
         return List.copyOf(schemaChanges);
     }
 
+    /** Takes over what a thread of the same processor has noted. */
+    synchronized void absorb(final Trail other) {
+        final List<StepOutcome.SchemaChange> changes = other.schemaChanges();
+        other.forgetChangesAfter(0);
+        schemaChanges.addAll(changes);
+        links.addAll(other.links(WAREHOUSE));
+    }
+
     /** An action that forgets the changes after this moment, for DDL that has been rolled back. */
     synchronized Runnable undoPoint() {
         final int count = schemaChanges.size();

@@ -2,6 +2,7 @@ package io.incremental.nifi.processors;
 
 import io.incremental.nifi.plan.Busy;
 import io.incremental.nifi.plan.Journal;
+import io.incremental.nifi.run.ItemOutcome;
 import io.incremental.nifi.run.Run;
 import io.incremental.nifi.run.RunAttributes;
 import io.incremental.nifi.run.RunError;
@@ -88,12 +89,26 @@ public final class Activity {
     }
 
     private static Entry withProgress(final Entry work, final Journal journal) {
+        return new Entry(work.runId(), work.job(), work.processorId(), work.state(), work.since(), progressOf(journal));
+    }
+
+    private static String progressOf(final Journal journal) {
+        final List<ItemOutcome> tables = journal.items().items();
+        if (!tables.isEmpty()) {
+            return "%,d of %,d tables are done, and %,d rows changed."
+                    .formatted(
+                            tables.stream()
+                                    .filter(table -> table.status() != ItemOutcome.Status.PENDING)
+                                    .count(),
+                            tables.size(),
+                            tables.stream()
+                                    .mapToLong(table -> table.rows().changed())
+                                    .sum());
+        }
         final List<StageOutcome> stages = journal.stages();
-        final String progress = stages.isEmpty()
+        return stages.isEmpty()
                 ? ""
-                : "%,d statements sent. The last was %s"
-                        .formatted(stages.size(), stages.getLast().name());
-        return new Entry(work.runId(), work.job(), work.processorId(), work.state(), work.since(), progress);
+                : "Its last statement to end was %s.".formatted(stages.getLast().name());
     }
 
     private static Entry inQueue(final RunTracker.Queued file) {

@@ -116,8 +116,8 @@ final class Attempt {
             // The first error stays on the flow file, because later ones often follow from it.
             final boolean keepsEarlier = file.hasError() && !recovering;
             final Report after = visit.failed(journal.items()
-                    .addTo(report, item.orElse(null))
-                    .after(run, journal.stages(), journal.notes(), List.of()))
+                            .addTo(report, item.orElse(null))
+                            .after(run, journal.stages(), journal.notes(), List.of()))
                     .with(processor.status(relationship(error)), keepsEarlier ? report.error() : error);
             final Relationship relationship = fail(error, keepsEarlier);
             if (data) {
@@ -206,9 +206,12 @@ final class Attempt {
                         .map(load -> LoadOutcome.of(load, item))
                         .toList()
                 : List.of();
-        final Report after = visit.succeeded(journal.items()
-                .addTo(report, item)
-                .after(result.run(), journal.stages(), journal.notes(), loads), Load.total(result.loads()), done.uri())
+        final Report after = visit.succeeded(
+                        journal.items()
+                                .addTo(report, item)
+                                .after(result.run(), journal.stages(), journal.notes(), loads),
+                        Load.total(result.loads()),
+                        done.uri())
                 .with(processor.status(relationship), recovered ? null : report.error());
         keepContentIfRetried(result.progress().isPresent() ? Relationship.SELF : relationship);
         file.write(result.run(), after);

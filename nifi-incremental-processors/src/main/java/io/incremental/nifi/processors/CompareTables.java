@@ -103,6 +103,11 @@ public final class CompareTables extends SqlProcessor {
     }
 
     @Override
+    boolean makesObject(final Settings settings) {
+        return settings.flag(REPAIR);
+    }
+
+    @Override
     Optional<PropertyDescriptor> subject() {
         return Optional.of(TABLE_NAME);
     }

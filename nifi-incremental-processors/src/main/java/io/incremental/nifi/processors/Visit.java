@@ -21,8 +21,8 @@ record Visit(Processor processor, RunFile file, Journal journal, Instant start) 
 
     /** The report with this visit as its last step. The address is the warehouse's. */
     Report succeeded(final Report report, final RowCounts rows, final String address) {
-        return report.plus(
-                step(report, StepOutcome.Status.SUCCESS, rows, journal.trail().links(address)));
+        return report.plus(step(
+                report, StepOutcome.Status.SUCCESS, rows, journal.wholeTrail().links(address)));
     }
 
     Report failed(final Report report) {
@@ -54,6 +54,6 @@ record Visit(Processor processor, RunFile file, Journal journal, Instant start) 
                 rows,
                 fields,
                 links,
-                journal.trail().schemaChanges());
+                journal.wholeTrail().schemaChanges());
     }
 }

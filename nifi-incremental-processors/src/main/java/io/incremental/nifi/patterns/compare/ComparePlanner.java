@@ -69,6 +69,7 @@ public record ComparePlanner(CompareSpec spec, Optional<Supplier<Connection>> so
                     new SourceDatabase(context, sourcePool.get().get())) {
                 final LoadTables tables = LoadTables.describe(context, catalog, table, table);
                 final SourceTable described = source.describe(Objects.requireNonNull(spec.source()));
+                context.journal().trail().read(source.dataset(Objects.requireNonNull(spec.source())));
                 final SourceTable origin = spec.repair()
                         ? types.fit(source, described, tables.table())
                         : types.asHeld(source, described, tables.table());

@@ -110,6 +110,7 @@ public final class Replication {
                 final LoadTables held =
                         LoadTables.describe(own, new Catalog(own, Lineage.NONE), table.target(), table.target());
                 final SourceTable origin = types.fit(source, source.describe(table.source()), held.table());
+                own.journal().trail().copied(source.dataset(table.source()), table.target());
                 if (origin.columns().isEmpty()) {
                     throw Failure.unsupported(
                             "%s has no columns.".formatted(origin.label()), "List it in Exclude Tables.");
