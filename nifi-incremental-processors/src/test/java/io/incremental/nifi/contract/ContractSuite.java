@@ -124,6 +124,15 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    @Tag(SQL_ONLY)
+    class Checksums extends ChecksumContract {
+        @Override
+        protected TestWarehouse open() {
+            return ContractSuite.this.open();
+        }
+    }
+
+    @Nested
     class RecordLoads extends RecordsContract {
         @Override
         protected TestWarehouse open() {
