@@ -227,13 +227,16 @@ public final class LoadLog {
                 setup.origins().stream().map(Relation::new).toList());
     }
 
-    /** Whether a key list has deleted rows since the instant, which is SQL. */
-    public boolean wasReconciledSince(final String instant) {
+    /** Whether since the instant, which is SQL, a key list has deleted rows or, if that counts, a load has read its source. */
+    public boolean wasOvertakenSince(final String instant, final boolean byAnyLoad) {
+        final String reconciled = "LOAD_TS >= %s AND COMPLETE_TS IS NULL AND ROWS_DELETED > 0".formatted(instant);
         return new Tables(context)
                 .anyRowOnceWritten(
                         "Look For Reconcile",
                         name.toString(),
-                        "LOAD_TS >= %s AND COMPLETE_TS IS NULL AND ROWS_DELETED > 0".formatted(instant));
+                        byAnyLoad
+                                ? "%s OR ROWS_READ IS NOT NULL AND COMPLETE_TS > %s".formatted(reconciled, instant)
+                                : reconciled);
     }
 
     /** The instant, as SQL, up to which a branch is known to be loaded; NULL if no load says. */

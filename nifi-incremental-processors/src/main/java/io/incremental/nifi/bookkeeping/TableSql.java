@@ -8,11 +8,13 @@ import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Json;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
+import io.incremental.nifi.sql.SystemColumn;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The plain statements on one table. Each takes the name of its stage; filters and assignments are SQL. */
 public record TableSql(Warehouse warehouse, Relation table) {
@@ -40,6 +42,20 @@ public record TableSql(Warehouse warehouse, Relation table) {
     public Stage inserting(final String stage, final Columns columns, final String query) {
         return warehouse.stage(
                 stage, "table/insert-select", Map.of("table", table, "columns", columns, "query", query));
+    }
+
+    /** Inserts another table's rows that pass the filter, and counts them. They get the LOAD_SEQUENCE, if one is given. */
+    public long copy(
+            final String stage,
+            final Relation from,
+            final Columns columns,
+            final String filter,
+            final @Nullable Long sequence) {
+        final Columns written =
+                sequence == null ? columns : columns.plus(SystemColumn.LOAD_SEQUENCE.column(warehouse.syntax()));
+        final String query = "SELECT %s%s FROM %s WHERE %s"
+                .formatted(columns, sequence == null ? "" : ", " + sequence, from, filter);
+        return warehouse.executor().write(inserting(stage, written, query));
     }
 
     /** Inserts rows, each a list of values, into a table whose last column is FORMAT_VERSION. */

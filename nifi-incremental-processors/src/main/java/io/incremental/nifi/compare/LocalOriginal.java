@@ -9,7 +9,6 @@ import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.SystemColumn;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -74,10 +73,6 @@ public record LocalOriginal(Warehouse warehouse, Relation name, Columns columns,
 
     @Override
     public long copy(final String filter, final Relation table, final @Nullable Long sequence) {
-        final Columns written =
-                sequence == null ? columns : columns.plus(SystemColumn.LOAD_SEQUENCE.column(columns.syntax()));
-        final String values = sequence == null ? columns.toString() : columns + ", " + sequence;
-        final String query = "SELECT %s FROM %s WHERE %s".formatted(values, name, filter);
-        return warehouse.executor().write(new TableSql(warehouse, table).inserting("Read Source Rows", written, query));
+        return new TableSql(warehouse, table).copy("Read Source Rows", name, columns, filter, sequence);
     }
 }

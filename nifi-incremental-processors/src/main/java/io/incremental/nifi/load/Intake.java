@@ -1,20 +1,24 @@
 package io.incremental.nifi.load;
 
 import io.incremental.nifi.bookkeeping.LoadLog;
+import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.bulk.BulkWriter;
 import io.incremental.nifi.bulk.RowSource;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.late.WarehouseRanges;
 import io.incremental.nifi.plan.Busy;
+import io.incremental.nifi.plan.Concurrency;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.run.RunNumber;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Kind;
+import io.incremental.nifi.sql.Relation;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +32,10 @@ final class Intake {
     private final LoadPlan plan;
     private final Supply supply;
     private final Optional<PartialRows> partial;
-    private @Nullable RowSource certain;
+    private @Nullable LongSupplier certain;
+    /** Holds all the rows, if they were read before the transaction of a warehouse that has one writer. */
+    private @Nullable Relation ahead;
+
     private @Nullable String readAt;
     private String certainRows = "TRUE";
 
@@ -49,17 +56,42 @@ final class Intake {
         return context.thenDrop(List.of(drop), work);
     }
 
+    /** Whether other tables' loads would have to wait while the source is read inside the transaction. */
+    boolean wouldHoldWriter() {
+        return supply.isRemote() && Concurrency.of(context.dialect()).hasOneWriter();
+    }
+
+    /** Reads every row into a scratch table of its own, and then does the work. No transaction may be open. */
+    <T> T withRowsAhead(final Supplier<T> work) {
+        final Relation table = context.scratch(request.table(), "READ_ROWS");
+        context.write(
+                "Create Scratch Table",
+                "intake/create",
+                Map.of("stage", table, "columns", supply.columns().list()));
+        try {
+            readClock();
+            new BulkWriter(context, table, supply.columns(), null).write(supply.rows());
+            ahead = table;
+            return work.get();
+        } finally {
+            context.tidyUp(context.stage("Drop Scratch Table", "changes/drop", Map.of("scratch", table)));
+        }
+    }
+
     /** Copies every row before the lock is taken, on a warehouse whose bulk load would end a transaction. */
     void copyAhead() {
-        if (context.dialect().transactionalDdl()) {
-            return;
+        if (!context.dialect().transactionalDdl()) {
+            readClock();
+            copy(supply.rows());
         }
+    }
+
+    private void readClock() {
         final Column now = new Column("INCR_NOW", "", Kind.TIMESTAMP_TZ);
         final Map<String, ?> model = Map.of(
                 "text", context.expressions().asText(now, now.name()),
                 "now", context.clock().now());
         context.readBack("Read Clock", "intake/clock", model).forEach(row -> readAt = row.text(0));
-        copy(supply.rows());
     }
 
     /** The instant, as SQL, at which the reading of the source began, if that was before the lock. */
@@ -68,11 +100,15 @@ final class Intake {
                 .map(time -> "CAST(%s AS TIMESTAMP WITH TIME ZONE)".formatted(context.literal(time)));
     }
 
-    /** Rows that were read before the lock would bring back those that ReconcileDeletes has deleted since. */
+    /**
+     * Rows that were read before the lock would bring back those that ReconcileDeletes has deleted since. Without a
+     * watermark to order them, they would also undo a load that has read the source later.
+     */
     void requireFresh(final LoadLog log) {
-        if (readAt().filter(log::wasReconciledSince).isPresent()) {
+        if (readAt().filter(time -> log.wasOvertakenSince(time, request.window() == null && supply.isRemote()))
+                .isPresent()) {
             throw new Busy(
-                    "a new read of the source, because rows of %s were deleted meanwhile".formatted(request.table()));
+                    "a new read of the source, because rows of %s were changed meanwhile".formatted(request.table()));
         }
     }
 
@@ -83,19 +119,32 @@ final class Intake {
         }
         final boolean plain = plan.takesAsTheyAre(supply.columns()) && takesBulkRows();
         final boolean keyless = plan.key().isEmpty();
-        if (plain && keyless && request.window() == null && plan.mirror().isEmpty()) {
-            certain = supply.rows();
-        } else if (plain && (keyless || supply.isUniqueBy(plan.key())) && isEmpty()) {
-            certain = supply.rows();
-        } else {
-            final Optional<String> highest = plain && keyless ? plan.counts().highestHeld() : Optional.empty();
-            final Optional<Supply.Split> split = highest.flatMap(supply::splitAt);
-            highest.ifPresent(value -> certainRows = WarehouseRanges.sql(
-                            context.dialect(), plan.batch().watermark().orElseThrow())
-                    .after(value));
-            certain = split.map(Supply.Split::past).orElse(null);
-            copy(split.map(Supply.Split::upTo).orElseGet(supply::rows));
+        final Relation staged = ahead;
+        if ((plain && keyless && request.window() == null && plan.mirror().isEmpty())
+                || (plain && (keyless || supply.isUniqueBy(plan.key())) && isEmpty())) {
+            certain = staged == null
+                    ? straightIn(supply.rows())
+                    : () -> move(staged, request.table(), "TRUE", sequence());
+            return;
         }
+        final Optional<String> highest = plain && keyless ? plan.counts().highestHeld() : Optional.empty();
+        highest.ifPresent(value -> certainRows = WarehouseRanges.sql(
+                        context.dialect(), plan.batch().watermark().orElseThrow())
+                .after(value));
+        if (staged == null) {
+            final Optional<Supply.Split> split = highest.flatMap(supply::splitAt);
+            certain = split.map(Supply.Split::past).map(this::straightIn).orElse(null);
+            copy(split.map(Supply.Split::upTo).orElseGet(supply::rows));
+        } else if (highest.isPresent()) {
+            certain = () -> move(staged, request.table(), certainRows, sequence());
+            move(staged, request.source(), "NOT COALESCE(%s, FALSE)".formatted(certainRows), null);
+        } else {
+            move(staged, request.source(), "TRUE", null);
+        }
+    }
+
+    boolean hasCertainRows() {
+        return certain != null;
     }
 
     void complete() {
@@ -104,16 +153,25 @@ final class Intake {
 
     /** Returns the number of rows that went straight into the table. */
     long writeCertain() {
-        final RunNumber ticket = context.run().ticket();
-        final Long sequence = ticket == null || !plan.numbered() ? null : ticket.number();
-        return certain == null
-                ? 0
-                : new BulkWriter(context, request.table(), plan.batch().columns(), sequence).write(certain);
+        return certain == null ? 0 : certain.getAsLong();
     }
 
     /** The condition for those rows, in the table. */
     String certainRows() {
         return certainRows;
+    }
+
+    private LongSupplier straightIn(final RowSource rows) {
+        return () -> new BulkWriter(context, request.table(), plan.batch().columns(), sequence()).write(rows);
+    }
+
+    private long move(final Relation from, final Relation to, final String filter, final @Nullable Long sequence) {
+        return new TableSql(context, to).copy("Move Rows", from, supply.columns(), filter, sequence);
+    }
+
+    private @Nullable Long sequence() {
+        final RunNumber ticket = context.run().ticket();
+        return ticket == null || !plan.numbered() ? null : ticket.number();
     }
 
     private void copy(final RowSource rows) {

@@ -56,6 +56,11 @@ public record Selection(
     }
 
     @Override
+    public boolean isRemote() {
+        return true;
+    }
+
+    @Override
     public RowSource rows() {
         return where("");
     }

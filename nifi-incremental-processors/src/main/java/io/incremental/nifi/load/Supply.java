@@ -23,6 +23,11 @@ public interface Supply {
         return false;
     }
 
+    /** Whether the rows come from another database, which may take any time to send them. */
+    default boolean isRemote() {
+        return false;
+    }
+
     /** Whether no two rows can have the same key. */
     default boolean isUniqueBy(final Columns key) {
         return false;

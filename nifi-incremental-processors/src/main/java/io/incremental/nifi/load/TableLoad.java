@@ -151,19 +151,27 @@ public final class TableLoad implements TableWrite.Steps {
     public List<Load> run(final TestSuite tests, final Lineage lineage) {
         final Runnable test = tests.beforeCommit(context, lineage, request.table(), columns());
         createLog();
-        final List<Load> done = new TableWrite(context, log, key()).once(this, loads -> {
+        final Supplier<List<Load>> write = () -> new TableWrite(context, log, key()).once(this, loads -> {
             if (context.onWritten(
                     () -> Load.total(loads).changed() > 0 || request.hooks().mayChangeRows(), () -> true)) {
                 test.run();
             }
         });
+        final List<Load> done = intake.filter(Intake::wouldHoldWriter)
+                .map(rows -> replayed().orElseGet(() -> {
+                    context.onWritten(recall::beforeReading);
+                    return rows.withRowsAhead(write);
+                }))
+                .orElseGet(write);
         definition.ifPresent(change -> change.dropReplacedColumns(columns()));
         return done;
     }
 
     @Override
     public void prepare() {
-        context.onWritten(recall::beforeReading);
+        if (intake.filter(Intake::wouldHoldWriter).isEmpty()) {
+            context.onWritten(recall::beforeReading);
+        }
         intake.ifPresent(Intake::copyAhead);
         plan.changeSets().forEach(changes -> changes.prepare().ifPresent(context.executor()::write));
     }
@@ -297,9 +305,8 @@ public final class TableLoad implements TableWrite.Steps {
         }
         final Tally read = counts.tally(first, true);
         checks.require(read);
-        if (!read.changesNothing()) {
-            intake.ifPresent(rows -> rows.requireFresh(log));
-        }
+        intake.filter(rows -> !read.changesNothing() || !removed.isEmpty() || rows.hasCertainRows())
+                .ifPresent(rows -> rows.requireFresh(log));
         recall.removeReplaced().forEach((suffix, count) -> removed.merge(suffix, count, Long::sum));
         first.apply(read);
         recall.remember(first, read);

@@ -40,12 +40,20 @@ public abstract class ChecksumContract extends Contract {
         List<Case> cases = Stream.concat(COMMON.stream(), own(origin).stream()).toList();
         try (Database source = origin.open()) {
             source.execute("CREATE TABLE src (id INTEGER PRIMARY KEY, %s)"
-                    .formatted(each(cases, index -> "c" + index + " " + cases.get(index).type().formatted(origin.wallClock))));
+                    .formatted(each(
+                            cases,
+                            index -> "c" + index + " " + cases.get(index).type().formatted(origin.wallClock))));
             // Each case gets a row for its change, in a range of its own. Later rows have the other values.
             for (int row = 0; row < cases.size() + 6; row++) {
                 int nth = Math.max(0, row - cases.size() + 1);
                 source.execute("INSERT INTO src VALUES (%d, %s)"
-                        .formatted(row * 1000, each(cases, index -> nth < cases.get(index).values().length ? cases.get(index).values()[nth] : "NULL")));
+                        .formatted(
+                                row * 1000,
+                                each(
+                                        cases,
+                                        index -> nth < cases.get(index).values().length
+                                                ? cases.get(index).values()[nth]
+                                                : "NULL")));
             }
             Step compare = compare(source);
             db.setUpSessions(db.warehouse().setTimeZone("Asia/Kolkata"));
@@ -55,9 +63,11 @@ public abstract class ChecksumContract extends Contract {
             assertThat(rowsRead(equal)).as("%s", equal.notes()).isEqualTo(origin == Origin.H2 ? cases.size() + 6 : 0);
 
             for (int index = 0; index < cases.size(); index++) {
-                source.execute("UPDATE src SET c%d = %s WHERE id = %d".formatted(index, cases.get(index).values()[1], index * 1000));
+                source.execute("UPDATE src SET c%d = %s WHERE id = %d"
+                        .formatted(index, cases.get(index).values()[1], index * 1000));
             }
-            assertThat(mismatch(start().through(compare.with("Repair", "true")))).isEqualTo("0 0 " + cases.size());
+            assertThat(mismatch(start().through(compare.with("Repair", "true"))))
+                    .isEqualTo("0 0 " + cases.size());
         }
     }
 
@@ -93,8 +103,15 @@ public abstract class ChecksumContract extends Contract {
             assertThat(mismatch(start().through(compare(source)))).isEqualTo("0 0 0");
 
             List<String> changes = List.of(
-                    "doc = '{\"b\": 1, \"a\": [3]}'", "tags = '{\"a,b\"}'", "span = '24 hours'", "mood = 'glad'", "price = -1.5", "amount = 15", "day = '0044-03-15'");
-            changes.forEach(change -> source.execute("UPDATE src SET %s WHERE id = %d".formatted(change, (changes.indexOf(change) + 1) * 1000)));
+                    "doc = '{\"b\": 1, \"a\": [3]}'",
+                    "tags = '{\"a,b\"}'",
+                    "span = '24 hours'",
+                    "mood = 'glad'",
+                    "price = -1.5",
+                    "amount = 15",
+                    "day = '0044-03-15'");
+            changes.forEach(change -> source.execute(
+                    "UPDATE src SET %s WHERE id = %d".formatted(change, (changes.indexOf(change) + 1) * 1000)));
 
             assertThat(mismatch(start().through(repair))).isEqualTo("0 0 7");
         }
@@ -103,19 +120,36 @@ public abstract class ChecksumContract extends Contract {
     private static List<Case> own(Origin origin) {
         Case time = new Case("TIME", "'10:00:00'", "'10:00:01'");
         Case real = new Case("REAL", "1.1", "1.1000001", "100");
-        Case uuid = new Case("UUID", "'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'", "'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a12'");
-        Case zoned = new Case("TIMESTAMP WITH TIME ZONE", "'2024-01-10 10:00:00+02:00'", "'2024-01-10 10:00:00.1+02:00'");
+        Case uuid =
+                new Case("UUID", "'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'", "'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a12'");
+        Case zoned =
+                new Case("TIMESTAMP WITH TIME ZONE", "'2024-01-10 10:00:00+02:00'", "'2024-01-10 10:00:00.1+02:00'");
         return switch (origin) {
-            case POSTGRESQL -> List.of(time, real, uuid, zoned, new Case("BYTEA", "'\\x00ff'", "'\\x00fe'"), new Case("NUMERIC", "1.50", "15", "10"));
-            case DUCKDB -> List.of(time, real, uuid, zoned, new Case("BLOB", "'\\x00\\xFF'", "'\\x00\\xFE'"), new Case("UBIGINT", "18446744073709551615", "1"));
-            case MARIADB -> List.of(
-                    new Case("TIME(6)", "'10:00:00'", "'10:00:00.000001'"),
-                    new Case("TIMESTAMP NULL", "'2024-01-10 10:00:00'", "'2024-01-10 10:00:01'"),
-                    new Case("VARBINARY(4)", "X'00ff'", "X'00fe'"),
-                    new Case("INT(5) UNSIGNED ZEROFILL", "7", "70"),
-                    new Case("BIT(8)", "5", "6"),
-                    new Case("YEAR", "2020", "2021"),
-                    new Case("ENUM('a', 'b')", "'a'", "'b'"));
+            case POSTGRESQL ->
+                List.of(
+                        time,
+                        real,
+                        uuid,
+                        zoned,
+                        new Case("BYTEA", "'\\x00ff'", "'\\x00fe'"),
+                        new Case("NUMERIC", "1.50", "15", "10"));
+            case DUCKDB ->
+                List.of(
+                        time,
+                        real,
+                        uuid,
+                        zoned,
+                        new Case("BLOB", "'\\x00\\xFF'", "'\\x00\\xFE'"),
+                        new Case("UBIGINT", "18446744073709551615", "1"));
+            case MARIADB ->
+                List.of(
+                        new Case("TIME(6)", "'10:00:00'", "'10:00:00.000001'"),
+                        new Case("TIMESTAMP NULL", "'2024-01-10 10:00:00'", "'2024-01-10 10:00:01'"),
+                        new Case("VARBINARY(4)", "X'00ff'", "X'00fe'"),
+                        new Case("INT(5) UNSIGNED ZEROFILL", "7", "70"),
+                        new Case("BIT(8)", "5", "6"),
+                        new Case("YEAR", "2020", "2021"),
+                        new Case("ENUM('a', 'b')", "'a'", "'b'"));
             case H2 -> List.of(time, zoned);
         };
     }

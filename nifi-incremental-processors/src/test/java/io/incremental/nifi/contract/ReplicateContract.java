@@ -1,10 +1,15 @@
 package io.incremental.nifi.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import io.incremental.nifi.processors.ExtractTable;
 import io.incremental.nifi.processors.ReplicateDatabase;
+import io.incremental.nifi.testing.Syntaxes;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
@@ -186,5 +191,59 @@ public abstract class ReplicateContract extends Contract {
                     .as(table)
                     .containsExactlyInAnyOrderElementsOf(source.rows("SELECT id, val FROM " + table));
         }
+    }
+
+    /** DuckDB has one writer. A load that got in only after the wait for it would take 30 seconds, and not succeed. */
+    @Test
+    void otherLoadsGoOnWhileASourceIsRead() {
+        source.execute(
+                "CREATE TABLE a (id INTEGER PRIMARY KEY, val VARCHAR, ts INTEGER)", "INSERT INTO a VALUES (1, 'a', 1)");
+        tables("INTEGER", "src");
+        insert("src", "(1, 'a', 1)");
+        Step extract = extract().with("Watermark Column", "ts");
+        List<String> others = new CopyOnWriteArrayList<>();
+        source.tap(sql -> {
+            if (sql.contains("stage=Read Source Rows") || sql.contains("stage=Sum Up Ranges")) {
+                Step other = stage("Source", "src", "Business Key", "id");
+                others.add(together(List.<Callable<Passage>>of(() -> start().through(other)))
+                        .getFirst()
+                        .relationship());
+            }
+        });
+
+        start().through(replicate(), extract).succeeded();
+
+        assertThat(others).hasSizeGreaterThanOrEqualTo(3).containsOnly("success");
+        assertEqual("a");
+        assertThat(db.rows("SELECT id, val FROM extracted")).containsExactly("1|a");
+    }
+
+    /** The extract has read the source when a later one overtakes it. */
+    @Test
+    void rowsThatWereReadEarlierDoNotReplaceLaterOnes() throws InterruptedException {
+        assumeFalse(db.syntax().equals(Syntaxes.POSTGRESQL), "reads under the table's lock");
+        source.execute("CREATE TABLE a (id INTEGER PRIMARY KEY, val VARCHAR)", "INSERT INTO a VALUES (1, 'old')");
+        AtomicBoolean first = new AtomicBoolean(true);
+        db.tap(new Database.Tap() {
+            @Override
+            public void before(String sql) {}
+
+            @Override
+            public void after(String sql) {
+                if (sql.contains("stage=Write Rows") && first.getAndSet(false)) {
+                    source.execute("UPDATE a SET val = 'new'");
+                    start().through(extract()).succeeded();
+                }
+            }
+        });
+
+        patiently(start(), extract());
+
+        assertThat(db.rows("SELECT id, val FROM extracted")).containsExactly("1|new");
+    }
+
+    private Step extract() {
+        return step(ExtractTable.class, "Source", "a", "Table Name", "extracted")
+                .using(runner -> Step.addPool(runner, "Source Connection Pool", source));
     }
 }

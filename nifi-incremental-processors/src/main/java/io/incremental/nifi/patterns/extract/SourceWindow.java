@@ -124,6 +124,11 @@ final class SourceWindow implements Supply {
     }
 
     @Override
+    public boolean isRemote() {
+        return true;
+    }
+
+    @Override
     public RowSource rows() {
         return withNulls(condition());
     }
