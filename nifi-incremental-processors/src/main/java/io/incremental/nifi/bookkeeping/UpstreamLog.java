@@ -51,13 +51,25 @@ public record UpstreamLog(RunContext context, Inputs.Table table) {
         try {
             return Optional.of(reading.get());
         } catch (final StageFailure e) {
-            if (e.fault() != Fault.MISSING_OBJECT && !e.hasSqlState(PERMISSION_DENIED)) {
+            if (!isForbidden(e)) {
                 throw e;
             }
             context.warn("The changes of a table upstream cannot be followed. Grant SELECT on its bookkeeping tables. "
                     + e.getMessage());
             return Optional.empty();
         }
+    }
+
+    /** A warehouse may answer that an object which the role cannot see does not exist. */
+    public static boolean isForbidden(final StageFailure failure) {
+        return failure.fault() == Fault.MISSING_OBJECT || failure.hasSqlState(PERMISSION_DENIED);
+    }
+
+    /** The query for the numbers of the runs that reloaded the table between two times, which are SQL. */
+    public String reloadsBetween(final String since, final String upTo) {
+        return ("SELECT LOAD_SEQUENCE FROM %1$s WHERE RUN_ID IN (SELECT RUN_ID FROM %1$s WHERE RUN_ID <> '' AND %2$s"
+                        + " AND COALESCE(LOAD_TS > %3$s, TRUE) AND LOAD_TS <= %4$s)")
+                .formatted(table.log(), IS_RELOAD, since, upTo);
     }
 
     /** The time, the condition for the log's branch and the counts are SQL. A NULL time stands for the beginning. */

@@ -38,4 +38,9 @@ interface BookkeepingTable {
             new Tables(warehouse).create("Create Bookkeeping Table", table.name(), columns);
         }
     }
+
+    /** The stages that correct the actions of the classified rows. */
+    default List<Stage> review(final Relation changes) {
+        return List.of();
+    }
 }

@@ -1,13 +1,9 @@
 package io.incremental.nifi.load;
 
-import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.bookkeeping.UpstreamLog;
-import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Inputs;
-import io.incremental.nifi.run.Lineage;
-import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.Past;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.Window;
@@ -17,6 +13,7 @@ import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.SystemColumn;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -41,7 +38,8 @@ public final class Chain {
         this.whole = Objects.requireNonNullElse(inputs.whole(), request.source());
         final Window window = this.request.window();
         final Past past = window == null ? null : window.past();
-        this.checked = past == null ? null : past.chain();
+        this.checked =
+                past == null ? Optional.ofNullable(window).map(Window::chain).orElse(null) : past.chain();
 
         // A work table holds the window of another table, and is emptied for each run.
         final boolean ownRows =
@@ -49,17 +47,21 @@ public final class Chain {
         if (context.run().phase() == Phase.RUN
                 && ownRows
                 && (checked == null || checked.changed() || !checked.pending().isEmpty())) {
-            inputs.tables().stream()
-                    .filter(table -> !table.name().equals(request.table()))
-                    .forEach(table -> UpstreamLog.ifReadable(context, () -> read(table))
-                            .flatMap(found -> found)
-                            .ifPresent(upstream::add));
+            // A query that reads the table itself leaves rows out because they are loaded.
+            final boolean circular =
+                    inputs.tables().stream().anyMatch(table -> table.name().equals(request.table()));
+            (circular ? inputs.queried(false, true, Map.of()) : inputs)
+                    .tables().stream()
+                            .filter(table -> !table.name().equals(request.table()))
+                            .forEach(table -> UpstreamLog.ifReadable(context, () -> read(table))
+                                    .flatMap(found -> found)
+                                    .ifPresent(upstream::add));
         }
     }
 
     public Following following() {
         final Set<List<String>> keys =
-                upstream.stream().map(table -> table.rowKey().names()).collect(Collectors.toSet());
+                upstream.stream().map(table -> link(table).rowKey().names()).collect(Collectors.toSet());
         return new Following(
                 checked == null
                         ? upstream.stream()
@@ -71,26 +73,41 @@ public final class Chain {
                 upstream.stream()
                         .filter(this::isCurrent)
                         .map(table -> table.input().suffix())
-                        .toList());
+                        .toList(),
+                upstream.stream()
+                        .filter(table -> table.changes().reloaded() && isCurrent(table))
+                        .map(table -> table.input().suffix())
+                        .toList(),
+                pending(),
+                isShared());
     }
 
-    /** Deletes the rows that were deleted upstream. Call it once the load has committed, with the views to watch. */
-    public List<Load> followDeletes(final LoadPlan plan, final Supplier<LoadRequest> watching) {
-        final List<UpstreamTable> pending =
-                upstream.stream().filter(table -> table.upTo().isPresent()).toList();
-        if (pending.isEmpty()) {
-            return List.of();
+    /** The deletes to follow. The request, with the views to watch, is asked for only if there are any. */
+    public ChainedDeletes deletes(final LoadPlan plan, final Supplier<LoadRequest> watching) {
+        if (pending().isEmpty() || plan.slice().upTo() != null) {
+            return ChainedDeletes.none();
         }
         final LoadRequest watched = watching.get().orWindowOf(tables.source());
-        return context.onWritten(
-                () -> pending.stream()
-                        .flatMap(table -> UpstreamLog.ifReadable(
-                                context,
-                                () -> new UpstreamDeletes(context, watched, plan, table, whole, isShared()).run())
-                                .orElse(List.of())
-                                .stream())
-                        .toList(),
-                List::of);
+        final Supplier<List<UpstreamDeletes>> planning = () -> pending().stream()
+                .map(table ->
+                        new UpstreamDeletes(context, watched, plan, table, whole, "GONE_" + upstream.indexOf(table)))
+                .filter(UpstreamDeletes::isShown)
+                .toList();
+        return new ChainedDeletes(() -> context.onWritten(planning, List::of), true);
+    }
+
+    private List<UpstreamTable> pending() {
+        return upstream.stream().filter(table -> table.upTo().isPresent()).toList();
+    }
+
+    private Link link(final UpstreamTable table) {
+        final Columns source = tables.source().columns();
+        return new Link(
+                table,
+                source,
+                source.with(request.rules().key().stream()
+                        .flatMap(name -> source.find(name).stream())
+                        .toList()));
     }
 
     private Optional<UpstreamTable> read(final Inputs.Table table) {
@@ -107,15 +124,7 @@ public final class Chain {
                                 : checked.pending().getOrDefault(table.id(), changes.lastEntry()))
                 .filter(time -> !changes.onlyInserts()
                         && (checked == null || !checked.pending().isEmpty()));
-        final LoadTables own =
-                LoadTables.describe(context, new Catalog(context, Lineage.NONE), table.name(), table.name());
-        return Optional.of(new UpstreamTable(
-                log,
-                own,
-                new LoadLog(context, table.name()).lastLoad(own.table().columns()),
-                changes,
-                since,
-                upTo));
+        return Optional.of(UpstreamTable.read(log, changes, since, upTo));
     }
 
     /**
@@ -123,16 +132,13 @@ public final class Chain {
      * lose to the held row, unless the table upstream is known to have just one row for the load's key.
      */
     private boolean isCurrent(final UpstreamTable table) {
-        final Columns source = tables.source().columns();
-        final Columns key = source.with(request.rules().key().stream()
-                .flatMap(name -> source.find(name).stream())
-                .toList());
+        final Link link = link(table);
         return (table.changes().reloaded() || (deletesByFlag() && DeleteRules.hasFlag(table.columns())))
                 && !isShared()
                 && !table.input().joined()
-                && !table.rowKey().isEmpty()
-                && table.rowKey().without(key).isEmpty()
-                && (table.input().suffix().isEmpty() || Branches.areIn(source));
+                && !link.rowKey().isEmpty()
+                && link.rowKey().without(link.key()).isEmpty()
+                && (table.input().suffix().isEmpty() || Branches.areIn(link.columns()));
     }
 
     private boolean deletesByFlag() {
@@ -141,8 +147,6 @@ public final class Chain {
     }
 
     private boolean isShared() {
-        return request.defined()
-                .filter(feed -> feed.found().feeds().keySet().stream().anyMatch(name -> !name.equals(feed.name())))
-                .isPresent();
+        return request.defined().filter(Feed::hasOthers).isPresent();
     }
 }

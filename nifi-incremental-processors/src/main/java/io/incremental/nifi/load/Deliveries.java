@@ -130,7 +130,7 @@ final class Deliveries implements Recall {
 
     /** Post-SQL often empties a landing table. */
     @Override
-    public void store() {
+    public void afterHooks() {
         if (request.hasHooks()) {
             forget(TableSql.isEmpty(tables.source().name()));
         }

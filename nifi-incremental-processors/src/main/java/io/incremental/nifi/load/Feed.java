@@ -10,7 +10,6 @@ import io.incremental.nifi.run.RunAttributes;
 import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -79,15 +78,6 @@ public record Feed(
 
     public Optional<FeedDefinition> stored() {
         return Optional.ofNullable(found.feeds().get(name));
-    }
-
-    /** See {@link FeedDefinition}. Call it after the load, which may have taken up a new query. */
-    Map<String, String> keptUpTo(final RunContext context, final Relation table) {
-        return stored().map(stored -> logic.changedSince(stored.logic()).isEmpty()
-                        ? stored
-                        : new LoadLog(context, table).read("").feeds().get(name))
-                .map(FeedDefinition::keptUpTo)
-                .orElse(Map.of());
     }
 
     /** Whether other jobs or sources load the table too. */

@@ -14,9 +14,18 @@ import java.util.stream.Collectors;
  * @param key the names of their key's columns; none if they have no key in common
  * @param current the suffixes of those whose rows replace the held ones whatever their versions; the empty one stands
  *     for all rows
+ * @param reverting those of the current ones that were reloaded, so that a row may have gone back to an older version
+ * @param changed those whose updates, deletes and reloads this load has to follow
+ * @param shared whether the table has other feeds
  */
-public record Following(boolean corrected, List<String> key, List<String> current) {
-    public static final Following NOTHING = new Following(false, List.of(), List.of());
+public record Following(
+        boolean corrected,
+        List<String> key,
+        List<String> current,
+        List<String> reverting,
+        List<UpstreamTable> changed,
+        boolean shared) {
+    public static final Following NOTHING = new Following(false, List.of(), List.of(), List.of(), List.of(), false);
 
     /** The condition that a row belongs to the branch of a table upstream, given its SOURCE_SUFFIX as SQL. */
     static String isOf(final Syntax syntax, final String suffix, final String column) {
@@ -32,10 +41,19 @@ public record Following(boolean corrected, List<String> key, List<String> curren
 
     /** The condition that the rows with these aliases are all of one current table; empty if none is current. */
     String isCurrent(final Syntax syntax, final String... aliases) {
+        return isOfAny(syntax, current, aliases);
+    }
+
+    /** The same for a table that may have reverted the row. */
+    String isReverting(final Syntax syntax, final String alias) {
+        return isOfAny(syntax, reverting, alias);
+    }
+
+    private static String isOfAny(final Syntax syntax, final List<String> suffixes, final String... aliases) {
         final Column column = SystemColumn.SOURCE_SUFFIX.column(syntax);
-        return current.stream()
+        return suffixes.stream()
                 .map(suffix -> Arrays.stream(aliases)
-                        .map(alias -> isOf(syntax, suffix, column.of(alias)))
+                        .map(alias -> isOf(syntax, suffix, alias.isEmpty() ? column.toString() : column.of(alias)))
                         .collect(Collectors.joining(" AND ", "(", ")")))
                 .collect(Collectors.joining(" OR "));
     }

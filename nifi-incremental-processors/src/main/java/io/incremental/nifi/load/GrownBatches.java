@@ -16,6 +16,11 @@ record GrownBatches(SqlBuilder builder, LoadPlan plan, Erasures erasures) implem
     }
 
     @Override
+    public void replacing(final String rows) {
+        erasures.forget(rows);
+    }
+
+    @Override
     public void clearing(final String filter) {
         erasures.forget(filter);
     }

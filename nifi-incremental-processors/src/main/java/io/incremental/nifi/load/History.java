@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Type 2 history. Every version of every key is merged into a bookkeeping table, and the history of the keys that
@@ -41,18 +42,29 @@ public final class History implements BookkeepingTable {
     private final Column step;
     private final Column deleted;
     private final String ended;
+    private final ChainedVersions chained;
 
     History(
             final RunContext context,
             final Description table,
             final Description versionTable,
             final HistoryQuery query,
-            final boolean changeLog) {
+            final Optional<Operations> operations,
+            final Following following) {
+        this.chained = new ChainedVersions(
+                context,
+                table.name(),
+                versionTable.name(),
+                query,
+                following,
+                operations
+                        .filter(some -> DeleteRules.hasFlag(query.key().with(List.of(some.column()))))
+                        .isPresent());
         this.context = context;
         this.table = table;
         this.versionTable = versionTable;
         this.query = query;
-        this.ended = Absence.endedByReading(changeLog);
+        this.ended = Absence.endedByReading(operations.isPresent());
         this.step = new Column(context.syntax().fold("INCR_STEP"), "INTEGER", Kind.NUMBER);
         this.deleted = SystemColumn.IS_DELETED
                 .column(context.syntax())
@@ -80,7 +92,7 @@ public final class History implements BookkeepingTable {
                 versionKey(),
                 new Versions(context.expressions(), query.key().with(List.of())),
                 new Merge.Deletes(Optional.of(deleted), true, true, Optional.of(gaps()), Optional.empty()),
-                "");
+                chained.following().isCurrent(context.syntax(), "b", "t"));
         return new ChangeSet(
                 context,
                 versionTable.name(),
@@ -158,17 +170,27 @@ public final class History implements BookkeepingTable {
     /** Forgets the versions if someone has emptied the table. Versions that are all deletes leave it empty too. */
     @Override
     public List<Stage> before() {
-        final String emptied = "NOT EXISTS (SELECT 1 FROM %s) AND EXISTS (SELECT 1 FROM %s WHERE NOT %s)"
-                .formatted(table.name(), versionTable.name(), deleted);
+        final String emptied =
+                "NOT EXISTS (SELECT 1 FROM %s) AND EXISTS (SELECT 1 FROM %s WHERE INCR_STEP >= 0 AND NOT %s)"
+                        .formatted(table.name(), versionTable.name(), deleted);
         return List.of(new TableSql(context, versionTable.name()).deleting("Forget Versions If Emptied", emptied));
     }
 
-    /** Reopens the versions that came back after ReconcileDeletes closed them, unless a newer one has followed. */
+    @Override
+    public List<Stage> review(final Relation changes) {
+        return chained.closing(changes);
+    }
+
     @Override
     public List<Stage> after(final Relation changes, final Predicate<Set<Action>> occurs) {
-        if (!occurs.test(Set.of(Action.REVIVE))) {
-            return List.of();
-        }
+        return Stream.concat(
+                        chained.after(changes, occurs),
+                        occurs.test(Set.of(Action.REVIVE)) ? reopening(changes).stream() : Stream.of())
+                .toList();
+    }
+
+    /** Reopens the versions that came back after ReconcileDeletes closed them, unless a newer one has followed. */
+    private List<Stage> reopening(final Relation changes) {
         final Dialect dialect = context.dialect();
         final Columns version = versionKey().without(query.key().with(List.of(step)));
         final Map<String, Object> model = new HashMap<>();

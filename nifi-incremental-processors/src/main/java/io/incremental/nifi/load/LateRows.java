@@ -1,9 +1,6 @@
 package io.incremental.nifi.load;
 
-import io.incremental.nifi.bookkeeping.RemovedRows;
-import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.error.Failure;
-import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.late.RangeLedger;
 import io.incremental.nifi.late.RangeSource;
 import io.incremental.nifi.late.Recording;
@@ -11,12 +8,9 @@ import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Past;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Column;
-import io.incremental.nifi.sql.Columns;
-import io.incremental.nifi.sql.Relation;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Function;
 
 /** A load's part in finding late rows: it keeps out old rows that are not late, and stores what it has read. */
@@ -33,7 +27,6 @@ final class LateRows implements Recall {
     private final RangeSource source;
     private final Recording recording;
     private boolean cleared;
-    private String outdated = "";
 
     LateRows(
             final RunContext context,
@@ -83,6 +76,11 @@ final class LateRows implements Recall {
     }
 
     @Override
+    public void replacing(final String rows) {
+        erasures.forget(rows);
+    }
+
+    @Override
     public void clearing(final String rows) {
         cleared = true;
         erasures.forget(rows);
@@ -101,9 +99,6 @@ final class LateRows implements Recall {
         if (readsPast()) {
             keepOldRowsOut(changes);
         }
-        if (takesCorrections()) {
-            replaceCorrected(changes);
-        }
     }
 
     private void keepOldRowsOut(final ChangeSet changes) {
@@ -112,7 +107,7 @@ final class LateRows implements Recall {
         if (plan.key().isEmpty()) {
             erasures.withholdUnlisted(changes, behind);
         }
-        if (plan.key().isEmpty() && !past.shared() && !takesCorrections()) {
+        if (plan.key().isEmpty() && !past.shared() && !Corrections.apply(plan)) {
             withholdChanged(changes, Erasures.arrivals(behind), behind);
         }
         for (final Past.Branch branch : past.branches()) {
@@ -188,7 +183,7 @@ final class LateRows implements Recall {
     }
 
     private void withholdChanged(final ChangeSet changes, final String arrivals, final String behind) {
-        final String place = context.ranges().fingerprint(place());
+        final String place = context.ranges().fingerprint(Corrections.place(plan));
         final String unchanged = context.render(
                 "loaded/same-count",
                 Map.of(
@@ -204,70 +199,6 @@ final class LateRows implements Recall {
                             + " them as they were loaded. Set Business Key to follow updates.")
                     .formatted(changed, window.table()));
         }
-    }
-
-    private boolean takesCorrections() {
-        return plan.key().isEmpty() && !past.shared() && plan.rows().following().corrected();
-    }
-
-    /** A table without a key cannot update a row that a table upstream has corrected, so it replaces the row. */
-    private void replaceCorrected(final ChangeSet changes) {
-        final Columns values = Append.identity(window, plan.batch().columns()).plus(place());
-        final String inWindow = "(%s) AND %s"
-                .formatted(
-                        filter.of(window),
-                        plan.slice().equals(Slice.WHOLE) ? "TRUE" : plan.slice().filter(context.dialect(), watermark));
-        final String place = context.ranges().fingerprint(place());
-        final String corrected = "%s IN (\n%s\n)"
-                .formatted(
-                        place,
-                        context.render(
-                                "upstream/changed-places",
-                                Map.of(
-                                        "place",
-                                        place,
-                                        "values",
-                                        context.ranges().fingerprint(values),
-                                        "changes",
-                                        changes.scratch(),
-                                        "table",
-                                        tables.table().name(),
-                                        "inWindow",
-                                        inWindow)));
-        if (new TableSql(context, changes.scratch())
-                        .update("Take Corrected Rows", "INCR_ACTION = 'INSERT', INCR_NTH = NULL", corrected)
-                > 0) {
-            outdated = inWindow + " AND " + corrected;
-        }
-    }
-
-    @Override
-    public Map<String, Long> removeReplaced() {
-        if (outdated.isEmpty()) {
-            return Map.of();
-        }
-        final Relation table = tables.table().name();
-        erasures.forget(outdated);
-        new RemovedRows(context, tables.log().name()).note(plan.batch().columns(), table + " WHERE " + outdated, "");
-        final Map<String, Long> removed = new TreeMap<>();
-        for (final Past.Branch branch : past.branches()) {
-            final String own = window.branched() ? " AND " + Branches.is(context.syntax(), branch.suffix()) : "";
-            removed.put(branch.suffix(), new TableSql(context, table).delete("Remove Corrected Rows", outdated + own));
-        }
-        removed.values().removeIf(count -> count == 0);
-        return removed;
-    }
-
-    /** The columns that an update presumably leaves alone: branch, watermark, and upstream key or first other. */
-    private Columns place() {
-        final Columns stamp = BatchLedger.keyOf(plan.batch().columns(), watermark);
-        final List<String> upstream = plan.rows().following().key();
-        final Columns key = plan.batch().columns().filter(column -> upstream.contains(column.name()));
-        if (!key.isEmpty() && key.list().size() == upstream.size()) {
-            return stamp.plus(key);
-        }
-        return stamp.plus(stamp.with(
-                plan.identity().without(stamp).list().stream().limit(1).toList()));
     }
 
     /**

@@ -138,6 +138,13 @@ public final class LoadPlan {
         return bookkeeping.stream().flatMap(table -> table.before().stream()).toList();
     }
 
+    /** The stages that correct the first change set's actions. */
+    List<Stage> review() {
+        return bookkeeping.stream()
+                .flatMap(table -> table.review(changeSets.getFirst().scratch()).stream())
+                .toList();
+    }
+
     /** The stages that come after the first change set's writes, given whether any row has one of some actions. */
     public List<Stage> after(final Predicate<Set<Action>> occurs) {
         return bookkeeping.stream()
@@ -208,6 +215,11 @@ public final class LoadPlan {
 
     LoadCounts counts() {
         return new LoadCounts(context, request, batch, slice);
+    }
+
+    /** All the source's rows with the table's columns, as a query in parentheses. */
+    String whole() {
+        return new BatchQuery(context, request, roles, schema).whole(rows);
     }
 
     SourceRows rows() {
@@ -348,12 +360,15 @@ public final class LoadPlan {
                 tables.table(),
                 tables.versions(),
                 query,
-                roles.operations().isPresent());
+                roles.operations(),
+                // A version that the load dates itself is always the newest.
+                roles.dated() ? Following.NOTHING : rows.following());
         bookkeeping.add(history);
         changeSets.add(history.versions(versioned));
-        final History.Keys keys = reload().isPresent() || request.rules().loader() == Loader.REPAIR
-                ? History.Keys.READ
-                : History.Keys.CHANGED;
+        final boolean everyKeyRead = reload().isPresent()
+                || request.rules().loader() == Loader.REPAIR
+                || !rows.following().reverting().isEmpty();
+        final History.Keys keys = everyKeyRead ? History.Keys.READ : History.Keys.CHANGED;
         changeSets.add(history.rows(roles.flag(), roles.numbered(), whole ? History.Keys.ALL : keys));
     }
 

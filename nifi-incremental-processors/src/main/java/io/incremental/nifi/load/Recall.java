@@ -1,7 +1,5 @@
 package io.incremental.nifi.load;
 
-import java.util.Map;
-
 /** A load's memory of the rows that it has read, by which later loads tell which are new. */
 interface Recall {
     Recall NONE = new Recall() {};
@@ -27,10 +25,8 @@ interface Recall {
     /** Corrects the actions of the classified rows. The table has not been written to yet. */
     default void review(final ChangeSet changes) {}
 
-    /** Removes the held rows that reviewed ones replace, and says how many there were in each branch. */
-    default Map<String, Long> removeReplaced() {
-        return Map.of();
-    }
+    /** The table's rows that pass the filter are about to give way to corrected ones. */
+    default void replacing(final String filter) {}
 
     default void remember(final ChangeSet changes, final Tally tally) {}
 
@@ -38,4 +34,7 @@ interface Recall {
     default void rememberWritten(final String filter) {}
 
     default void store() {}
+
+    /** Comes last, after the user's own statements. */
+    default void afterHooks() {}
 }

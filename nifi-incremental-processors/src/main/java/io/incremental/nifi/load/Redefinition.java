@@ -83,6 +83,11 @@ final class Redefinition {
         return feed.stored().equals(Optional.of(now.with(now.table(), keptUpTo)));
     }
 
+    /** See {@link FeedDefinition}. Call it after {@link #review}, which may have taken up a new query. */
+    Map<String, String> keptUpTo() {
+        return keptUpTo;
+    }
+
     /** Whether the history of every key is computed again from its versions. */
     boolean recomputesHistory() {
         return history && (reordersHistory() || !same(before.tracked(), now.tracked()));

@@ -2,7 +2,6 @@ package io.incremental.nifi.load;
 
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.bookkeeping.RemovedRows;
-import io.incremental.nifi.dialect.Clock;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.RunContext;
@@ -79,13 +78,18 @@ public final class Removal {
 
     /** The rows to delete. History copies a row into its deletion entry; otherwise keys and versions are enough. */
     public ChangeSet changes(final Function<Columns, String> select, final Columns versions) {
+        return changes(select, versions, "CHANGES");
+    }
+
+    /** The same beside another change set, so that the scratch table needs a name of its own. */
+    ChangeSet changes(final Function<Columns, String> select, final Columns versions, final String role) {
         // Another branch may have the same key, and where rows have no address only this tells them apart.
         final Columns found = wholeKey.plus(
                 key.with(SystemColumn.SOURCE_SUFFIX.in(columns).stream().toList()));
         final Columns selected = found.plus(
                 history ? copied().plus(startTime()) : rememberedKey(versions).plus(versions));
         return new ChangeSet(
-                context, table, context.scratch(table, "CHANGES"), select.apply(selected), selected, found, false);
+                context, table, context.scratch(table, role), select.apply(selected), selected, found, false);
     }
 
     /** The first of them writes each row of the table that goes. */
@@ -140,16 +144,20 @@ public final class Removal {
                 .join("", version -> ", %s = %s".formatted(Merge.lastLive(context.syntax(), version), version.of("s")));
     }
 
-    /** The present, if the history's versions are times. Otherwise the row's start, as a delete has no version. */
     private String endTime() {
-        final Column start = startTime();
-        if (!start.kind().isTemporal()) {
-            return start.of("s");
+        return endTime(context, table, startTime(), startTime().of("s"));
+    }
+
+    /** The present, if the history's versions are times. Otherwise the row's start, as a delete has no version. */
+    static String endTime(final RunContext context, final Relation table, final Column column, final String start) {
+        if (!column.kind().isTemporal()) {
+            return start;
         }
-        final Clock clock = context.clock();
         final String now = "CAST(%s AS %s)"
-                .formatted(clock.asValueOf(start, new LoadLog(context, table).lockedAt(), "UTC"), start.type());
-        return "CASE WHEN %1$s > %2$s THEN %1$s ELSE %2$s END".formatted(start.of("s"), now);
+                .formatted(
+                        context.clock().asValueOf(column, new LoadLog(context, table).lockedAt(), "UTC"),
+                        column.type());
+        return "CASE WHEN %1$s > %2$s THEN %1$s ELSE %2$s END".formatted(start, now);
     }
 
     private Column startTime() {

@@ -10,7 +10,6 @@ import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.late.RangeSource;
 import io.incremental.nifi.late.WarehouseRanges;
 import io.incremental.nifi.load.quality.TestSuite;
-import io.incremental.nifi.plan.Executor;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.run.Json;
@@ -27,8 +26,8 @@ import io.incremental.nifi.sql.Times;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Carries a load out: the rows, the table's log and the run's sequence rows change in one transaction. */
@@ -45,6 +44,7 @@ public final class TableLoad implements TableWrite.Steps {
     private final Respelling respelling;
     private final Optional<Redefinition> definition;
     private final Optional<Reordering> reordering;
+    private ChainedDeletes deletes = ChainedDeletes.none();
 
     /** With a supply, the request's source must be the table's {@link #stage}, which this load creates and fills. */
     public TableLoad(
@@ -147,6 +147,12 @@ public final class TableLoad implements TableWrite.Steps {
         return run(TestSuite.NONE, Lineage.NONE);
     }
 
+    /** Lets the load follow the deletes of its tables upstream. */
+    public TableLoad following(final ChainedDeletes chained) {
+        deletes = chained;
+        return this;
+    }
+
     /** If rows change, the table must pass the tests before the load commits. */
     public List<Load> run(final TestSuite tests, final Lineage lineage) {
         final Runnable test = tests.beforeCommit(context, lineage, request.table(), columns());
@@ -173,12 +179,16 @@ public final class TableLoad implements TableWrite.Steps {
             context.onWritten(recall::beforeReading);
         }
         intake.ifPresent(Intake::copyAhead);
-        plan.changeSets().forEach(changes -> changes.prepare().ifPresent(context.executor()::write));
+        changeSets().forEach(changes -> changes.prepare().ifPresent(context.executor()::write));
     }
 
     @Override
     public List<Stage> drops() {
-        return plan.changeSets().stream().map(ChangeSet::drop).toList();
+        return changeSets().map(ChangeSet::drop).toList();
+    }
+
+    private Stream<ChangeSet> changeSets() {
+        return Stream.concat(plan.changeSets().stream(), deletes.changeSets());
     }
 
     @Override
@@ -187,6 +197,7 @@ public final class TableLoad implements TableWrite.Steps {
             reordering.ifPresent(Reordering::dropTimes);
             plan.defineTables();
             recall.defineTables();
+            deletes.defineTables();
             return work.get();
         };
         return intake.map(rows -> rows.withScratch(defined)).orElseGet(defined);
@@ -256,6 +267,7 @@ public final class TableLoad implements TableWrite.Steps {
                 || request.hasHooks()
                 || plan.reload().isPresent()
                 || !recall.isIdle()
+                || !deletes.isIdle()
                 || !isDefined()) {
             return Optional.empty();
         }
@@ -265,7 +277,7 @@ public final class TableLoad implements TableWrite.Steps {
         }
         return replayed().or(() -> {
             final Tally tally = counts.tally(plan.changeSets().getFirst(), false);
-            if (leavesATrace(tally)) {
+            if (RowWriter.leavesATrace(plan, tally)) {
                 return Optional.empty();
             }
             checks.require(tally);
@@ -278,8 +290,6 @@ public final class TableLoad implements TableWrite.Steps {
 
     @Override
     public TableWrite.Result write() {
-        final Executor executor = context.executor();
-
         if (context.offers("index/favour")) {
             context.write("Favour Indexes", "index/favour", Map.of());
         }
@@ -290,64 +300,30 @@ public final class TableLoad implements TableWrite.Steps {
         final RemovedRows gone = new RemovedRows(context, log.name());
         final Optional<Columns> former = definition.map(change -> change.formerIdentity(columns()));
         former.ifPresent(identity -> gone.note(identity, request.table().toString(), ""));
-        final Map<String, Long> removed = new TreeMap<>(plan.makeRoom(recall::clearing));
-        if (!recall.continuesTable() || plan.reload().isPresent()) {
-            tables.forgetIfEmptied(context);
-        }
-        context.onWritten(respelling::carryOut);
-        plan.before().forEach(executor::write);
-        reordering.ifPresent(Reordering::carryOut);
-        final ChangeSet first = plan.changeSets().getFirst();
-        executor.write(first.classify());
-        checks.requireUniqueKey(first);
-        if (!definition.map(change -> change.review(plan, first)).orElse(false)) {
-            recall.review(first);
-        }
-        final Tally read = counts.tally(first, true);
-        checks.require(read);
-        intake.filter(rows -> !read.changesNothing() || !removed.isEmpty() || rows.hasCertainRows())
-                .ifPresent(rows -> rows.requireFresh(log));
-        recall.removeReplaced().forEach((suffix, count) -> removed.merge(suffix, count, Long::sum));
-        first.apply(read);
-        recall.remember(first, read);
-        plan.noteRemoved(read);
-        plan.after(actions -> read.mayHave(actions::contains)).forEach(executor::write);
 
-        Tally written = read;
-        for (final ChangeSet next :
-                plan.changeSets().subList(1, plan.changeSets().size())) {
-            executor.write(next.classify());
-            written = counts.tally(next, true);
-            next.apply(written);
-            plan.noteRemovedHistory(written);
-        }
-        final long certain = intake.map(Intake::writeCertain).orElse(0L);
-        plan.maintainIndexes(Load.total(counts.loads(read, written, removed)).changed() + certain);
-        if (certain > 0) {
-            recall.rememberWritten(intake.orElseThrow().certainRows());
-        }
-        final Tally added = certain > 0 ? counts.tallyWritten(certain) : Tally.NONE;
-        checks.warnOfFutureRows(added);
-        final List<Load> loads = request.hooks().reported(counts.loads(read.plus(added), written.plus(added), removed));
+        final RowWriter writer = new RowWriter(context, plan, checks, recall, intake);
+        writer.makeRoom();
+        context.onWritten(respelling::carryOut);
+        plan.before().forEach(context.executor()::write);
+        reordering.ifPresent(Reordering::carryOut);
+        writer.classify(definition);
+        writer.write(log);
         former.ifPresent(identity -> gone.forgetHeld(identity, request.table()));
         plan.reload().ifPresent(Reload::finish);
-        request.hooks().after(loads);
+        // The deletes mark ranges to be read again, so the ranges are stored first.
         recall.store();
+        writer.removed(deletes.write(definition.map(Redefinition::keptUpTo).orElse(Map.of())));
+
+        final List<Load> loads = request.hooks().reported(writer.loads());
+        request.hooks().after(loads);
+        recall.afterHooks();
         definition.ifPresent(change -> change.store(log, columns()));
-        final boolean logged = !read.counted()
-                || !written.changesNothing()
-                || leavesATrace(read)
+        final boolean logged = writer.leftATrace()
                 || request.hasHooks()
                 || intake.isPresent()
                 || plan.reload().isPresent();
         return new TableWrite.Result(
                 loads, logged, completeUntil(), plan.versions().list());
-    }
-
-    /** A batch counts as loaded even if every row of it is skipped. */
-    private boolean leavesATrace(final Tally tally) {
-        return !tally.changesNothing()
-                || (plan.ledger().isPresent() && !tally.lines().isEmpty());
     }
 
     /** The instant, as SQL, up to which this load has seen every source row. */

@@ -1,23 +1,16 @@
 package io.incremental.nifi.load;
 
-import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.bookkeeping.RunViews;
 import io.incremental.nifi.bookkeeping.TableSql;
-import io.incremental.nifi.bookkeeping.TableWrite;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.plan.RunContext;
-import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.run.Inputs;
 import io.incremental.nifi.run.Lineage;
-import io.incremental.nifi.run.Load;
-import io.incremental.nifi.run.RowCounts;
 import io.incremental.nifi.run.Window;
-import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
-import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.SystemColumn;
@@ -25,14 +18,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
  * Deletes the rows that a load's source has lost because the bundle deleted them from a table upstream. A missing row
  * with no evidence of that stays: the user may have purged it there.
  */
-final class UpstreamDeletes implements TableWrite.Steps {
+final class UpstreamDeletes {
     private static final String UNDECIDED = "INCR_ACTION = 'SKIP'";
 
     private final RunContext context;
@@ -47,6 +39,7 @@ final class UpstreamDeletes implements TableWrite.Steps {
     private final Relation table;
     private final Columns columns;
     private final List<UpstreamTable.Evidence> evidence = new ArrayList<>();
+    private final Link link;
     private final Columns key;
     private final Removal removal;
     private final Optional<AbsentKeys> absent;
@@ -54,7 +47,7 @@ final class UpstreamDeletes implements TableWrite.Steps {
 
     /**
      * @param whole the load's source, before any window
-     * @param shared whether the table has other feeds
+     * @param role tells its scratch table from the others of the load
      */
     UpstreamDeletes(
             final RunContext context,
@@ -62,18 +55,19 @@ final class UpstreamDeletes implements TableWrite.Steps {
             final LoadPlan plan,
             final UpstreamTable upstream,
             final Relation whole,
-            final boolean shared) {
+            final String role) {
         this.context = context;
         this.request = request;
         this.plan = plan;
         this.upstream = upstream;
         this.input = upstream.input();
         this.whole = whole;
-        this.shared = shared;
+        this.shared = plan.rows().following().shared();
         this.table = request.table();
         this.catalog = new Catalog(context, Lineage.NONE);
         this.tables = LoadTables.describe(context, catalog, whole, table);
         this.columns = tables.table().columns();
+        this.link = new Link(upstream, columns, plan.key());
         gatherEvidence();
         this.key = comparedKey();
         // A flag of the table's own shows that a ReconcileDeletes after the load keeps deleted rows.
@@ -84,49 +78,46 @@ final class UpstreamDeletes implements TableWrite.Steps {
                 || key.equals(plan.key())
                 || (plan.key().isEmpty() && key.equals(link()));
         this.absent = remembers ? removal.absentKeys(plan.versions()) : Optional.empty();
-        final boolean compares =
-                !plan.createsTable() && (!evidence.isEmpty() || upstream.onlyCountsDeletes()) && isComparable();
-        this.gone = compares ? Optional.of(removal.changes(this::missingRows, plan.versions())) : Optional.empty();
+        final boolean compares = !plan.createsTable()
+                && (!evidence.isEmpty() || !rewritten("").isEmpty() || upstream.onlyCountsDeletes())
+                && isComparable();
+        this.gone =
+                compares ? Optional.of(removal.changes(this::missingRows, plan.versions(), role)) : Optional.empty();
     }
 
-    List<Load> run() {
-        // Hidden rows would look deleted, so this waits for a run that shows them.
-        if (request.feed().partial()
-                && (input.suffix().isEmpty()
-                        || !Branches.areIn(tables.source().columns())
-                        || !new Tables(context).anyRow("Look For Branch", whole.toString(), inBranch()))) {
-            return List.of();
-        }
-        final String writeKey = Digest.of(request.key(), "upstream", input.id());
-        return new TableWrite(context, new LoadLog(context, table), writeKey).once(this);
+    /** Hidden rows would look deleted, so the deletes wait for a run that shows them. */
+    boolean isShown() {
+        return !request.feed().partial()
+                || (!input.suffix().isEmpty()
+                        && Branches.areIn(tables.source().columns())
+                        && new Tables(context).anyRow("Look For Branch", whole.toString(), inBranch()));
     }
 
-    @Override
-    public List<Load> withTables(final Supplier<List<Load>> work) {
-        if (gone.isPresent() && !context.dialect().transactionalDdl()) {
+    String suffix() {
+        return Branches.areIn(columns) ? input.suffix() : "";
+    }
+
+    Optional<ChangeSet> changeSet() {
+        return gone;
+    }
+
+    void defineTables() {
+        if (gone.isPresent() && definesEarly()) {
             absent.ifPresent(AbsentKeys::define);
         }
-        return work.get();
     }
 
-    @Override
-    public void prepare() {
-        gone.flatMap(ChangeSet::prepare).ifPresent(context.executor()::write);
+    /** A new table can wait until a row goes. A warehouse may refuse to alter one that the transaction has written. */
+    private boolean definesEarly() {
+        return !context.dialect().transactionalDdl() || tables.tombstones().exists();
     }
 
-    @Override
-    public List<Stage> drops() {
-        return gone.map(ChangeSet::drop).stream().toList();
-    }
-
-    @Override
-    public TableWrite.Result write() {
+    /** Returns the number of rows that it has deleted. */
+    long write(final Map<String, String> keptUpTo) {
+        evidence.addAll(rewritten(newerThanKept(keptUpTo)));
         final long deleted = gone.map(this::delete).orElse(0L);
         upstream.log().noteFollowed(tables.log().name(), whole, upstream.upTo().orElseThrow());
-        final List<Load> loads = deleted == 0
-                ? List.of()
-                : List.of(new Load(table.toString(), input.suffix(), null, null, new RowCounts(0, 0, 0, deleted, 0)));
-        return new TableWrite.Result(loads, deleted > 0, Optional.empty(), List.of());
+        return deleted;
     }
 
     private long delete(final ChangeSet missing) {
@@ -136,7 +127,7 @@ final class UpstreamDeletes implements TableWrite.Steps {
         long deleted = 0;
         long unnamed = evidence.isEmpty() ? upstream.changes().deleted() : 0;
         for (final UpstreamTable.Evidence found : evidence) {
-            final Columns named = named(found);
+            final Columns named = link.named(found);
             if (named.isEmpty()) {
                 unnamed += count("SELECT DISTINCT * FROM (%s) AS evidence".formatted(found.fingerprints()));
             } else {
@@ -150,7 +141,7 @@ final class UpstreamDeletes implements TableWrite.Steps {
             deleted += takeByCount(missing, unnamed);
         }
         if (deleted > 0) {
-            if (context.dialect().transactionalDdl()) {
+            if (!definesEarly()) {
                 absent.ifPresent(AbsentKeys::define);
             }
             // The source has lost the rows, so reading one again shows that it is back, even in a change log.
@@ -179,9 +170,9 @@ final class UpstreamDeletes implements TableWrite.Steps {
     /** Another feed may have brought a newer version than the one that was deleted. */
     private void keepNewerRows(final ChangeSet missing) {
         final Description tombstones = upstream.tables().tombstones();
-        final Columns link = link();
+        final Columns linked = link();
         if (!shared
-                || link.isEmpty()
+                || linked.isEmpty()
                 || !upstream.hasTombstones()
                 || plan.versions().isEmpty()
                 || !plan.versions().without(tombstones.columns()).isEmpty()) {
@@ -189,21 +180,21 @@ final class UpstreamDeletes implements TableWrite.Steps {
         }
         final String newer = "SELECT %s FROM %s AS s INNER JOIN %s AS d ON %s WHERE %s"
                 .formatted(
-                        link.of("s"),
+                        linked.of("s"),
                         missing.scratch(),
-                        tombstones.name(),
-                        context.expressions().hashedMatch(link).on("s", "d"),
+                        aliased(tombstones.name(), tombstones.columns(), linked),
+                        context.expressions().hashedMatch(linked).on("s", "d"),
                         new Versions(context.expressions(), plan.versions()).older("d", "s"));
         missing.withhold(
                 "Keep Newer Rows",
                 "%1$s IN (SELECT %1$s FROM (%2$s) AS newer)"
-                        .formatted(context.ranges().fingerprint(link), newer));
+                        .formatted(context.ranges().fingerprint(linked), newer));
     }
 
     private void gatherEvidence() {
         // A row that leaves a history is no deleted key, so it must not be counted as one.
         upstream.removed().stream()
-                .filter(found -> !upstream.keepsHistory() || !named(found).isEmpty())
+                .filter(found -> !upstream.keepsHistory() || !link.named(found).isEmpty())
                 .forEach(evidence::add);
         if (!input.queried()) {
             return;
@@ -213,20 +204,21 @@ final class UpstreamDeletes implements TableWrite.Steps {
                 || DeleteRules.hasFlag(upstream.columns())) {
             evidence.addAll(upstream.ended());
         }
-        if (!shared && !input.rolling() && !link().isEmpty()) {
-            evidence.addAll(upstream.rewritten(newerThanKept()));
-        }
+    }
+
+    private List<UpstreamTable.Evidence> rewritten(final String among) {
+        return input.queried() && !shared && !input.rolling() && !link().isEmpty()
+                ? upstream.rewritten(among)
+                : List.of();
     }
 
     /** Rows that were kept under an earlier query need not pass this one, until they have a newer version. */
-    private String newerThanKept() {
-        final Map<String, String> kept =
-                request.defined().map(feed -> feed.keptUpTo(context, table)).orElse(Map.of());
+    private String newerThanKept(final Map<String, String> kept) {
         if (kept.isEmpty()) {
             return "";
         }
         return OldRows.order(plan)
-                .filter(column -> !named(List.of(column.name())).isEmpty())
+                .filter(column -> !link.named(List.of(column.name())).isEmpty())
                 .map(column -> kept.values().stream()
                         .map(highest -> column + " > " + context.dialect().literal(column, highest))
                         .collect(Collectors.joining(" AND ")))
@@ -235,7 +227,10 @@ final class UpstreamDeletes implements TableWrite.Steps {
 
     /** The table's key if the source has it, or else the key upstream, or else all that the two have in common. */
     private Columns comparedKey() {
-        final Columns source = tables.source().columns();
+        final Columns source = tables.source()
+                .columns()
+                .plus(link().filter(column ->
+                        link.earlier(column, tables.source().columns()).isPresent()));
         if (!plan.key().isEmpty() && plan.key().without(source).isEmpty()) {
             return plan.key();
         }
@@ -254,7 +249,7 @@ final class UpstreamDeletes implements TableWrite.Steps {
         final boolean comparable = !key.isEmpty()
                 && laterQuery()
                         .map(view -> count("SELECT %1$s FROM %2$s EXCEPT SELECT %1$s FROM %3$s"
-                                        .formatted(key, request.source(), view))
+                                        .formatted(key, request.source(), beforeQuery(view)))
                                 == 0)
                         .orElse(true);
         if (!comparable && upstream.changes().deleted() > 0) {
@@ -269,11 +264,11 @@ final class UpstreamDeletes implements TableWrite.Steps {
     }
 
     private String missingRows(final Columns selected) {
-        final Columns all = evidence.stream().map(this::named).reduce(selected.plus(link()), Columns::plus);
+        final Columns all = evidence.stream().map(link::named).reduce(selected.plus(link()), Columns::plus);
         final String present = laterQuery()
                 .map(view -> ("(SELECT %1$s FROM %2$s EXCEPT SELECT %1$s FROM %3$s"
                                 + " UNION ALL SELECT %1$s FROM %4$s) AS present")
-                        .formatted(key, whole, view, request.source()))
+                        .formatted(key, beforeQuery(whole), beforeQuery(view), request.source()))
                 .orElse(whole.toString());
         return context.render(
                 "reconcile/classify",
@@ -302,25 +297,25 @@ final class UpstreamDeletes implements TableWrite.Steps {
 
     /** The table's columns for the key upstream; none if it lacks any. */
     private Columns link() {
-        return named(upstream.deletedBy().names());
+        return link.deletedBy();
     }
 
-    private Columns named(final UpstreamTable.Evidence found) {
-        return named(found.wholeRows() && input.queried() ? List.of() : found.columns());
+    /** The whole source or its window, with the key under the names that a later query gives it. */
+    private String beforeQuery(final Relation rows) {
+        return aliased(rows, tables.source().columns(), key) + " AS unqueried";
     }
 
-    /** Values of another kind have other fingerprints. */
-    private Columns named(final List<String> names) {
-        final List<Column> found = names.stream()
-                .flatMap(name -> columns
-                        .named(name)
-                        .filter(own -> upstream.columns()
-                                .named(name)
-                                .filter(other -> other.kind() == own.kind())
-                                .isPresent())
-                        .stream())
-                .toList();
-        return columns.with(found.size() == names.size() ? found : List.of());
+    /** The relation, which has these columns, with the wanted ones that it has under other names. */
+    private String aliased(final Relation rows, final Columns own, final Columns wanted) {
+        final Columns renamed = wanted.without(own);
+        return renamed.isEmpty()
+                ? rows.toString()
+                : "(SELECT own.*, %s FROM %s AS own)"
+                        .formatted(
+                                renamed.join(
+                                        ", ",
+                                        column -> link.earlier(column, own).orElse(column) + " AS " + column),
+                                rows);
     }
 
     private String inBranch() {

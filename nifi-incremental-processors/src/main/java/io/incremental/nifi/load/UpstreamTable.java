@@ -3,7 +3,11 @@ package io.incremental.nifi.load;
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.bookkeeping.RemovedRows;
 import io.incremental.nifi.bookkeeping.UpstreamLog;
+import io.incremental.nifi.catalog.Catalog;
+import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Inputs;
+import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.SystemColumn;
@@ -17,7 +21,7 @@ import java.util.Optional;
  * @param since that time, as SQL
  * @param upTo the time in the log up to which this run follows it; empty if it has only had inserts
  */
-record UpstreamTable(
+public record UpstreamTable(
         UpstreamLog log,
         LoadTables tables,
         LoadLog.LastLoad last,
@@ -32,6 +36,35 @@ record UpstreamTable(
      * @param wholeRows whether the columns are all that a keyless table has, which a query may well have changed
      */
     record Evidence(List<String> columns, String fingerprints, boolean wholeRows) {}
+
+    /** Describes the table. It fails here, outside the load's transaction, if the role may not read the evidence. */
+    static UpstreamTable read(
+            final UpstreamLog log, final UpstreamLog.Changes changes, final String since, final Optional<String> upTo) {
+        final RunContext context = log.context();
+        final Relation name = log.table().name();
+        final LoadTables own = LoadTables.describe(context, new Catalog(context, Lineage.NONE), name, name);
+        if (upTo.isPresent()) {
+            final String both = name + " AS own"
+                    + (own.tombstones().exists()
+                            ? ", %s AS gone".formatted(own.tombstones().name())
+                            : "");
+            new Tables(context).anyRow("Check Upstream Access", both, "FALSE");
+        }
+        return new UpstreamTable(
+                log, own, new LoadLog(context, name).lastLoad(own.table().columns()), changes, since, upTo);
+    }
+
+    /** The query for the fingerprints of the {@link #rowKey}s that a reload wrote. Rows without a number count. */
+    String rebuilt() {
+        return "SELECT %s FROM %s WHERE %s"
+                .formatted(
+                        log.context().ranges().fingerprint(rowKey()),
+                        input().name(),
+                        SystemColumn.LOAD_SEQUENCE.in(columns()).isEmpty()
+                                ? "TRUE"
+                                : "LOAD_SEQUENCE IN (%s) OR LOAD_SEQUENCE IS NULL"
+                                        .formatted(log.reloadsBetween(since, log.time(upTo.orElseThrow()))));
+    }
 
     Inputs.Table input() {
         return log.table();

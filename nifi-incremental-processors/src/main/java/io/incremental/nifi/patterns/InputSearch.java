@@ -2,25 +2,51 @@ package io.incremental.nifi.patterns;
 
 import io.incremental.nifi.bookkeeping.Bookkeeping;
 import io.incremental.nifi.bookkeeping.BookkeepingSchema;
+import io.incremental.nifi.bookkeeping.UpstreamLog;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.ViewStamp;
 import io.incremental.nifi.plan.RunContext;
+import io.incremental.nifi.plan.StageFailure;
 import io.incremental.nifi.run.Inputs;
 import io.incremental.nifi.run.Lineage;
+import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.sql.Relation;
+import io.incremental.nifi.sql.Syntax;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Finds out what some objects read. Make it before they are described, so that one statement serves both. */
 public final class InputSearch {
+    private static final String VIEW_TEXT = "catalog/view-text";
+
+    private final RunContext context;
+    private final Lineage lineage;
+    private final List<Relation> readers;
     private final Map<Relation, List<Supplier<Description>>> logs = new HashMap<>();
 
     public InputSearch(
             final RunContext context, final Catalog catalog, final Lineage lineage, final List<Relation> names) {
+        this(context, catalog, lineage, names, List.of());
+    }
+
+    /** The readers are the user's own views through which the names were reached. */
+    private InputSearch(
+            final RunContext context,
+            final Catalog catalog,
+            final Lineage lineage,
+            final List<Relation> names,
+            final List<Relation> readers) {
+        this.context = context;
+        this.lineage = lineage;
+        this.readers = readers;
         names.stream()
                 .filter(name ->
                         lineage.views().stream().noneMatch(view -> view.name().equals(name)))
@@ -31,8 +57,11 @@ public final class InputSearch {
                                 catalog.lookUpLater(new BookkeepingSchema(context, name).log()))));
     }
 
-    /** A table that the bundle loads is its own input, and a view's stamp names the view's. */
+    /** A table that the bundle loads is its own input. A view's stamp names the view's, or else its text does. */
     public Inputs of(final Description object) {
+        if (object.state() == Description.State.VIEW && object.stamp().isEmpty()) {
+            return ofUsersView(object.name());
+        }
         if (object.state() != Description.State.TABLE) {
             return object.stamp().map(ViewStamp::inputs).orElse(Inputs.NONE);
         }
@@ -45,11 +74,100 @@ public final class InputSearch {
     }
 
     /** For a query of the user's over these objects, in the order in which it names them. */
-    public Inputs ofQuery(final List<Description> named, final boolean rolling) {
+    public Inputs ofQuery(final String sql, final List<Description> named, final boolean rolling) {
+        return ofQuery(
+                sql,
+                named,
+                rolling,
+                name -> NamedObjects.resolve(context, name).stream().toList());
+    }
+
+    private Inputs ofQuery(
+            final String sql,
+            final List<Description> named,
+            final boolean rolling,
+            final Function<String, List<Relation>> meanings) {
         final List<Description> objects =
                 named.stream().filter(Description::exists).toList();
-        return Inputs.union(IntStream.range(0, objects.size())
-                .mapToObj(index -> of(objects.get(index)).queried(index > 0, rolling))
-                .toList());
+        final List<NamedObjects.Mention> mentions = NamedObjects.mentions(sql);
+        final List<Inputs> inputs = new ArrayList<>();
+        for (final Description object : objects) {
+            final List<NamedObjects.Mention> others = mentions.stream()
+                    .filter(mention -> objects.stream()
+                            .anyMatch(other -> !other.equals(object)
+                                    && meanings.apply(mention.name()).contains(other.name())))
+                    .toList();
+            inputs.add(of(object)
+                    .queried(!inputs.isEmpty(), rolling, NamedObjects.aliases(context.syntax(), sql, others)));
+        }
+        return Inputs.union(inputs);
+    }
+
+    /** A role may read a view without being allowed to see what is behind it. */
+    private Inputs ofUsersView(final Relation view) {
+        if (readers.contains(view) || !context.offers(VIEW_TEXT)) {
+            return Inputs.NONE;
+        }
+        try {
+            final Catalog catalog = new Catalog(context, lineage);
+            return context.read("Read View", VIEW_TEXT, Map.of("view", catalog.lookup(0, view))).stream()
+                    .findFirst()
+                    .map(row -> behind(catalog, view, row.text(0), row.number(1) == 1))
+                    .orElse(Inputs.NONE);
+        } catch (final StageFailure e) {
+            if (!UpstreamLog.isForbidden(e)) {
+                throw e;
+            }
+            context.inform(
+                    "The objects behind %s are not visible, so it is read like any other source.".formatted(view));
+            return Inputs.NONE;
+        }
+    }
+
+    /** @param local whether a name is looked for in the view's own schema first */
+    private Inputs behind(final Catalog catalog, final Relation view, final String sql, final boolean local) {
+        final Function<String, List<Relation>> meanings = name -> {
+            final Optional<Relation> plain = NamedObjects.resolve(context, name);
+            final Optional<Relation> beside =
+                    plain.filter(found -> local).flatMap(found -> NamedObjects.resolve(context, qualified(name, view)));
+            return Stream.concat(beside.filter(found -> !plain.equals(beside)).stream(), plain.stream())
+                    .toList();
+        };
+        final List<List<Relation>> candidates = NamedObjects.mentions(sql).stream()
+                .map(NamedObjects.Mention::name)
+                .map(meanings)
+                .toList();
+        final List<Relation> names =
+                candidates.stream().flatMap(List::stream).distinct().toList();
+        if (names.isEmpty()) {
+            return Inputs.NONE;
+        }
+        final InputSearch search = new InputSearch(
+                context,
+                catalog,
+                lineage,
+                names,
+                Stream.concat(readers.stream(), Stream.of(view)).toList());
+        final List<Description> found = catalog.lookUp(names, "Look Up");
+        final List<Description> read = candidates.stream()
+                .flatMap(some -> some.stream()
+                        .map(name -> found.get(names.indexOf(name)))
+                        .filter(Description::exists)
+                        .limit(1))
+                .distinct()
+                .toList();
+        // A second object may be a table of watermarks, so that the view shows only what is new.
+        return search.ofQuery(sql, read, read.size() > 1 || NamedObjects.varies(sql), meanings);
+    }
+
+    /** The name with those parts of the view's that it leaves out. */
+    private static String qualified(final String name, final Relation view) {
+        final int missing =
+                view.identity().size() - ObjectName.parse(name).parts().size();
+        return view.identity().stream()
+                        .limit(Math.max(0, missing))
+                        .map(part -> Syntax.quote(part) + ".")
+                        .collect(Collectors.joining())
+                + name;
     }
 }

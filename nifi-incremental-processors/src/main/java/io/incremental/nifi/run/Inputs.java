@@ -1,10 +1,16 @@
 package io.incremental.nifi.run;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
+import io.incremental.nifi.sql.Syntax;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,15 +30,46 @@ public record Inputs(
         @Nullable Relation whole) {
     public static final Inputs NONE = new Inputs(List.of(), List.of(), List.of(), null);
 
+    /** Bounds the size of a stamp. */
+    private static final int MAX_ALIASES = 100;
+
     /**
      * One of the bundle's tables.
      *
      * @param suffix the branch that its rows belong to; empty if no view has labelled them
      * @param queried whether its rows pass through SQL of the user's
      * @param joined whether that SQL reads another object first, so that a new row here may change old rows
-     * @param rolling whether that SQL uses the clock or a parameter, so that rows may leave it unchanged
+     * @param rolling whether that SQL uses the clock, a parameter or the like, so that rows may leave it unchanged
+     * @param aliases for each plain alias in that SQL, the column that it stands for
      */
-    public record Table(Relation name, Relation log, String suffix, boolean queried, boolean joined, boolean rolling) {
+    public record Table(
+            Relation name,
+            Relation log,
+            String suffix,
+            boolean queried,
+            boolean joined,
+            boolean rolling,
+
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
+            Map<String, String> aliases) {
+
+        public Table {
+            aliases = new TreeMap<>(aliases);
+        }
+
+        /** The column's own name, and then those that the queries give it. */
+        public List<String> namesOf(final Syntax syntax, final String column) {
+            final List<String> names = new ArrayList<>(List.of(column));
+            for (int index = 0; index < names.size(); index++) {
+                final String name = names.get(index);
+                aliases.forEach((alias, of) -> {
+                    if (syntax.sameName(of, name) && !names.contains(alias)) {
+                        names.add(alias);
+                    }
+                });
+            }
+            return names;
+        }
         /** Tells it from a view's other tables, and is fit to be stored. */
         public String id() {
             return Digest.of(String.join(".", name.identity()), suffix);
@@ -40,7 +77,8 @@ public record Inputs(
     }
 
     public static Inputs of(final Relation table, final Relation log) {
-        return new Inputs(List.of(new Table(table, log, "", false, false, false)), List.of(), List.of(), null);
+        return new Inputs(
+                List.of(new Table(table, log, "", false, false, false, Map.of())), List.of(), List.of(), null);
     }
 
     /** For a view over all of these. */
@@ -69,12 +107,17 @@ public record Inputs(
                 Lineage.Label.nest(label, table.suffix),
                 table.queried,
                 table.joined,
-                table.rolling));
+                table.rolling,
+                table.aliases));
     }
 
-    public Inputs queried(final boolean joined, final boolean rolling) {
-        return with(table ->
-                new Table(table.name, table.log, table.suffix, true, table.joined || joined, table.rolling || rolling));
+    public Inputs queried(final boolean joined, final boolean rolling, final Map<String, String> aliases) {
+        return with(table -> {
+            final Map<String, String> all = new TreeMap<>(table.aliases);
+            aliases.entrySet().stream().limit(MAX_ALIASES).forEach(pair -> all.put(pair.getKey(), pair.getValue()));
+            return new Table(
+                    table.name, table.log, table.suffix, true, table.joined || joined, table.rolling || rolling, all);
+        });
     }
 
     public Inputs selectedBy(final Relation view, final List<String> leftOut) {

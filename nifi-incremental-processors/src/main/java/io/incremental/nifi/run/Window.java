@@ -1,5 +1,6 @@
 package io.incremental.nifi.run;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.incremental.nifi.sql.Relation;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param columns the exact names of the view's columns
  * @param reload the range to load again, besides the window
  * @param past the older rows that the window holds too; null unless it starts at watermarks
+ * @param chain what the logs upstream say, where there is no past to say it
  */
 public record Window(
         Relation view,
@@ -28,7 +30,29 @@ public record Window(
         Strategy strategy,
         @Nullable Range reload,
         Slicing slicing,
-        @Nullable Past past) {
+        @Nullable Past past,
+        @JsonInclude(JsonInclude.Include.NON_NULL) Past.@Nullable Chain chain) {
+
+    public Window(
+            final Relation view,
+            final Relation table,
+            final @Nullable String watermark,
+            final String zone,
+            final boolean branched,
+            final Map<String, String> starts,
+            final List<String> columns,
+            final Strategy strategy,
+            final @Nullable Range reload,
+            final Slicing slicing,
+            final @Nullable Past past) {
+        this(view, table, watermark, zone, branched, starts, columns, strategy, reload, slicing, past, null);
+    }
+
+    /** For a strategy that checks no ranges: what the logs upstream said when the view was made. */
+    public Window following(final Past.@Nullable Chain logs) {
+        return new Window(
+                view, table, watermark, zone, branched, starts, columns, strategy, reload, slicing, past, logs);
+    }
 
     /** From is inside and to is outside. A missing end is open, so two missing ends mean everything. */
     public record Range(@Nullable String from, @Nullable String to) {
@@ -73,6 +97,7 @@ public record Window(
     }
 
     public Window with(final Slicing progress) {
-        return new Window(view, table, watermark, zone, branched, starts, columns, strategy, reload, progress, past);
+        return new Window(
+                view, table, watermark, zone, branched, starts, columns, strategy, reload, progress, past, chain);
     }
 }

@@ -177,9 +177,9 @@ abstract class ChainContract extends Contract {
     }
 
     @Test
-    void aRenamedKeyIsFollowedByCount() {
+    void aComputedKeyIsFollowedByCount() {
         Step[] down = {
-            step(RunView.class, "View Name", "shaped", "Query", "SELECT id AS nr, ts FROM up"),
+            step(RunView.class, "View Name", "shaped", "Query", "SELECT id + 0 AS nr, ts FROM up"),
             incremental(),
             stage("Business Key", "nr")
         };

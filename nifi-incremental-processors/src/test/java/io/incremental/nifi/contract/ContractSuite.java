@@ -192,6 +192,24 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    @Tag(SQL_ONLY)
+    class ChainRepairs extends ChainRepairContract {
+        @Override
+        protected TestWarehouse open() {
+            return ContractSuite.this.open();
+        }
+    }
+
+    @Nested
+    @Tag(SQL_ONLY)
+    class RenamedColumns extends RenameContract {
+        @Override
+        protected TestWarehouse open() {
+            return ContractSuite.this.open();
+        }
+    }
+
+    @Nested
     class Items extends ForEachContract {
         @Override
         protected TestWarehouse open() {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.incremental.nifi.processors.ExtractTable;
 import io.incremental.nifi.processors.ForEach;
+import io.incremental.nifi.processors.ReconcileDeletes;
 import io.incremental.nifi.processors.RunSql;
 import io.incremental.nifi.processors.RunView;
 import java.sql.Connection;
@@ -182,6 +183,31 @@ class PostgresqlViewsAndIndexesTest extends Contract {
                     .anyMatch(note -> note.contains("Grant SELECT"));
         }
         assertThat(target()).containsExactly("1|a");
+    }
+
+    @Test
+    void aRoleThatCannotSeeBehindAViewOrReadTheDeletesUpstreamStillLoads() {
+        Step up = stage("Table Name", "up", "Source", "stg_a", "Business Key", "id", "Version Columns", "ts");
+        db.execute("INSERT INTO stg_a SELECT 2, val, ts FROM stg_a");
+        start().through(up).succeeded();
+        db.execute("DELETE FROM stg_a WHERE id = 2");
+        start().through(step(ReconcileDeletes.class, "Table Name", "up", "Source", "stg_a"))
+                .succeeded();
+        String role = "viewer_" + db.rows("SELECT CURRENT_DATABASE()").getFirst();
+        db.execute(
+                "CREATE SCHEMA hidden",
+                "CREATE TABLE hidden.secret AS SELECT * FROM stg_a",
+                "CREATE VIEW mine AS SELECT * FROM hidden.secret",
+                "CREATE ROLE " + role,
+                "GRANT CREATE ON SCHEMA public TO " + role,
+                "GRANT SELECT ON mine, up, up__loads TO " + role);
+        db.setUpSessions("SET ROLE " + role);
+
+        assertThat(run(incremental("Source", "mine"), stage()).bulletins()).isEmpty();
+        assertThat(run(stage("Source", "up", "Table Name", "other", "Business Key", "id"))
+                        .notes())
+                .anyMatch(note -> note.contains("Grant SELECT"));
+        assertThat(target()).containsExactly("1|a").isEqualTo(db.rows("SELECT id, val FROM other"));
     }
 
     @Test

@@ -53,4 +53,30 @@ class ChangeGoldenTest extends Golden {
                 window,
                 history.with("Version Columns", "label"));
     }
+
+    @Test
+    void aVersionColumnIsRenamed() {
+        Step merge = stage("Source", "src", "Business Key", "id");
+        start().through(merge.with("Version Columns", "ts")).succeeded();
+        db.execute("ALTER TABLE src RENAME COLUMN ts TO changed");
+
+        golden("change/version-renamed", start("renamed", "ts:changed"), merge.with("Version Columns", "changed"));
+    }
+
+    @Test
+    void aHistoryLosesARowToOtherTrackedColumns() {
+        insert("src", "(1, 'b', 3)");
+        Step history = stage("Source", "src", "Business Key", "id", "Version Columns", "ts", "Keep History", "true");
+        start().through(history).succeeded();
+
+        golden("change/history-row-removed", start(), history.with("Tracked Columns", "id"));
+    }
+
+    @Test
+    void aQueryAppliesToTheNewRowsOfOneOfTwoFeeds() {
+        db.execute("CREATE TABLE more AS SELECT * FROM src");
+        start().through(query("val", ""), stage(), stage("Source", "more")).succeeded();
+
+        golden("change/new-rows-two-feeds", start("newrowsonly", "true").through(query("UPPER(val)", "")), stage());
+    }
 }

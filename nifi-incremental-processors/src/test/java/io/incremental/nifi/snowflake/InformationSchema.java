@@ -50,7 +50,7 @@ final class InformationSchema {
     }
 
     /** Call it after DDL has succeeded. */
-    void follow(Translation ddl) throws SQLException {
+    void follow(Translation ddl, String sql) throws SQLException {
         Definition definition = ddl.definition();
         List<String> name = ddl.target();
         Entry before = objects.get(name);
@@ -69,6 +69,14 @@ final class InformationSchema {
                                 columns(ddl)));
         }
         publish(name);
+        if (definition.verb().equals("CREATE") && definition.objectKind().equals("VIEW")) {
+            try (Statement statement = connection.createStatement()) {
+                statement.execute("INSERT OR REPLACE INTO DB.STAND_IN.VIEWS VALUES (%s, %s)"
+                        .formatted(
+                                name.stream().map(InformationSchema::literal).collect(Collectors.joining(", ")),
+                                literal(sql)));
+            }
+        }
     }
 
     private Map<String, Type> columns(Translation ddl) throws SQLException {

@@ -53,4 +53,15 @@ class PipelineGoldenTest extends Golden {
         db.execute("UPDATE load_sequence SET active_ts = DATEADD(MINUTE, -10, CURRENT_TIMESTAMP())");
         golden("load-sequence/gone", start(), sequence());
     }
+
+    @Test
+    void aSecondPathFailsAfterTheRunIsClosed() {
+        Passage fork = start().through(sequence());
+        finish().send(fork.through(stage("Source", "nowhere")));
+        Passage late = fork.through(stage("Source", "neither"));
+        db.takeSent();
+        finish().send(late);
+
+        compare("finish-job/second-cause", db.takeSent());
+    }
 }

@@ -155,7 +155,7 @@ final class Session {
         }
         if (DDL.contains(keyword)) {
             end("COMMIT");
-            return define(translation, execution);
+            return define(translation, sql, execution);
         }
         open |= !autoCommit;
         if (LOCKING.contains(keyword) && !temporaryTables.contains(translation.target())) {
@@ -177,7 +177,7 @@ final class Session {
         return run(translation.sql(), execution);
     }
 
-    private PreparedStatement define(Translation ddl, Execution execution) throws SQLException {
+    private PreparedStatement define(Translation ddl, String sql, Execution execution) throws SQLException {
         synchronized (warehouse.informationSchema) {
             run(ddl.sql(), execution).close();
             if (ddl.definition() == null) {
@@ -186,7 +186,7 @@ final class Session {
             if (ddl.definition().temporary()) {
                 temporaryTables.add(ddl.target());
             } else if (!temporaryTables.contains(ddl.target())) {
-                warehouse.informationSchema.follow(ddl);
+                warehouse.informationSchema.follow(ddl, sql);
             } else if (ddl.definition().verb().equals("DROP")) {
                 temporaryTables.remove(ddl.target());
             }

@@ -18,6 +18,7 @@ import io.incremental.nifi.run.Inputs;
 import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Logic;
+import io.incremental.nifi.run.Past;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Column;
@@ -67,7 +68,8 @@ public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planne
         final WindowQuery.Planned planned = new WindowQuery(context, spec, found, feed, inputs).plan();
         final Window window = planned.window();
         // Watermarks stay out of the digest: a view with another run's still holds every row that the table needs.
-        final String digest = digest(source, context.run().phase(), window, rereads(context, window));
+        final String digest =
+                digest(source, context.run().phase(), window, rereads(context, window) + corrections(window));
         final Logic logic = Logic.of(view, Optional.empty(), List.of(Sources.logic(lineage, found.source())));
         final Lineage.View made = keptByDeploy(context, catalog, found, window, logic)
                 .orElseGet(() -> views.replace(found.view(), planned.select(), digest, window, logic));
@@ -109,6 +111,14 @@ public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planne
                 .flatMap(branch -> branch.rereads().stream())
                 .map(reread -> reread.range().toString())
                 .collect(Collectors.joining());
+    }
+
+    /** A view without the corrected rows cannot serve a run that records them as followed. */
+    private static String corrections(final Window window) {
+        return Optional.ofNullable(window.chain())
+                .filter(Past.Chain::changed)
+                .map(Json::write)
+                .orElse("");
     }
 
     private String digest(final Relation source, final Phase phase, final Window window, final String rereads) {

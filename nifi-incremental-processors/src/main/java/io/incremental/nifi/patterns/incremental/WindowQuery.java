@@ -12,6 +12,7 @@ import io.incremental.nifi.late.TableWatermarks;
 import io.incremental.nifi.late.UpstreamCheck;
 import io.incremental.nifi.late.WarehouseRanges;
 import io.incremental.nifi.load.BatchLedger;
+import io.incremental.nifi.load.CorrectedRows;
 import io.incremental.nifi.load.WindowFilter;
 import io.incremental.nifi.plan.AntiJoin;
 import io.incremental.nifi.plan.RunContext;
@@ -94,24 +95,38 @@ final class WindowQuery {
                 reload,
                 Window.Slicing.NONE,
                 null);
+        if (!table.exists() || reload != null) {
+            return new Planned(filtered("TRUE"), window);
+        }
+        final String live = live();
+        final String held = live.equals("TRUE")
+                ? table.name().toString()
+                : "(SELECT %s FROM %s WHERE %s)".formatted(key, table.name(), live);
+        final CorrectedRows corrected = correctedRows();
         return new Planned(
-                table.exists() && reload == null
-                        ? AntiJoin.select(context, source.toString(), columns, liveKeys(key), key)
-                        : filtered("TRUE"),
-                window);
+                plus(AntiJoin.select(context, source.toString(), columns, held, key), corrected.byKey(key, live)),
+                window.following(corrected.chain()));
+    }
+
+    private CorrectedRows correctedRows() {
+        return new CorrectedRows(context, inputs, found.source(), table, found.log());
+    }
+
+    /** The condition must hold for none of the query's rows. */
+    private String plus(final String query, final Optional<String> more) {
+        return query
+                + more.map(condition -> "\nUNION ALL\n" + filtered(condition)).orElse("");
     }
 
     /** A key whose row is flagged, or whose history is closed, is wanted again if the source has it. */
-    private String liveKeys(final Columns key) {
+    private String live() {
         final Columns own =
                 table.columns().without(columns).filter(column -> column.type().equalsIgnoreCase("BOOLEAN"));
         final String live = Stream.concat(
                         SystemColumn.IS_CURRENT.in(own).stream().map(Column::toString),
                         SystemColumn.IS_DELETED.in(own).stream().map("NOT COALESCE(%s, FALSE)"::formatted))
                 .collect(Collectors.joining(" AND "));
-        return live.isEmpty()
-                ? table.name().toString()
-                : "(SELECT %s FROM %s WHERE %s)".formatted(key, table.name(), live);
+        return live.isEmpty() ? "TRUE" : live;
     }
 
     private Planned byWatermark(final WatermarkSpec settings) {
@@ -159,15 +174,24 @@ final class WindowQuery {
                         || reloads.column().isPresent())) {
             return new Planned(filtered("TRUE"), window);
         }
+        final Optional<CorrectedRows> corrected = spec.strategy() == Strategy.HIGH_WATER_MARK && !settings.strict()
+                ? Optional.empty()
+                : Optional.of(correctedRows());
+        final Optional<String> outdated = corrected.flatMap(rows -> rows.byWatermark(watermark, held));
+        final Window following =
+                window.following(corrected.map(CorrectedRows::chain).orElse(null));
         if (batches) {
-            return new Planned(newBatches(watermark, held), window);
+            return new Planned(newBatches(watermark, held, outdated), following);
         }
         // A bound from a parameter is in the source's type; a watermark is exact only in the table's.
         final Column compared = watermarks.isEmpty() || range != null ? watermark : typed;
         final WindowFilter filter = new WindowFilter(context.dialect(), compared, window.starts(), settings.strict());
         // Without a log, the user's own SQL loads the table, and takes whatever the view holds.
         final String orReloaded = reload == null ? "" : "\n    OR (%s)".formatted(filter.within(reload));
-        return new Planned(filtered(filter.of(window) + orReloaded), window);
+        final String usual = filter.of(window) + orReloaded;
+        return new Planned(
+                plus(filtered(usual), outdated.map(rows -> "NOT COALESCE(%s, FALSE) AND %s".formatted(usual, rows))),
+                following);
     }
 
     private Column heldWatermark(final WatermarkSpec settings, final Column watermark) {
@@ -231,8 +255,8 @@ final class WindowQuery {
                 .toList();
     }
 
-    /** The rows of the batches that are new, or have another number of rows than when they were loaded. */
-    private String newBatches(final Column batchId, final Column held) {
+    /** The rows of the batches that are new, have a corrected row, or have another number of rows than before. */
+    private String newBatches(final Column batchId, final Column held, final Optional<String> outdated) {
         final Columns key = BatchLedger.keyOf(columns, batchId);
         final Columns recorded = BatchLedger.keyOf(columns, held);
         final Column rows = BatchLedger.rows(context.syntax());
@@ -243,8 +267,19 @@ final class WindowQuery {
             return filtered("TRUE");
         }
         final String changed = context.render(
-                "batch/changed",
-                Map.of("source", source, "key", key, "ledger", found.batches().name(), "recorded", recorded));
+                        "batch/changed",
+                        Map.of(
+                                "source",
+                                source,
+                                "key",
+                                key,
+                                "ledger",
+                                found.batches().name(),
+                                "recorded",
+                                recorded))
+                + outdated.map(condition ->
+                                "\nUNION ALL\nSELECT %s, 0 FROM %s WHERE %s".formatted(key, source, condition))
+                        .orElse("");
         return "SELECT %s FROM %s AS batches"
                 .formatted(
                         columns,

@@ -29,7 +29,6 @@ import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -114,12 +113,11 @@ public record PersistentStagePlanner(PersistentStageSpec spec) implements Planne
             define(context, request.table(), request.hooks(), load::deploy);
             return Result.of(context, after);
         }
-        final List<Load> loads = new ArrayList<>(load.run(spec.tests(), lineage));
-        if (load.nextSliceAfter().isEmpty()) {
-            loads.addAll(chain.followDeletes(
-                    load.plan(),
-                    () -> watching(context, lineage, request, planned.others().get())));
-        }
+        final List<Load> loads = load.following(chain.deletes(
+                        load.plan(),
+                        () -> watching(
+                                context, lineage, request, planned.others().get())))
+                .run(spec.tests(), lineage);
         final Window window = request.window();
         return window == null
                 ? new Result(context.run(), after, loads)

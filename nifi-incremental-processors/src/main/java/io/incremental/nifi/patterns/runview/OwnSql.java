@@ -22,8 +22,6 @@ import org.jspecify.annotations.Nullable;
 /** What is known about a view that the user's own SQL defines. */
 record OwnSql(Description view, UserTemplate template, Logic logic, Inputs inputs) {
     private static final String RUN_VALUES = "parameters|run";
-    private static final String CLOCK = "now|today|age|sysdate|getdate|"
-            + "\\w*current_(?:date|time)\\w*|\\w*(?:local|sys|clock_|statement_|transaction_)time\\w*";
     /** The SQL is the template as this run rendered it. */
     static OwnSql read(
             final RunContext context,
@@ -56,7 +54,7 @@ record OwnSql(Description view, UserTemplate template, Logic logic, Inputs input
         // Only the SQL knows its branches, so ALL stands for whichever it leaves out.
         final boolean all = context.run().phase() == Phase.RUN
                 && context.run().parameters().selection().suffixes().isEmpty();
-        final Inputs inputs = search.ofQuery(read, template.mentions(RUN_VALUES + "|" + CLOCK));
+        final Inputs inputs = search.ofQuery(sql, read, template.mentions(RUN_VALUES + "|" + NamedObjects.CLOCK));
         return new OwnSql(
                 found.getFirst(),
                 template,

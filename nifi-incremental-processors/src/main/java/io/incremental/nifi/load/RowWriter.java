@@ -1,0 +1,113 @@
+package io.incremental.nifi.load;
+
+import io.incremental.nifi.bookkeeping.LoadLog;
+import io.incremental.nifi.plan.RunContext;
+import io.incremental.nifi.run.Load;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** The steps of a load that change rows, and their counts. Call them in order, under the table's lock. */
+final class RowWriter {
+    private final RunContext context;
+    private final LoadPlan plan;
+    private final LoadChecks checks;
+    private final Recall recall;
+    private final Optional<Intake> intake;
+    private final LoadCounts counts;
+    private final Corrections corrections;
+    private final ChangeSet first;
+    private final Map<String, Long> removed = new TreeMap<>();
+
+    private Tally read = Tally.NONE;
+    private Tally written = Tally.NONE;
+
+    RowWriter(
+            final RunContext context,
+            final LoadPlan plan,
+            final LoadChecks checks,
+            final Recall recall,
+            final Optional<Intake> intake) {
+        this.context = context;
+        this.plan = plan;
+        this.checks = checks;
+        this.recall = recall;
+        this.intake = intake;
+        this.counts = plan.counts();
+        this.corrections = new Corrections(context, plan);
+        this.first = plan.changeSets().getFirst();
+    }
+
+    /** A batch counts as loaded even if every row of it is skipped. */
+    static boolean leavesATrace(final LoadPlan plan, final Tally tally) {
+        return !tally.changesNothing()
+                || (plan.ledger().isPresent() && !tally.lines().isEmpty());
+    }
+
+    /** Removes the rows that a reload or a mirror replaces. */
+    void makeRoom() {
+        removed(plan.makeRoom(recall::clearing));
+        if (!recall.continuesTable() || plan.reload().isPresent()) {
+            plan.tables().forgetIfEmptied(context);
+        }
+    }
+
+    /** Gives each of the source's rows its action, and fails if the load would be wrong. */
+    void classify(final Optional<Redefinition> definition) {
+        context.executor().write(first.classify());
+        checks.requireUniqueKey(first);
+        if (!definition.map(change -> change.review(plan, first)).orElse(false)) {
+            recall.review(first);
+            corrections.review();
+        }
+        plan.review().forEach(context.executor()::write);
+        read = counts.tally(first, true);
+        checks.require(read);
+    }
+
+    void write(final LoadLog log) {
+        intake.filter(rows -> !read.changesNothing() || !removed.isEmpty() || rows.hasCertainRows())
+                .ifPresent(rows -> rows.requireFresh(log));
+        removed(corrections.remove(read, recall::replacing));
+        first.apply(read);
+        recall.remember(first, read);
+        plan.noteRemoved(read);
+        plan.after(actions -> read.mayHave(actions::contains)).forEach(context.executor()::write);
+        written = read;
+        for (final ChangeSet next :
+                plan.changeSets().subList(1, plan.changeSets().size())) {
+            context.executor().write(next.classify());
+            written = counts.tally(next, true);
+            next.apply(written);
+            plan.noteRemovedHistory(written);
+        }
+        writeCertain();
+    }
+
+    /** Counts rows that left the table outside its change sets. */
+    void removed(final Map<String, Long> byBranch) {
+        byBranch.forEach((suffix, count) -> removed.merge(suffix, count, Long::sum));
+    }
+
+    List<Load> loads() {
+        return counts.loads(read, written, removed);
+    }
+
+    /** Whether anything was written that the log must show. A dry run supposes so. */
+    boolean leftATrace() {
+        return !read.counted() || !written.changesNothing() || !removed.isEmpty() || leavesATrace(plan, read);
+    }
+
+    private void writeCertain() {
+        final long certain = intake.map(Intake::writeCertain).orElse(0L);
+        plan.maintainIndexes(Load.total(loads()).changed() + certain);
+        if (certain > 0) {
+            recall.rememberWritten(intake.orElseThrow().certainRows());
+            final Tally added = counts.tallyWritten(certain);
+            checks.warnOfFutureRows(added);
+            read = read.plus(added);
+            written = written.plus(added);
+        }
+    }
+}
