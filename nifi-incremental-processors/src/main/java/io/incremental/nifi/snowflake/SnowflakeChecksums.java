@@ -48,6 +48,12 @@ final class SnowflakeChecksums implements Checksums {
                 type.family() == Family.TIME ? SnowflakeTimes.time(value) : SnowflakeTimes.timestamp(wallClock));
     }
 
+    /** A branch of a CASE may be computed for rows that do not take it, and the logarithm of zero is an error. */
+    @Override
+    public String logarithm(final String value) {
+        return "LN(NULLIF(%s, 0))".formatted(value);
+    }
+
     /** A cast from FLOAT is not documented to keep more than 15 digits, so it is made in two halves. */
     @Override
     public String whole(final String value) {

@@ -13,6 +13,7 @@ public interface Scenario {
                 new DeferredMergeScenario(),
                 new CallCentreScenario(),
                 new ExtractScenario(),
+                new ReplicationScenario(),
                 new CsvScenario());
     }
 

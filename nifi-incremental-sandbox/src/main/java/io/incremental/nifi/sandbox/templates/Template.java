@@ -24,6 +24,7 @@ public interface Template {
                 new SnowflakeDeferredMerge(),
                 new CallCentreTables(),
                 new ExtractTables(),
+                new ReplicateDatabase(),
                 new LoadCsvFiles(),
                 new Alerts());
     }

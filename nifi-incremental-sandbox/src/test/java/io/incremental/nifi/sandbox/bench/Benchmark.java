@@ -18,7 +18,9 @@ public interface Benchmark {
                 new ExtractBenchmark(),
                 new ExtractToDuckDbBenchmark(),
                 new ExtractScaleBenchmark(Engine.POSTGRESQL),
-                new ExtractScaleBenchmark(Engine.DUCKDB));
+                new ExtractScaleBenchmark(Engine.DUCKDB),
+                new FirstCopyBenchmark(1),
+                new ComparisonBenchmark(1));
     }
 
     String name();

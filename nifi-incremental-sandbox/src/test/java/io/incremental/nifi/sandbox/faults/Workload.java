@@ -25,7 +25,8 @@ interface Workload {
                                 new KeylessWorkload(),
                                 new ChangeLogWorkload(),
                                 new HistoryWorkload(),
-                                new TablesWorkload()))
+                                new TablesWorkload(),
+                                new ReplicationWorkload()))
                 .toList();
     }
 
