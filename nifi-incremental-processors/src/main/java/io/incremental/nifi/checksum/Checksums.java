@@ -30,6 +30,11 @@ public interface Checksums extends Extension {
     /** A date, time or timestamp as in 2024-01-31 23:59:00.5, in UTC and with no zeros at the end of a fraction. */
     String temporal(String value, ValueType type);
 
+    /** What ends a subquery that computes hashes, if the database would otherwise plan the sums over it badly. */
+    default String fence() {
+        return "";
+    }
+
     /** Whether the server is new enough. */
     default boolean worksOn(final DatabaseMetaData metadata) throws SQLException {
         return true;

@@ -9,8 +9,10 @@ import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.RowCounts;
 import io.incremental.nifi.run.RunNumber;
+import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.SystemColumn;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -61,7 +63,10 @@ final class NewRows implements TableWrite.Steps {
     /** Loads the source's rows that pass the filter. They skip the scratch table where that holds up no other table. */
     List<Load> load(final String filter) {
         final RunNumber ticket = context.run().ticket();
-        final Long sequence = ticket == null ? null : ticket.number();
+        final Long sequence = ticket == null
+                        || SystemColumn.LOAD_SEQUENCE.in(copy.sourceColumns()).isPresent()
+                ? null
+                : ticket.number();
         final TableWrite write = new TableWrite(context, log(), others.nextKey());
         if (Concurrency.readsInTransaction(context.dialect()) && !copy.flagsDeletes()) {
             insert = () -> staging.original().copy(filter, copy.name(), sequence);
@@ -86,16 +91,16 @@ final class NewRows implements TableWrite.Steps {
     }
 
     private long insertStaged(final @Nullable Long sequence) {
-        final Columns data = copy.sourceColumns();
-        final Columns numbered = data.plus(SystemColumn.LOAD_SEQUENCE.column(context.syntax()));
-        final String query = "SELECT %s, CAST(%s AS BIGINT)%s FROM %s"
-                .formatted(
-                        data,
-                        sequence == null ? "NULL" : sequence,
-                        copy.flagsDeletes() ? ", FALSE" : "",
-                        staging.name());
-        final Columns written =
-                copy.flagsDeletes() ? numbered.plus(SystemColumn.IS_DELETED.column(context.syntax())) : numbered;
+        final Map<Column, String> own = new LinkedHashMap<>();
+        if (sequence != null) {
+            own.put(SystemColumn.LOAD_SEQUENCE.column(context.syntax()), sequence.toString());
+        }
+        if (copy.flagsDeletes()) {
+            own.put(SystemColumn.IS_DELETED.column(context.syntax()), "FALSE");
+        }
+        final Columns written = copy.sourceColumns().plus(copy.sourceColumns().with(List.copyOf(own.keySet())));
+        final String query = "SELECT %s FROM %s"
+                .formatted(written.join(", ", column -> own.getOrDefault(column, column.toString())), staging.name());
         return context.executor().write(new TableSql(context, copy.name()).inserting("Insert Rows", written, query));
     }
 

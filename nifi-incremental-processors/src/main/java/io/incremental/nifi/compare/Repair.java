@@ -23,10 +23,10 @@ import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.RowCounts;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.SystemColumn;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.function.Consumer;
 
 /**
@@ -66,11 +66,6 @@ public final class Repair {
         this.rules = new LoadRules(
                         key, List.of(), DriftPolicy.ADD_AND_WIDEN, deletes, keyed && keeping.history(), List.of())
                 .with(Loader.REPAIR);
-        if (SystemColumn.LOAD_SEQUENCE.in(original.columns()).isPresent()) {
-            throw Failure.columnMismatch(
-                    "%s has the column LOAD_SEQUENCE, which a load writes itself.".formatted(original.label()),
-                    "Rename the column, or leave the table out.");
-        }
         final Copy copy = new Copy(tables.table(), original.columns());
         if (!keyed && (copy.flagsDeletes() || copy.keepsHistory())) {
             throw Failure.invalidSetting(
@@ -108,10 +103,16 @@ public final class Repair {
     /** The listener gets the counts of each part as it commits. */
     public Comparison.Findings run(final Comparison.Options options, final Consumer<RowCounts> listener) {
         define();
+        // Rows that go straight in store no definition, so an empty load does.
+        if (!rules.history() && feed("").filter(feed -> feed.stored().isEmpty()).isPresent()) {
+            final Staging staging = Staging.of(context, original, table);
+            staging.withNoRows(() -> load(UUID.randomUUID().toString(), SourceRows.of(staging.name()), LoadHooks.NONE)
+                    .run());
+        }
         final OtherLoads others = new OtherLoads(context, table, tables.log().name());
         final Comparison comparison = new Comparison(context, original, tables.table(), options);
-        // A history gets another key only when all its rows are loaded at once.
-        final boolean rebuilds = rules.history() && new ReloadParameters(context, table).fullReload();
+        // A definition changes only with a load of all rows at once.
+        final boolean rebuilds = hasDefinition() && new ReloadParameters(context, table).fullReload();
         final boolean reportsRows = options.sampleSize() > 0;
         final List<Part> parts = rebuilds ? List.of(Part.WHOLE) : comparison.parts(!reportsRows);
         final boolean straight = !reportsRows
@@ -168,9 +169,13 @@ public final class Repair {
                 new SourceRows(rows.from(), rows.removed()));
     }
 
-    /** Only a history depends on the key and the names that it was loaded by. Any other table is just compared. */
+    /** Deleted and past rows depend on the key and the names that they were loaded by. Others are just compared. */
+    private boolean hasDefinition() {
+        return rules.history() || rules.deletes().soft();
+    }
+
     private Optional<Feed> feed(final String key) {
-        return rules.history()
+        return hasDefinition()
                 ? Optional.of(Feed.outside(context, tables, key, original.id(), original.columnIds()))
                 : Optional.empty();
     }

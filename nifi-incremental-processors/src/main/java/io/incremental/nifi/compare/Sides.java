@@ -41,13 +41,15 @@ record Sides(Side source, Side table, Columns unhashed) {
                         Scope.EVERY_ROW,
                         number.map(column -> original.operand(column).sql()),
                         key.map(Texts::source),
-                        row.map(Texts::source)),
+                        row.map(Texts::source),
+                        hashes.map(both -> both.theirs().fence()).orElse("")),
                 new Side(
                         copy.name().toString(),
                         copy.live(),
                         number.map(column -> copy.held(column).toString()),
                         key.map(Texts::table),
-                        row.map(Texts::table)),
+                        row.map(Texts::table),
+                        hashes.map(both -> both.ours().fence()).orElse("")),
                 columns.filter(
                         column -> hashes.filter(both -> !both.covers(column)).isPresent()));
     }

@@ -78,10 +78,16 @@ record Sums(Warehouse warehouse, Original original, Sides sides) {
                         "Sum Up %s Ranges",
                         "checksum/sums",
                         side -> Map.of(
-                                "range", cut.rangeOf(side),
-                                "hash", hashed ? side.rowHash().orElseThrow() : "0",
-                                "table", side.table(),
-                                "filter", side.filter(asked)))
+                                "range",
+                                cut.rangeOf(side),
+                                "hash",
+                                hashed ? side.rowHash().orElseThrow() : "0",
+                                "table",
+                                side.table(),
+                                "filter",
+                                side.filter(asked),
+                                "fence",
+                                side.fence()))
                 .stream()
                 .map(Sums::byRange)
                 .toList();
@@ -101,9 +107,7 @@ record Sums(Warehouse warehouse, Original original, Sides sides) {
     private static Map<@Nullable BigInteger, Sum> byRange(final List<Row> rows) {
         final Map<@Nullable BigInteger, Sum> sums = new HashMap<>();
         for (final Row row : rows) {
-            sums.put(
-                    row.optional(0) == null ? null : whole(row.text(0)),
-                    new Sum(row.number(1), row.optional(2) == null ? BigInteger.ONE.negate() : whole(row.text(2))));
+            sums.put(row.optional(0) == null ? null : whole(row.text(0)), new Sum(row.number(1), whole(row.text(2))));
         }
         return sums;
     }

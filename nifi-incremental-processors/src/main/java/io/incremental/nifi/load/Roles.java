@@ -106,10 +106,13 @@ final class Roles {
         return flagged ? Optional.of(SystemColumn.IS_DELETED.column(syntax)) : Optional.empty();
     }
 
-    /** Whether rows get this run's LOAD_SEQUENCE. Not if the source's is the watermark, the key or a version. */
+    /** Whether rows get this run's LOAD_SEQUENCE. Not if the source's is the watermark, the key, a version or to be copied. */
     boolean numbered() {
         return SystemColumn.LOAD_SEQUENCE
-                .in(key.plus(versions).plus(watermark()))
+                .in(
+                        request.rules().loader() == Loader.REPAIR
+                                ? source
+                                : key.plus(versions).plus(watermark()))
                 .isEmpty();
     }
 

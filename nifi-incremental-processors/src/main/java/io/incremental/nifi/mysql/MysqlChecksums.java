@@ -8,11 +8,12 @@ import java.util.Optional;
 
 /** Every text is cast to bytes, because text of two collations cannot be joined. */
 final class MysqlChecksums implements Checksums {
+    /** A row that is longer than max_allowed_packet gives NULL. With 0 it differs, and is read. */
     @Override
     public String hash(final List<String> texts) {
         final List<String> bytes =
                 texts.stream().map(text -> "CAST(" + text + " AS BINARY)").toList();
-        return "CAST(CONV(LEFT(SHA2(CONCAT_WS(',', %s), 256), 14), 16, 10) AS SIGNED)"
+        return "COALESCE(CAST(CONV(LEFT(SHA2(CONCAT_WS(',', %s), 256), 14), 16, 10) AS SIGNED), 0)"
                 .formatted(Checksums.list(bytes, ", "));
     }
 

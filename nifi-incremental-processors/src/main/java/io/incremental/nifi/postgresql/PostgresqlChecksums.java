@@ -32,6 +32,12 @@ final class PostgresqlChecksums implements Checksums {
                 .collect(Collectors.joining(" # ", "(hashint4extended(0, ", ") & " + LARGEST_HASH + ")"));
     }
 
+    /** The planner expects a range for each key, and would sort whole rows on disk to group them. */
+    @Override
+    public String fence() {
+        return " OFFSET 0";
+    }
+
     @Override
     public String hex(final String value) {
         return "encode(%s, 'hex')".formatted(value);

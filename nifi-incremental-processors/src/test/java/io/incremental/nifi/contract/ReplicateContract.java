@@ -94,6 +94,27 @@ public abstract class ReplicateContract extends Contract {
     }
 
     @Test
+    void anotherPrimaryKeyIsFollowedUnlessDeletedRowsAreKeptByTheOld() {
+        source.execute(
+                "CREATE TABLE a (id INTEGER PRIMARY KEY, val VARCHAR)", "INSERT INTO a VALUES (1, 'a'), (2, 'a')");
+        Step soft = replicate("Soft Delete", "true", "Target Schema", "soft");
+        start().through(replicate(), soft).succeeded();
+
+        source.execute(
+                "CREATE OR REPLACE TABLE a (id INTEGER, val VARCHAR, code VARCHAR PRIMARY KEY, load_sequence BIGINT)",
+                "INSERT INTO a VALUES (1, 'a', 'x', 77), (1, 'b', 'y', 78)");
+        run(replicate());
+        assertThat(db.rows("SELECT id, val, code, load_sequence FROM raw.a ORDER BY code"))
+                .containsExactly("1|a|x|77", "1|b|y|78");
+
+        start().through(soft).failed("ITEM_FAILED", "DEFINITION_CHANGED", "fullreload");
+        start("fullreload", "true").through(soft).succeeded();
+        start().through(soft).succeeded();
+        assertThat(db.rows("SELECT code FROM soft.a WHERE NOT is_deleted ORDER BY code"))
+                .containsExactly("x", "y");
+    }
+
+    @Test
     void aTableThatHoldsOtherRowsFailsAloneUntilItIsTakenOver() {
         source.execute(
                 "CREATE TABLE a (id INTEGER PRIMARY KEY, val VARCHAR)",

@@ -22,15 +22,18 @@ class ReplicateIT {
     @Test
     void copiesEachTableAlthoughOneFails() {
         try (ProcessGroup flow = SharedNiFi.canvas().importFlow(new ReplicateDatabase().file())) {
-            flow.setParameters(Map.of("Source File", folder.resolve("unused.duckdb").toString(), "SOURCE", "public"));
+            flow.setParameters(
+                    Map.of("Source File", folder.resolve("unused.duckdb").toString(), "SOURCE", "public"));
             Warehouse warehouse = Engine.POSTGRESQL.attach(flow, folder);
-            PostgresWarehouse source = new PostgresWarehouse(flow, PostgresServer.shared().newDatabase());
+            PostgresWarehouse source =
+                    new PostgresWarehouse(flow, PostgresServer.shared().newDatabase());
             flow.processor(ReplicateDatabase.REPLICATE)
-                    .setProperties(Map.of("Source Connection Pool", source.addPool("Origin").id()));
+                    .setProperties(Map.of(
+                            "Source Connection Pool", source.addPool("Origin").id()));
             source.execute(
                     "CREATE TABLE a (id INTEGER PRIMARY KEY, val TEXT)",
                     "INSERT INTO a VALUES (1, 'a'), (2, 'b')",
-                    "CREATE TABLE b AS SELECT 77 AS load_sequence");
+                    "CREATE TABLE b AS SELECT 77 AS incr_action");
             flow.startExceptSources();
 
             FlowFile failed = flow.run(ReplicateDatabase.SCHEDULE);
@@ -38,10 +41,16 @@ class ReplicateIT {
             assertThat(failed.json().path("items").findValuesAsText("status")).containsExactly("SUCCESS", "FAILED");
             assertThat(warehouse.count("raw.a")).isEqualTo(2);
 
-            source.execute("ALTER TABLE b RENAME load_sequence TO id", "DELETE FROM a WHERE id = 1", "UPDATE a SET val = 'B'");
+            source.execute(
+                    "ALTER TABLE b RENAME incr_action TO id", "DELETE FROM a WHERE id = 1", "UPDATE a SET val = 'B'");
             FlowFile report = flow.run(ReplicateDatabase.SCHEDULE);
-            assertThat(report.queue()).as(report.attributes().get("incremental.error")).isEqualTo("success");
-            assertThat(warehouse.query("SELECT a.id, a.val, b.id FROM raw.a, raw.b").values()).containsExactly(List.of("2", "B", "77"));
+            assertThat(report.queue())
+                    .as(report.attributes().get("incremental.error"))
+                    .isEqualTo("success");
+            assertThat(warehouse
+                            .query("SELECT a.id, a.val, b.id FROM raw.a, raw.b")
+                            .values())
+                    .containsExactly(List.of("2", "B", "77"));
         }
     }
 }

@@ -52,7 +52,7 @@ public record ComparePlanner(CompareSpec spec, Optional<Supplier<Connection>> so
     public Result carryOut(final RunContext context, final Lineage lineage) {
         final Relation table = context.resolve(spec.table());
         final Lineage next = lineage.producing(table, Lineage.Feed.PLAIN);
-        if (context.run().phase() != Phase.RUN) {
+        if (context.run().phase() == Phase.UNDEPLOY || (context.run().phase() == Phase.DEPLOY && !spec.repair())) {
             return Result.of(context, next);
         }
         final Catalog catalog = new Catalog(context, lineage);
@@ -112,13 +112,20 @@ public record ComparePlanner(CompareSpec spec, Optional<Supplier<Connection>> so
             final List<RowCounts> counts) {
         final Description table = tables.table();
         final Columns lacking = spec.repair() ? original.key().with(List.of()) : lacking(original, table);
-        new ReloadParameters(context, table.name()).apply();
+        final ReloadParameters reload = new ReloadParameters(context, table.name());
+        if (reload.fullReload()) {
+            reload.apply();
+        }
         final Comparison.Findings findings;
         if (spec.repair()) {
             final Copy copy = new Copy(table, original.columns());
-            findings = new Repair(
-                            context, original, tables, new Repair.Keeping(copy.flagsDeletes(), copy.keepsHistory()))
-                    .run(spec.options(), counts::add);
+            final Repair repair =
+                    new Repair(context, original, tables, new Repair.Keeping(copy.flagsDeletes(), copy.keepsHistory()));
+            if (context.run().phase() == Phase.DEPLOY) {
+                repair.define();
+                return Result.of(context, next);
+            }
+            findings = repair.run(spec.options(), counts::add);
         } else {
             findings = new Comparison(context, original, table, spec.options()).run();
         }

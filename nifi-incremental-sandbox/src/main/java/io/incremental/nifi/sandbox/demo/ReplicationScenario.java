@@ -45,7 +45,10 @@ final class ReplicationScenario implements Scenario {
             final String columns = usual + ("NATION".equals(table) ? ", N_CURRENCY" : "");
             final String query = "SELECT " + columns + " FROM %s." + table + " ORDER BY ALL";
             if (!demo.warehouse().query(query.formatted("RAW")).equals(source.query(query.formatted("SAMPLE")))) {
-                throw new Failure(ErrorCode.BAD_DATA, "RAW." + table + " differs from its source.", "Compare the DuckDB files in NiFi's folder.");
+                throw new Failure(
+                        ErrorCode.BAD_DATA,
+                        "RAW." + table + " differs from its source.",
+                        "Compare the DuckDB files in NiFi's folder.");
             }
             demo.say("RAW." + table + " equals its source, row for row.");
         });

@@ -28,7 +28,8 @@ public final class ReplicateDatabase implements Template {
         flow.parameters(
                 new Parameter("SOURCE", "TPCH", "The source's schema."),
                 new Parameter("RAW", "RAW", "The warehouse's schema for the copies. It is created if it is missing."),
-                new Parameter("Source File", "tpch.duckdb", "The DuckDB file to read. For another source, replace the pool."),
+                new Parameter(
+                        "Source File", "tpch.duckdb", "The DuckDB file to read. For another source, replace the pool."),
                 new Parameter("Database File", null, "The DuckDB file. For another warehouse, replace the pool."));
         final String type = "io.incremental.nifi.services.DuckDbConnectionPool";
         final Service source = flow.service(type, "Source", Map.of("Database File", "#{Source File}"));
@@ -44,13 +45,17 @@ public final class ReplicateDatabase implements Template {
                 .set("Connection Pool", pool.id())
                 .set("Target Schema", "#{RAW}")
                 .retrying();
-        final Node finish = flow.processor("FinishJob", "Finish", new Point(COLUMN, ROW)).set("Connection Pool", pool.id());
+        final Node finish =
+                flow.processor("FinishJob", "Finish", new Point(COLUMN, ROW)).set("Connection Pool", pool.id());
 
         flow.chain(schedule, replicate);
         flow.connect(replicate, finish, "success", "failure", "retry");
-        flow.connect(finish, finish, "retry").via(finish.centre().plus(350, 20), finish.centre().plus(350, 40));
-        flow.connect(finish, flow.funnel("success", finish.centre().plus(-224, 240)), "success").keepFor("7 days");
-        flow.connect(finish, flow.funnel("failure", finish.centre().plus(176, 240)), "failure").keepFor("7 days");
+        flow.connect(finish, finish, "retry")
+                .via(finish.centre().plus(350, 20), finish.centre().plus(350, 40));
+        flow.connect(finish, flow.funnel("success", finish.centre().plus(-224, 240)), "success")
+                .keepFor("7 days");
+        flow.connect(finish, flow.funnel("failure", finish.centre().plus(176, 240)), "failure")
+                .keepFor("7 days");
 
         ExtractTables.caption(flow, schedule, "1. Hourly, or right-click, Run Once", Tint.START);
         ExtractTables.caption(flow, replicate, "2. Compare each table, and repair it", Tint.TABLE);

@@ -28,7 +28,9 @@ public record TpchDatabase(Warehouse database, double scale) {
     }
 
     public static String columns(final String table) {
-        return TpchTable.getTable(table).getColumns().stream().map(TpchColumn::getColumnName).collect(Collectors.joining(", "));
+        return TpchTable.getTable(table).getColumns().stream()
+                .map(TpchColumn::getColumnName)
+                .collect(Collectors.joining(", "));
     }
 
     public void create() {
@@ -44,7 +46,10 @@ public record TpchDatabase(Warehouse database, double scale) {
 
     /** Only LINEITEM. */
     public void createLines() {
-        create("lineitem", "l_orderkey, l_linenumber", new LineItemGenerator(scale, 1, 1, Tpch.DISTRIBUTIONS, Tpch::comments));
+        create(
+                "lineitem",
+                "l_orderkey, l_linenumber",
+                new LineItemGenerator(scale, 1, 1, Tpch.DISTRIBUTIONS, Tpch::comments));
     }
 
     private <T extends TpchEntity> void create(final String table, final String key, final Iterable<T> rows) {

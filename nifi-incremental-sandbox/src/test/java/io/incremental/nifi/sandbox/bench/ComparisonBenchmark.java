@@ -43,7 +43,9 @@ record ComparisonBenchmark(double scale) implements Benchmark {
             // Autovacuum would do this in the middle of the next run.
             target.execute("VACUUM ANALYZE", "CHECKPOINT");
 
-            source.execute("UPDATE lineitem SET l_quantity = l_quantity + 1 WHERE ctid IN (SELECT ctid FROM lineitem ORDER BY random() LIMIT %d)".formatted(CHANGES));
+            source.execute(
+                    "UPDATE lineitem SET l_quantity = l_quantity + 1 WHERE ctid IN (SELECT ctid FROM lineitem ORDER BY random() LIMIT %d)"
+                            .formatted(CHANGES));
             FlowFile repair = bench.run("replicate");
             System.out.println(Workbench.profile(repair));
             repairs.add(Workbench.millis(repair));
@@ -60,7 +62,9 @@ record ComparisonBenchmark(double scale) implements Benchmark {
     }
 
     private static long rowsMoved(FlowFile run) {
-        return run.json().path("stages").valueStream()
+        return run.json()
+                .path("stages")
+                .valueStream()
                 .filter(stage -> stage.path("name").asText().matches("Read Source Rows|Sum Up .* Ranges"))
                 .mapToLong(stage -> stage.path("rows").asLong())
                 .sum();

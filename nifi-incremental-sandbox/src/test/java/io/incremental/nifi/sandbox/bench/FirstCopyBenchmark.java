@@ -67,13 +67,17 @@ record FirstCopyBenchmark(double scale) implements Benchmark {
     static Workbench replicating(Arena arena, String sourceUrl) {
         Workbench bench = new Workbench(arena, Engine.POSTGRESQL, "replica");
         Node replicate = bench.processor("ReplicateDatabase", "Source Schema", "public", "Target Schema", "raw");
-        bench.job("replicate", replicate.set("Source Connection Pool", bench.sourcePool(sourceUrl).id()));
+        bench.job(
+                "replicate",
+                replicate.set(
+                        "Source Connection Pool", bench.sourcePool(sourceUrl).id()));
         return bench;
     }
 
     /** It hashes the rows in another way than the bundle does. */
     static void requireEqual(Warehouse source, Warehouse target, String table) {
-        String sums = "SELECT COUNT(*), SUM(hashtext(CAST(ROW(%s) AS text))) FROM ".formatted(TpchDatabase.columns(table));
+        String sums =
+                "SELECT COUNT(*), SUM(hashtext(CAST(ROW(%s) AS text))) FROM ".formatted(TpchDatabase.columns(table));
         if (!source.query(sums + table).equals(target.query(sums + "raw." + table))) {
             throw new IllegalStateException("The copy of " + table + " differs from its source.");
         }
@@ -90,8 +94,17 @@ record FirstCopyBenchmark(double scale) implements Benchmark {
     }
 
     private static ProcessBuilder psql(String url, String sql) {
-        String program = PostgresInstallation.find().orElseThrow().programs().resolve("psql").toString();
-        return new ProcessBuilder(program, "--no-psqlrc", "--quiet", "--dbname=" + url.replaceFirst("^jdbc:", ""), "--command=" + sql)
+        String program = PostgresInstallation.find()
+                .orElseThrow()
+                .programs()
+                .resolve("psql")
+                .toString();
+        return new ProcessBuilder(
+                        program,
+                        "--no-psqlrc",
+                        "--quiet",
+                        "--dbname=" + url.replaceFirst("^jdbc:", ""),
+                        "--command=" + sql)
                 .redirectError(ProcessBuilder.Redirect.INHERIT);
     }
 }

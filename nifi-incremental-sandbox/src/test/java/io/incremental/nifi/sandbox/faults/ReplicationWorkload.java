@@ -15,13 +15,25 @@ final class ReplicationWorkload implements Workload {
     @Override
     public ProcessGroup place(Canvas canvas) {
         return new Chain(canvas, "Replication")
-                .then("ReplicateDatabase", Map.of("Source Schema", "APP", "Target Schema", "RAW", "Parallel Tables", "2", "Rows Per Commit", "500"))
+                .then(
+                        "ReplicateDatabase",
+                        Map.of(
+                                "Source Schema",
+                                "APP",
+                                "Target Schema",
+                                "RAW",
+                                "Parallel Tables",
+                                "2",
+                                "Rows Per Commit",
+                                "500"))
                 .finish();
     }
 
     @Override
     public void adapt(ProcessGroup flow) {
-        flow.processor("ReplicateDatabase").setProperties(Map.of("Source Connection Pool", flow.service("PostgreSQL").id()));
+        flow.processor("ReplicateDatabase")
+                .setProperties(Map.of(
+                        "Source Connection Pool", flow.service("PostgreSQL").id()));
     }
 
     @Override
@@ -48,6 +60,8 @@ final class ReplicationWorkload implements Workload {
 
     @Override
     public List<Target> targets() {
-        return TABLES.stream().map(table -> new Target("RAW." + table, "ID, VAL", "SELECT ID, VAL FROM APP." + table)).toList();
+        return TABLES.stream()
+                .map(table -> new Target("RAW." + table, "ID, VAL", "SELECT ID, VAL FROM APP." + table))
+                .toList();
     }
 }
