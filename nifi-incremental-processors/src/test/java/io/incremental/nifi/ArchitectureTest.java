@@ -29,7 +29,8 @@ class ArchitectureTest {
             .importUrl(Failure.class.getProtectionDomain().getCodeSource().getLocation());
 
     private static final Set<String> GROUND = Set.of("error", "sql", "template", "run", "dialect", "plan");
-    private static final Set<String> CONTRACTS = Set.of("catalog", "bulk", "capture", "source", "schedule", "checksum");
+    private static final Set<String> CONTRACTS =
+            Set.of("catalog", "bulk", "capture", "changelog", "source", "schedule", "checksum");
     private static final Set<String> WRITING =
             Set.of("bookkeeping", "late", "load", "files", "join", "compare", "openlineage");
     private static final Set<String> NIFI = Set.of("processors", "services", "web");

@@ -132,6 +132,23 @@ public final class Repair {
         return comparison.findings();
     }
 
+    /** Loads the changes in one transaction. Empty if the table lacks a column or type, and so has to be compared. */
+    public Optional<RowCounts> apply(final KnownChanges changes) {
+        final Copy copy = new Copy(tables.table(), original.columns());
+        final boolean fits = tables.log().exists()
+                && copy.shared().equals(original.columns())
+                && original.key().list().stream()
+                        .allMatch(part -> copy.held(part).kind() == part.kind());
+        if (!fits) {
+            return Optional.empty();
+        }
+        return Optional.of(changes.staged(
+                Staging.of(context, original, table),
+                copy,
+                (rows, hooks) -> Load.total(
+                        load(UUID.randomUUID().toString(), rows, hooks).run())));
+    }
+
     /** Building an index once is quicker than keeping it up through every part. */
     private RowCounts add(final Comparison comparison, final Part part, final OtherLoads others, final boolean last) {
         final long earlier = comparison.findings().mismatch().missing();

@@ -1,6 +1,8 @@
 package io.incremental.nifi.mysql;
 
 import io.incremental.nifi.bulk.Unfit;
+import io.incremental.nifi.changelog.ChangeLog;
+import io.incremental.nifi.changelog.LogSource;
 import io.incremental.nifi.checksum.Checksums;
 import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.source.Fallback;
@@ -22,7 +24,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** MySQL and MariaDB as sources. */
-public record MysqlVendor(boolean mariaDbDriver, boolean mariaDbServer, boolean windowFunctions) implements Vendor {
+public record MysqlVendor(boolean mariaDbDriver, boolean mariaDbServer, boolean windowFunctions)
+        implements Vendor, ChangeLog.Provider {
 
     /** For the registry. */
     public MysqlVendor() {
@@ -40,6 +43,11 @@ public record MysqlVendor(boolean mariaDbDriver, boolean mariaDbServer, boolean 
                 metadata.getDriverName().contains("MariaDB"),
                 metadata.getDatabaseProductVersion().contains("MariaDB"),
                 metadata.getDatabaseMajorVersion() >= 8);
+    }
+
+    @Override
+    public ChangeLog log(final LogSource source, final List<String> tables) {
+        return new Binlog(source, this);
     }
 
     @Override
@@ -174,6 +182,9 @@ public record MysqlVendor(boolean mariaDbDriver, boolean mariaDbServer, boolean 
     /** Hexadecimal text means the same whether or not the session treats a backslash as an escape. */
     @Override
     public String literal(final SourceColumn column, final String text) {
+        if (column.family() == Family.BINARY) {
+            return "X'" + text.substring(2) + "'";
+        }
         return column.family().hasDate()
                 ? Vendor.quoted(text.replace(Times.UTC, ""))
                 : "_utf8mb4 X'" + HexFormat.of().formatHex(text.getBytes(StandardCharsets.UTF_8)) + "'";

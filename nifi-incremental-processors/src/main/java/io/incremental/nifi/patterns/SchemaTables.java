@@ -2,6 +2,7 @@ package io.incremental.nifi.patterns;
 
 import io.incremental.nifi.bookkeeping.Bookkeeping;
 import io.incremental.nifi.bookkeeping.BookkeepingSchema;
+import io.incremental.nifi.bookkeeping.LogPositions;
 import io.incremental.nifi.bookkeeping.ReplicatedTables;
 import io.incremental.nifi.bookkeeping.RunHistory;
 import io.incremental.nifi.error.ErrorCode;
@@ -44,7 +45,7 @@ public record SchemaTables(ObjectName schema, Pattern included, Pattern excluded
     private static final Syntax UPPER_CASE = new Syntax("", Syntax.Casing.UPPER, Set.of());
 
     private static final Set<String> SHARED =
-            Set.of("EXTRACT_AUDIT", "RUN_SQL__LOG", ReplicatedTables.NAME, RunHistory.DEFAULT_NAME);
+            Set.of("EXTRACT_AUDIT", "RUN_SQL__LOG", ReplicatedTables.NAME, LogPositions.NAME, RunHistory.DEFAULT_NAME);
 
     /** Patterns between commas, in which * and % stand for any text and ? for one character. */
     public static Pattern patterns(final String typed) {

@@ -1,6 +1,8 @@
 package io.incremental.nifi.postgresql;
 
 import io.incremental.nifi.bulk.RowSource;
+import io.incremental.nifi.changelog.ChangeLog;
+import io.incremental.nifi.changelog.LogSource;
 import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.source.Fallback;
@@ -27,7 +29,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL as a source. */
-public final class PostgresqlVendor implements Vendor {
+public final class PostgresqlVendor implements Vendor, ChangeLog.Provider {
     private static final Set<String> AS_TEXT = Set.of(
             "INET", "CIDR", "MACADDR", "MACADDR8", "XML", "INTERVAL", "TIME WITH TIME ZONE", "BIT", "BIT VARYING");
 
@@ -51,6 +53,11 @@ public final class PostgresqlVendor implements Vendor {
     @Override
     public Optional<Dialect> dialect() {
         return Optional.of(new Postgresql());
+    }
+
+    @Override
+    public ChangeLog log(final LogSource source, final List<String> tables) {
+        return new PostgresqlLog(source, tables);
     }
 
     @Override

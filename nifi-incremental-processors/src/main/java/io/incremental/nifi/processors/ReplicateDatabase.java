@@ -5,6 +5,7 @@ import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.patterns.SchemaTables;
+import io.incremental.nifi.patterns.replicate.LogMethod;
 import io.incremental.nifi.patterns.replicate.Method;
 import io.incremental.nifi.patterns.replicate.Pools;
 import io.incremental.nifi.patterns.replicate.ReplicationPlanner;
@@ -24,6 +25,7 @@ import org.apache.nifi.annotation.documentation.SeeAlso;
 import org.apache.nifi.annotation.documentation.Tags;
 import org.apache.nifi.annotation.documentation.UseCase;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.Validator;
 
 @Tags({"incremental", "replicate", "copy", "sync", "schema", "database", "jdbc", "snowflake", "postgresql", "duckdb"})
 @CapabilityDescription("Keeps the tables of a schema equal to those of another database: their rows, new tables and"
@@ -36,11 +38,16 @@ import org.apache.nifi.components.PropertyDescriptor;
 @SeeAlso({CompareTables.class, ExtractTable.class})
 public final class ReplicateDatabase extends SqlProcessor {
     private static final int MOST_PARALLEL = 64;
-    private static final Choices<Function<Settings, Method>> METHODS = Choices.of(
-            "Compare",
-            settings -> Method.COMPARE,
-            "Each run compares checksums of key ranges, and reads the ranges that differ. It needs only SELECT, and"
-                    + " leaves nothing on the source.");
+    private static final Choices<Function<Settings, Method>> METHODS = Choices.<Function<Settings, Method>>of(
+                    "Compare",
+                    settings -> LogMethod.RETIRING,
+                    "Each run compares checksums of key ranges, and reads the ranges that differ. It needs only SELECT, and"
+                            + " leaves nothing on the source.")
+            .or(
+                    "Log",
+                    ReplicateDatabase::log,
+                    "Each run reads the changes from PostgreSQL's logical replication, or from the binlog of MySQL or"
+                            + " MariaDB. Verify names the settings and grants that the source lacks.");
 
     static final PropertyDescriptor SOURCE_POOL = ExtractTable.SOURCE_POOL;
     static final PropertyDescriptor SOURCE_SCHEMA = Properties.parsed(
@@ -67,6 +74,21 @@ public final class ReplicateDatabase extends SqlProcessor {
             .build();
     static final PropertyDescriptor METHOD =
             Properties.choice("Method", "How changes are found.", METHODS).build();
+    static final PropertyDescriptor SOURCE_PASSWORD = new PropertyDescriptor.Builder()
+            .name("Source Password")
+            .description("The password of the Source Connection Pool's user. The log is read over a connection of its"
+                    + " own, and a pool does not tell its password.")
+            .sensitive(true)
+            .addValidator(Validator.VALID)
+            .dependsOn(METHOD, "Log")
+            .build();
+    static final PropertyDescriptor LOG_NAME = Properties.parsed(
+                    "Log Name",
+                    "On PostgreSQL, the slot and the publication are called incremental_ and this name. By default it"
+                            + " follows from the two databases and schemas. Set it if two processors share those.",
+                    LogMethod::parseName)
+            .dependsOn(METHOD, "Log")
+            .build();
     static final PropertyDescriptor SOFT_DELETE = LoadProperties.SOFT_DELETE;
     static final PropertyDescriptor KEEP_HISTORY = Properties.flag(
                     "Keep History",
@@ -101,6 +123,8 @@ public final class ReplicateDatabase extends SqlProcessor {
                 TABLES,
                 EXCLUDED,
                 METHOD,
+                SOURCE_PASSWORD,
+                LOG_NAME,
                 SOFT_DELETE,
                 KEEP_HISTORY,
                 PARALLEL,
@@ -130,6 +154,13 @@ public final class ReplicateDatabase extends SqlProcessor {
         final Method method = settings.get(METHOD, METHODS::meaning).apply(settings);
         return (context, lineage) ->
                 new ReplicationPlanner(spec, method, pools(settings, context.run())).carryOut(context, lineage);
+    }
+
+    private static Method log(final Settings settings) {
+        return new LogMethod(
+                settings.optional(LOG_NAME, LogMethod::parseName),
+                Optional.ofNullable(
+                        settings.context().getProperty(SOURCE_PASSWORD).getValue()));
     }
 
     private Pools pools(final Settings settings, final Run run) {

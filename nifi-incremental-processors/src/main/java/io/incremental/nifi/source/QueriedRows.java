@@ -41,7 +41,7 @@ record QueriedRows(
         });
     }
 
-    private UnaryOperator<String> check(final SourceColumn column) {
+    UnaryOperator<String> check(final SourceColumn column) {
         final Dialect warehouse = source.session().warehouse().dialect();
         if (column.family() == Family.TEXT) {
             return BulkPath.of(warehouse)::requireText;

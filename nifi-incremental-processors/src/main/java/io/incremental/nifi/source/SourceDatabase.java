@@ -26,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -210,6 +211,11 @@ public final class SourceDatabase implements AutoCloseable {
         }
         // A REAL is compared as a double, which its shortest text does not equal.
         return vendor.number(watermark, family == Family.REAL ? Double.toString(Float.parseFloat(text)) : text);
+    }
+
+    /** Passes a value's text on as the warehouse takes it, or throws {@link Unfit} if the warehouse would change it. */
+    public UnaryOperator<String> check(final SourceTable table, final SourceColumn column) {
+        return new QueriedRows(this, table, List.of(column), "", false).check(column);
     }
 
     /** The filter is a condition in the source's SQL, or empty text for every row. */

@@ -40,7 +40,8 @@ public final class MariaDbServer {
         Path accounts = Files.writeString(
                 folder.resolve("accounts.sql"),
                 "DELETE FROM mysql.global_priv WHERE User <> 'mariadb.sys';\nFLUSH PRIVILEGES;\n"
-                        + "GRANT ALL ON *.* TO tester@'%s' IDENTIFIED BY '%s';\n".formatted(HOST, password));
+                        + "GRANT ALL ON *.* TO tester@'%s' IDENTIFIED BY '%s' WITH GRANT OPTION;\n"
+                                .formatted(HOST, password));
         Files.createDirectory(folder.resolve("data"));
         createSystemTables(program, base, data, user);
         process = logged(
@@ -55,6 +56,9 @@ public final class MariaDbServer {
                         "--init-file=" + accounts,
                         "--character-set-server=utf8mb4",
                         "--default-time-zone=+05:30",
+                        "--log-bin=binlog",
+                        "--binlog-format=ROW",
+                        "--server-id=1",
                         "--innodb-log-file-size=8M",
                         "--innodb-flush-log-at-trx-commit=0")
                 .start();

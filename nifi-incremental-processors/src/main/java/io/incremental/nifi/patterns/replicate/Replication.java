@@ -23,6 +23,7 @@ public final class Replication {
     private final RunContext context;
     private final ReplicationSpec spec;
     private final Pools pools;
+    private final String sourceSchema;
     private final List<ReplicatedTable> tables;
     private final Progress progress;
 
@@ -30,7 +31,9 @@ public final class Replication {
             final RunContext context,
             final ReplicationSpec spec,
             final Pools pools,
+            final String sourceSchema,
             final List<ReplicatedTable> tables) {
+        this.sourceSchema = sourceSchema;
         this.context = context;
         this.spec = spec;
         this.pools = pools;
@@ -45,6 +48,11 @@ public final class Replication {
 
     public ReplicationSpec spec() {
         return spec;
+    }
+
+    /** Its exact name. */
+    String sourceSchema() {
+        return sourceSchema;
     }
 
     public Pools pools() {
@@ -102,8 +110,17 @@ public final class Replication {
         return progress;
     }
 
-    /** Each table has its own transaction in the source, so that locks and snapshots are held no longer than needed. */
+    /** Work on a table while its source is open. */
+    interface TableWork<T> {
+        T apply(SourceDatabase source, SourceTable origin, Repair repair);
+    }
+
     private <T> T withRepair(final RunContext own, final ReplicatedTable table, final Function<Repair, T> work) {
+        return withSource(own, table, (source, origin, repair) -> work.apply(repair));
+    }
+
+    /** Each table has its own transaction in the source, so that locks and snapshots are held no longer than needed. */
+    <T> T withSource(final RunContext own, final ReplicatedTable table, final TableWork<T> work) {
         final FallbackTypes types = new FallbackTypes(own, pools::source, DriftPolicy.ADD_AND_WIDEN);
         return types.retrying(() -> {
             try (SourceDatabase source = new SourceDatabase(own, pools.source())) {
@@ -121,7 +138,7 @@ public final class Replication {
                         origin.columns(),
                         List.of(),
                         held.table().columns());
-                return work.apply(new Repair(own, original, held, spec.keeping()));
+                return work.apply(source, origin, new Repair(own, original, held, spec.keeping()));
             }
         });
     }

@@ -42,7 +42,7 @@ public record ReplicationPlanner(ReplicationSpec spec, Method method, Pools pool
                         claims.target(ColumnNames.match(name, none))))
                 .toList();
         requireOtherSchema(context, listing, claims);
-        final Replication replication = new Replication(context, spec, pools, tables);
+        final Replication replication = new Replication(context, spec, pools, found.schema(), tables);
         if (context.run().phase() == Phase.UNDEPLOY) {
             method.undeploy(replication);
             claims.undeploy();
