@@ -10,6 +10,10 @@ export function count(value: number): string {
   return value.toLocaleString('en');
 }
 
+export function counted(value: number, thing: string): string {
+  return `${count(value)} ${thing}${value === 1 ? '' : 's'}`;
+}
+
 export function duration(millis: number): string {
   if (millis < 1000) {
     return `${Math.round(millis)} ms`;

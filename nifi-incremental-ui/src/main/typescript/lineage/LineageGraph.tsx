@@ -1,7 +1,7 @@
 import { graphlib, layout } from '@dagrejs/dagre';
 import { useMemo } from 'preact/hooks';
 import { componentId } from '../common/api';
-import { count, since, time } from '../common/format';
+import { counted, since, time } from '../common/format';
 import type { Lineage, LineageNode } from '../common/model';
 
 const BOX = { width: 236, height: 76 };
@@ -68,7 +68,7 @@ function Box({
       {maker ? (
         <p class={maker.failed ? 'failure' : 'subtitle'}>
           {maker.failed ? 'Failed. As of' : 'Refreshed'} {since(maker.refreshedAt)}
-          {!maker.failed && maker.changed > 0 && `, ${count(maker.changed)} rows`}
+          {!maker.failed && maker.changed > 0 && `, ${counted(maker.changed, 'row')}`}
         </p>
       ) : (
         <p class="subtitle">{database?.replace('jdbc:', '')}</p>

@@ -19,13 +19,12 @@ Chart.defaults.font.family = 'Inter, sans-serif';
 
 type Series = (runs: RunSummary[]) => ChartDataset<'bar'>[];
 
-const durations: Series = (runs) => [
-  {
-    label: 'Duration',
-    data: runs.map((run) => run.millis),
-    backgroundColor: runs.map((run) => colour(run.status === 'SUCCESS' ? 'success' : 'failed')),
-  },
-];
+const durations: Series = (runs) =>
+  (['success', 'failed'] as const).map((result) => ({
+    label: result,
+    data: runs.map((run) => ((run.status === 'SUCCESS') === (result === 'success') ? run.millis : null)),
+    backgroundColor: colour(result),
+  }));
 
 const rows: Series = (runs) =>
   (['inserted', 'updated', 'deleted'] as const).map((kind) => ({
@@ -88,8 +87,9 @@ function Bars({
           },
         },
         plugins: {
-          legend: { display: datasets.length > 1, position: 'bottom', labels: { color, boxWidth: 12 } },
+          legend: { position: 'bottom', labels: { color, boxWidth: 12 } },
           tooltip: {
+            filter: (bar) => bar.raw !== null,
             callbacks: {
               title: ([bar]) => {
                 const run = bar && inOrder[bar.dataIndex];

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { count, duration, runTitle, time, words } from '../common/format';
+import { counted, duration, runTitle, time, words } from '../common/format';
 import type { Cell, RunSummary, Status } from '../common/model';
 
 const MOVES: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity };
@@ -93,7 +93,7 @@ export function RunGrid({ runs, opened, open }: Props) {
 
 function Square({ cell }: { cell?: Cell }) {
   const label = cell
-    ? `${words(cell.status)}, ${duration(cell.millis)}, ${count(cell.changed)} rows changed`
+    ? `${words(cell.status)}, ${duration(cell.millis)}, ${counted(cell.changed, 'row')} changed`
     : 'not reached';
   return <span class="square" role="img" data-status={cell?.status} title={label} aria-label={label} />;
 }

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
-import { count, duration } from '../common/format';
+import { counted, duration } from '../common/format';
 import { usePortion } from '../common/Listing';
 import type { Report, Stage, Status } from '../common/model';
 import { Badge, Empty } from '../common/States';
@@ -34,14 +34,14 @@ export function Timeline({ report }: { report: Report }) {
           span={visit}
           whole={whole}
           note={visit.label === visit.name ? '' : visit.label}
-          amount={`${count(visit.stages.length)} statements`}
+          amount={counted(visit.stages.length, 'statement')}
         >
           {() =>
             visit.stages.length === 0 ? (
               <Empty>No statements to show.</Empty>
             ) : (
               visit.stages.map((stage, position) => (
-                <Line key={position} span={spanOf(stage)} whole={whole} note="" amount={`${count(stage.rows)} rows`}>
+                <Line key={position} span={spanOf(stage)} whole={whole} note="" amount={counted(stage.rows, 'row')}>
                   {() => <Sql stage={stage} />}
                 </Line>
               ))

@@ -137,11 +137,14 @@ public final class PagesServlet extends HttpServlet {
                 new Problem("The source comes from upstream, and no run has come that way yet.", "Run the job once.");
             case NumberFormatException e -> new Problem("The request has a malformed number.", "Refresh the page.");
             case DateTimeParseException e -> new Problem("The request has a malformed time.", "Refresh the page.");
+            // The class is not in NiFi's API.
+            case RuntimeException e
+            when e.getClass().getSimpleName().equals("ControllerServiceDisabledException") ->
+                new Problem("The connection pool is not enabled.", "Enable it.");
             default -> {
                 LOG.warn("A page could not be read", exception);
                 yield new Problem(
-                        "The page could not be read: " + exception.getMessage(),
-                        "Check that the pool is enabled. NiFi's log has the details.");
+                        "The page could not be read: " + exception.getMessage(), "NiFi's log has the details.");
             }
         };
         return new Problem(RunError.tidy(problem.problem), problem.remedy);

@@ -52,8 +52,8 @@ class AlertsIT {
             assertThat(mail.getSubject()).isEqualTo("CHECK_JOB FAILED");
             assertThat(mail.getContentType()).startsWith("text/html");
             assertThat((String) mail.getContent())
-                    .contains("MISSING_OBJECT", "Timeline", "&lt;b&gt;Grüße")
-                    .doesNotContain("<b>Grüße");
+                    .contains("MISSING_OBJECT", "Timeline", "&#60;b&#62;Gr&#252;&#223;e")
+                    .doesNotContain("<b>Gr");
             JsonNode posted = RestClient.parse(webhook.bodies().getFirst());
             assertThat(posted.path("incremental.status").asText()).isEqualTo("FAILED");
             assertThat(posted.path("incremental.error").asText()).contains("<b>Grüße</b>");

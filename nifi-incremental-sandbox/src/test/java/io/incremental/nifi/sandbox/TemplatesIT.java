@@ -67,7 +67,8 @@ class TemplatesIT {
                 assertThat(connection.path("backPressureDataSizeThreshold").asText())
                         .isEqualTo("0 B");
             });
-            if (template.name().endsWith("-snowflake")) {
+            if (Scenario.all().stream()
+                    .noneMatch(scenario -> scenario.template().name().equals(template.name()))) {
                 photograph(flow, template);
             }
         }

@@ -51,6 +51,10 @@ public final class Browser implements AutoCloseable {
         driver.switchTo().frame(find("//iframe"));
     }
 
+    void leaveFrame() {
+        driver.switchTo().defaultContent();
+    }
+
     /** Closes the window, and goes on in the one that it has opened. */
     void followNewWindow() {
         until("a new window", () -> driver.getWindowHandles().size() > 1);

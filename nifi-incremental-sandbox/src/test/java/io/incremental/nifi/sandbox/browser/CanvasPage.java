@@ -75,7 +75,11 @@ public record CanvasPage(Browser browser) {
         });
         press("Apply");
         confirm("Close");
-        browser.click("//a[contains(., 'Back to Process Group')]");
+        backToCanvas();
+    }
+
+    void backToCanvas() {
+        browser.click("//a[contains(., 'Back to P')]");
         awaitFlow();
     }
 

@@ -85,7 +85,7 @@ class PagesIT {
         CanvasPage canvas = new CanvasPage(browser);
         canvas.open(SharedNiFi.server().url(flow));
         canvas.choose(CanvasPage.processor(RunViewPipeline.ALL_BRANCHES), "Advanced");
-        browser.resize(AdvancedPage.WIDTH, 760);
+        browser.resize(AdvancedPage.WIDTH, 830);
         page.enter();
 
         assertThat(page.read("Rows changed")).contains("LOAD_SEQUENCE", "PSTG_LINEITEM", "Duration");
@@ -102,9 +102,10 @@ class PagesIT {
         browser.click("//summary[contains(., 'LOAD_SEQUENCE')]");
         browser.click("//summary[contains(., 'Insert Load Sequence')]");
         assertThat(page.read("INSERT INTO")).contains("RV_REFRESH_JOB");
-        assertThat(page.strings(
-                        "return performance.getEntriesByType('resource').map(entry => new URL(entry.name).origin)"))
-                .containsOnly("http://127.0.0.1:" + SharedNiFi.server().port());
+        assertThat(page.strings("return performance.getEntriesByType('resource').map(entry => entry.name)"))
+                .isNotEmpty()
+                .allMatch(address -> address.startsWith(
+                        "http://127.0.0.1:" + SharedNiFi.server().port() + "/"));
 
         browser.script("parent.document.body.classList.add('darkMode')");
         browser.await("/html[@data-theme='dark']");

@@ -54,6 +54,7 @@ class TutorialIT {
                                 + " ORDER BY 1, 3")
                         .lines();
                 assertThat(history).isEqualTo(block(tutorial, "text").lines().toList());
+                seeWhatHappened();
             }
         }
     }
@@ -93,6 +94,23 @@ class TutorialIT {
         page.connect("RunView", "LOAD_SEQUENCE", "success");
         page.awaitValid();
         page.choose(processor("RunView"), "Start");
+    }
+
+    private void seeWhatHappened() {
+        AdvancedPage advanced = new AdvancedPage(browser);
+        page.choose(processor("Finish"), "Advanced");
+        advanced.enter();
+        browser.click("//tr[@class='whole']//button");
+        assertThat(advanced.rows("Loads")).singleElement().asString().contains("|5|4|");
+
+        browser.leaveFrame();
+        page.backToCanvas();
+        page.choose(processor("CUSTOMER_HISTORY"), "Advanced");
+        browser.resize(AdvancedPage.WIDTH, 560);
+        advanced.enter();
+        advanced.tab("Rows");
+        assertThat(advanced.rows("Result")).hasSize(4).anyMatch(row -> row.startsWith("1|silver|"));
+        browser.photograph("tutorial-rows");
     }
 
     private static ProcessGroup onlyGroupIn(final ProcessGroup parent) {

@@ -115,7 +115,7 @@ class PageRightsIT {
                 .contains("Not permitted")
                 .doesNotContain("Hidden View");
         assertThat(guest.get("/lineage?job=JOB&id=" + start.id()).toString())
-                .contains("PEOPLE")
+                .contains("people")
                 .doesNotContain("Hidden View");
         assertThat(guest.get("/table?id=" + table.id() + object).toString()).contains("WORD");
         assertForbidden(() -> guest.get("/next-run?id=" + table.id() + object));
