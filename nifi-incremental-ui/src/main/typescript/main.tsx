@@ -1,5 +1,3 @@
-import '@fontsource/inter/latin-400.css';
-import '@fontsource/inter/latin-600.css';
 import './styles/theme.css';
 import './styles/page.css';
 import './styles/controls.css';

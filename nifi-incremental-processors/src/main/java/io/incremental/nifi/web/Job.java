@@ -9,6 +9,7 @@ import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.processors.Component;
 import io.incremental.nifi.processors.JobRecord;
 import io.incremental.nifi.run.Lineage;
+import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.Report;
 import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.sql.Relation;
@@ -58,9 +59,10 @@ record Job(String name, List<Place> places) {
         return fromEach(JobRecord::historyTable, (context, table) -> query.apply(new RunHistory(context, table)));
     }
 
-    /** Newest first. */
+    /** Newest first. A deploy refreshes nothing, so it is left out. */
     List<Report> recentReports() {
         return fromHistory(history -> history.latest(name, RECENT))
+                .filter(report -> report.phase().equals(Phase.RUN.label()))
                 .sorted(Comparator.comparing((Report report) -> Instant.parse(report.startedAt()))
                         .reversed())
                 .toList();

@@ -22,6 +22,7 @@ import io.incremental.nifi.schedule.ScheduledTask;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
+import io.incremental.nifi.sql.SystemColumn;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -60,7 +61,16 @@ public final class Inspection {
 
     public Answer rows(final RowQuery query) {
         object.sourceColumns("The processor");
-        return query.read(context, object, key());
+        final Columns key = key();
+        // A history has several rows for a key.
+        return query.read(
+                context,
+                object,
+                SystemColumn.START_TIME
+                        .in(object.columns())
+                        .filter(start -> !key.isEmpty())
+                        .map(key::plus)
+                        .orElse(key));
     }
 
     /** The last loads that changed the table, by any job. */

@@ -51,13 +51,15 @@ class PagesIT {
         Warehouse warehouse = Engine.DUCKDB.attach(flow, folder);
         warehouse.execute("CREATE SCHEMA RAW", "CREATE SCHEMA MART", LineItems.createTable("RAW.EVERY_LINE"));
         new LineItems(0.005).load(warehouse, "RAW.EVERY_LINE", LineItems.knownDuring(LocalDate.of(1999, 1, 1)));
-        warehouse.execute("UPDATE RAW.EVERY_LINE SET L_COMMENT = '%s' WHERE L_ORDERKEY = 3".formatted(MARKUP));
+        warehouse.execute(
+                "UPDATE RAW.EVERY_LINE SET L_COMMENT = '%s' WHERE L_SHIPDATE = (SELECT MIN(L_SHIPDATE) FROM RAW.EVERY_LINE)"
+                        .formatted(MARKUP));
         flow.services().forEach(service -> service.enable());
         page.open(flow.processor(RunViewPipeline.ALL_BRANCHES).resource());
         assertThat(page.read("No run has been recorded yet")).contains("StartJob");
         // Each run sees more of the lines, and one finds no source.
         warehouse.execute(
-                "CREATE TABLE MART.UNTIL AS SELECT DATE '1994-06-01' AS DAY",
+                "CREATE TABLE MART.UNTIL AS SELECT DATE '1992-05-01' AS DAY",
                 "CREATE VIEW RAW.LINEITEM AS SELECT l.* FROM RAW.EVERY_LINE l, MART.UNTIL WHERE L_SHIPDATE < DAY");
         flow.startExceptSources();
         flow.run(Template.DEPLOY);
@@ -130,15 +132,13 @@ class PagesIT {
         assertThat(page.rows("Result")).hasSize(50).doesNotContainAnyElementsOf(first);
         page.filter("L_COMMENT", "contains", "<IMG");
         page.read(MARKUP);
-        assertThat(page.rows("Result")).allMatch(row -> row.startsWith("3|") && row.contains(MARKUP));
+        assertThat(page.rows("Result")).hasSizeLessThan(50).allMatch(row -> row.contains(MARKUP));
         assertThat(browser.shows("//img")).isFalse();
-        browser.photograph("page-rows");
         page.filter("L_ORDERKEY", "equals", "1 OR 1=1");
         assertThat(page.read("holds numbers")).contains("Try again");
 
         page.tab("Next run");
         assertThat(page.read("A dry run of this processor")).contains("INSERT INTO", "PSTG_LINEITEM");
-        browser.photograph("page-next-run");
     }
 
     @Test
@@ -170,6 +170,7 @@ class PagesIT {
                 "SELECT SOURCE_SUFFIX, COUNT(*) > 0 AS LOADED, NULL AS NOTHING\nFROM MART.PSTG_LINEITEM\nGROUP BY 1\nORDER BY 1");
         page.read("Rows: 2");
         assertThat(page.rows("Result")).containsExactly("A|true|NULL", "B|true|NULL");
+        browser.resize(AdvancedPage.WIDTH, 470);
         browser.photograph("page-query");
 
         page.query("FROM RAW.EVERY_LINE");
@@ -194,7 +195,6 @@ class PagesIT {
         page.enter();
 
         assertThat(page.read("Timeline")).contains("RV_REFRESH_JOB", "MISSING_OBJECT");
-        browser.photograph("page-queued-report");
     }
 
     @Test
@@ -211,7 +211,7 @@ class PagesIT {
         page.read("Waits at LOAD_SEQUENCE for run " + stuck);
         page.read("before a stopped processor");
         page.press("Expire");
-        browser.photograph("page-stuck-run");
+        browser.photograph("page-stuck-run", "//section[@aria-label='Not finished']");
         page.press("Expire run " + stuck);
         page.read("It never reached FinishJob");
         stage.start();

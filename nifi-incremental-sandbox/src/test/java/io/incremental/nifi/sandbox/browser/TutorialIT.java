@@ -106,7 +106,7 @@ class TutorialIT {
         browser.leaveFrame();
         page.backToCanvas();
         page.choose(processor("CUSTOMER_HISTORY"), "Advanced");
-        browser.resize(AdvancedPage.WIDTH, 560);
+        browser.resize(AdvancedPage.WIDTH, 590);
         advanced.enter();
         advanced.tab("Rows");
         assertThat(advanced.rows("Result")).hasSize(4).anyMatch(row -> row.startsWith("1|silver|"));

@@ -5,11 +5,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.incremental.nifi.sandbox.Project;
 import io.incremental.nifi.sandbox.Sockets;
 import io.incremental.nifi.sandbox.Wait;
+import io.incremental.nifi.sandbox.browser.AdvancedPage;
 import io.incremental.nifi.sandbox.canvas.ProcessGroup;
 import io.incremental.nifi.sandbox.canvas.Processor;
+import io.incremental.nifi.sandbox.rest.RestClient;
 import io.incremental.nifi.sandbox.server.Cluster;
+import io.incremental.nifi.sandbox.server.NiFiServer;
+import io.incremental.nifi.sandbox.templates.CustomerHistory;
+import io.incremental.nifi.sandbox.templates.Template;
+import io.incremental.nifi.sandbox.warehouse.PostgresWarehouse;
+import io.incremental.nifi.sandbox.warehouse.Warehouse;
 import io.incremental.nifi.testing.PostgresServer;
 import java.io.IOException;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -74,6 +83,39 @@ class ClusterIT {
                     .anyMatch(error -> error.startsWith("Warehouse")
                             && error.contains("each node would load its own, different copy")
                             && error.contains("Use PostgreSQL or Snowflake"));
+        }
+    }
+
+    @Test
+    void everyNodeShowsTheSameRunsAndRows() {
+        try (ProcessGroup flow = cluster.canvas().importFlow(new CustomerHistory().file())) {
+            flow.setParameters(Map.of("SAMPLE", "public", "WORK", "public"));
+            Warehouse warehouse = new PostgresWarehouse(flow, postgres.newDatabase());
+            warehouse.attach();
+            warehouse.execute(
+                    "CREATE TABLE CUSTOMER_CHANGES AS SELECT 7 AS C_CUSTKEY, 'I' AS OPERATION, CURRENT_DATE AS CHANGED_AT, CURRENT_DATE AS RECEIVED_AT");
+            flow.startExceptSources();
+            Processor start = flow.processor(Template.DEPLOY);
+            start.setProperties(Map.of("Phase", "Run"));
+            start.start();
+            Wait.until("the run to end", () -> flow.queue("Finish", "success").size() == 1);
+            String table = flow.processor("CUSTOMER_HISTORY").resource().id();
+
+            for (NiFiServer node : List.of(cluster.keeper(), cluster.spare())) {
+                String path = AdvancedPage.address(start.resource()).getPath();
+                RestClient pages = new RestClient(node.url(flow).resolve(path + "api"), null);
+                assertThat(pages.get("/runs?job=CUSTOMER_JOB&limit=9&id="
+                                        + start.resource().id())
+                                .path("runs"))
+                        .extracting(run -> run.path("status").asText() + " " + run.at("/rows/inserted"))
+                        .containsExactly("SUCCESS 1");
+                String object = URLEncoder.encode(
+                        pages.get("/objects?id=" + table).at("/names/0").asText(), StandardCharsets.UTF_8);
+                assertThat(pages.post("/rows?id=%s&object=%s".formatted(table, object), Map.of("filters", List.of()))
+                                .at("/rows/0/0")
+                                .asText())
+                        .isEqualTo("7");
+            }
         }
     }
 
