@@ -154,8 +154,8 @@ final class QueryCheck {
 
     private static Failure refused(final String what) {
         return Failure.unsupported(
-                "The query, or a view that it reads, uses %s. The console only reads tables, with built-in functions that reach no file."
-                        .formatted(what),
+                "The query, or a view that it reads, uses " + what + ". The console only reads tables,"
+                        + " with built-in functions that reach no file.",
                 "Correct the name, or run the query in RunSql.");
     }
 }

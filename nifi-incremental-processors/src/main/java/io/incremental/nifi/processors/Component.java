@@ -159,7 +159,7 @@ public final class Component {
             return Objects.requireNonNull(answer.get());
         }
 
-        /** Puts the statements that it would send into the journal, and returns the attributes that it would pass on. */
+        /** Puts its statements into the journal, and returns the attributes that it would pass on. */
         public Map<String, String> dryRun(
                 final Map<String, String> attributes, final Journal journal, final Duration timeout) {
             final Settings settings = new Settings(context, attributes, journal);

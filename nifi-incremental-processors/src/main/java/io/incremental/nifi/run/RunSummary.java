@@ -22,7 +22,7 @@ public record RunSummary(
         RowCounts rows,
         List<Cell> cells) {
 
-    /** All of one processor's visits. It has failed if the last visit of any item did, and was retried if an earlier one did. */
+    /** All of one processor's visits. It has failed if any item's last visit did. */
     public record Cell(
             String processorId, String name, String type, StepOutcome.Status status, long millis, long changed) {}
 
