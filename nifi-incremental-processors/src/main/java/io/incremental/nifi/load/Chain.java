@@ -93,7 +93,7 @@ public final class Chain {
                         new UpstreamDeletes(context, watched, plan, table, whole, "GONE_" + upstream.indexOf(table)))
                 .filter(UpstreamDeletes::isShown)
                 .toList();
-        return new ChainedDeletes(() -> context.onWritten(planning, List::of), true);
+        return new ChainedDeletes(() -> context.onWritten(planning, List::of));
     }
 
     private List<UpstreamTable> pending() {

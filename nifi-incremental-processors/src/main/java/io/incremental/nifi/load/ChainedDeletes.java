@@ -9,20 +9,14 @@ import java.util.stream.Stream;
 /** A load's part in following the deletes of its tables upstream. They commit with its other rows. */
 public final class ChainedDeletes {
     private final Supplier<List<UpstreamDeletes>> planning;
-    private final boolean pending;
     private List<UpstreamDeletes> planned = List.of();
 
-    ChainedDeletes(final Supplier<List<UpstreamDeletes>> planning, final boolean pending) {
+    ChainedDeletes(final Supplier<List<UpstreamDeletes>> planning) {
         this.planning = planning;
-        this.pending = pending;
     }
 
     static ChainedDeletes none() {
-        return new ChainedDeletes(List::of, false);
-    }
-
-    boolean isIdle() {
-        return !pending;
+        return new ChainedDeletes(List::of);
     }
 
     /** Call it once the load's tables are defined. */

@@ -267,7 +267,7 @@ public final class TableLoad implements TableWrite.Steps {
                 || request.hasHooks()
                 || plan.reload().isPresent()
                 || !recall.isIdle()
-                || !deletes.isIdle()
+                || !plan.rows().following().changed().isEmpty()
                 || !isDefined()) {
             return Optional.empty();
         }

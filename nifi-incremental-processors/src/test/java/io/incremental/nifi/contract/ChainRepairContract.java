@@ -229,4 +229,33 @@ abstract class ChainRepairContract extends Contract {
         assertThat(target()).containsExactly("2|b", "3|c", "4|d");
         assertThat(db.rows("SELECT n FROM seen")).containsExactly("3", "3");
     }
+
+    @Test
+    void branchesWithTimesAreFollowedInSlicesAndInAHistory() {
+        tables("TIMESTAMP", "timed");
+        insert("timed", "(1, 'a', '2024-01-01'), (2, 'b', '2024-01-02'), (3, 'c', '2024-01-03')");
+        db.execute("CREATE TABLE more AS SELECT id, 'm' AS val, ts, FALSE AS is_deleted FROM timed WHERE id = 1");
+        Step load = up.with("Source", "timed");
+        Step flags = reconcile("true").with("Source", "timed");
+        Step[] down = {
+            branches("Sources", "up, rest"),
+            incremental("Strictly Newer", "true", "Rows Per Commit", "1"),
+            stage(),
+            stage("Source", "rv", "Table Name", "past", "Business Key", "id, source_suffix", "Version Columns", "ts")
+                    .with("Keep History", "true", "Operation Column", "is_deleted")
+        };
+        run(load, flags, up.with("Source", "more", "Table Name", "rest"));
+        follow(down);
+
+        db.execute("UPDATE timed SET val = 'old', ts = '2023-01-01' WHERE id = 2");
+        reload(load);
+        db.execute("DELETE FROM timed WHERE id = 1");
+        run(flags);
+        follow(down);
+        follow(down);
+        assertThat(db.rows("SELECT id, val, is_deleted FROM tgt ORDER BY 1, 2"))
+                .containsExactly("1|a|true", "1|m|false", "2|old|false", "3|c|false");
+        assertThat(db.rows("SELECT id, val, COALESCE(end_time > start_time, FALSE) FROM past ORDER BY 1, 2"))
+                .containsExactly("1|a|true", "1|m|false", "2|old|false", "3|c|false");
+    }
 }
