@@ -58,6 +58,17 @@
                             <targetPath>META-INF</targetPath>
                             <filtering>true</filtering>
                         </resource>
+                        <resource>
+                            <directory>node_modules</directory>
+                            <targetPath>META-INF/licenses</targetPath>
+                            <includes>
+                                <include>preact/LICENSE*</include>
+                                <include>chart.js/LICENSE*</include>
+                                <include>@kurkle/*/LICENSE*</include>
+                                <include>@dagrejs/*/LICENSE*</include>
+                                <include>@fontsource/*/LICENSE*</include>
+                            </includes>
+                        </resource>
                     </webResources>
                 </configuration>
             </plugin>

@@ -30,6 +30,8 @@ public record RunHistory(Warehouse warehouse, Relation name) {
     private static final String STAGE = "Record Run";
 
     /**
+     * Adds the run, or replaces its row.
+     *
      * @param resent whether someone sent the run again. Otherwise one path's success must not hide another's failure
      * @param prunes whether old runs go too
      */

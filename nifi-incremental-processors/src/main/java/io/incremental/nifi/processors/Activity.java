@@ -35,7 +35,7 @@ public final class Activity {
         QUEUED
     }
 
-    /** @param detail how far the work is, or what the run waits for */
+    /** The detail says how far the work is, or what the run waits for. */
     public record Entry(
             String runId,
             String job,

@@ -3,6 +3,7 @@ package io.incremental.nifi.compatibility;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.incremental.nifi.processors.SqlProcessor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,6 +55,17 @@ class PropertyReferenceTest {
                     .allSatisfy(
                             property -> assertThat(property.getDescription()).endsWith("."));
         });
+    }
+
+    @Test
+    void everyProcessorThatRunsSqlHasTheAdvancedEntry() throws IOException {
+        String listed = Files.readString(
+                Bundle.ROOT.resolve("nifi-incremental-ui/src/main/webapp/META-INF/nifi-processor-configuration"));
+        assertThat(Bundle.components())
+                .filteredOn(SqlProcessor.class::isInstance)
+                .isNotEmpty()
+                .allSatisfy(processor ->
+                        assertThat(listed).contains(processor.getClass().getName() + ":"));
     }
 
     private static String section(ConfigurableComponent component) {

@@ -43,7 +43,7 @@ public final class Inspection {
 
     public record Shape(Description.State state, List<Column> columns, List<String> key) {}
 
-    /** @param age seconds since it committed */
+    /** Its age is in seconds. */
     public record LoggedLoad(
             @Nullable Long sequence,
             String suffix,
@@ -52,7 +52,7 @@ public final class Inspection {
             RowCounts rows,
             long age) {}
 
-    /** @param what completes "12 ..." */
+    /** The text follows the count in a sentence. */
     public record Pending(long count, String what) {}
 
     public Shape shape() {

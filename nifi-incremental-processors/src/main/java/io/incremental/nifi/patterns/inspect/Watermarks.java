@@ -42,7 +42,7 @@ public record Watermarks(TableWatermarks table, Optional<ViewStamp> view) {
             .parseDefaulting(ChronoField.HOUR_OF_DAY, 0)
             .toFormatter(Locale.ROOT);
 
-    /** @param age in seconds, for a watermark that is a time */
+    /** A watermark that is a time has an age, in seconds. */
     public record Mark(
             String suffix,
             String column,

@@ -29,7 +29,7 @@ public final class RestClient {
     private final HttpClient client;
     private final URI base;
 
-    /** @param login the certificate with which to log in to a secured NiFi */
+    /** The login is a certificate, for a secured NiFi. */
     public RestClient(final URI base, final @Nullable SSLContext login) {
         final HttpClient.Builder builder =
                 HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(HttpClient.Builder.NO_PROXY);
