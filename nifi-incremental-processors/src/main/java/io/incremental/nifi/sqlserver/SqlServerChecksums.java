@@ -23,10 +23,11 @@ final class SqlServerChecksums implements Checksums {
         }
     }
 
-    /** It is a decimal, because a sum of bigints overflows. */
+    /** It is a decimal, because a sum of bigints overflows. An expression may be given a collation only once. */
     @Override
     public String hash(final List<String> texts) {
-        final String row = Checksums.list(texts.stream().map(this::asText).toList(), " + ',' + ");
+        final String row =
+                Checksums.list(texts.stream().map(text -> asText(text) + UTF_8).toList(), " + ',' + ");
         return "CAST(CAST(SUBSTRING(HASHBYTES('SHA2_256', CAST(%s AS varchar(max))), 1, 7) AS bigint) AS decimal(20, 0))"
                 .formatted(row);
     }
@@ -54,7 +55,7 @@ final class SqlServerChecksums implements Checksums {
 
     @Override
     public String asText(final String value) {
-        return "CAST(" + value + " AS nvarchar(max))" + UTF_8;
+        return "CAST(" + value + " AS nvarchar(max))";
     }
 
     @Override

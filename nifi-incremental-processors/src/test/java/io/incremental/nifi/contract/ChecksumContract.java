@@ -5,6 +5,8 @@ import static io.incremental.nifi.contract.CompareContract.rowsRead;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.incremental.nifi.processors.CompareTables;
+import io.incremental.nifi.testing.MySqlServer;
+import io.incremental.nifi.testing.Syntaxes;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -37,8 +39,30 @@ public abstract class ChecksumContract extends Contract {
     @ParameterizedTest
     @EnumSource
     void equalValuesAreNotReadAndChangedOnesAreFound(Origin origin) throws SQLException {
+        check(origin, origin.open());
+    }
+
+    @Test
+    void mySqlHashesAsMariaDbDoes() throws SQLException {
+        check(Origin.MARIADB, new Database(Warehouses.at(MySqlServer.shared().newDatabase(), Syntaxes.DUCKDB)));
+    }
+
+    /** The server prints both of these as 1.5. */
+    @Test
+    void aFloatIsComparedByAllItsDigits() throws SQLException {
+        try (Database source = Origin.MARIADB.open()) {
+            source.execute(
+                    "CREATE TABLE src (id INTEGER PRIMARY KEY, ratio FLOAT)",
+                    "INSERT INTO src VALUES (1, 1.5), (1000, 0.1)");
+            start().through(compare(source).with("Repair", "true")).succeeded();
+            source.execute("UPDATE src SET ratio = 1.5000001 WHERE id = 1");
+            assertThat(mismatch(start().through(compare(source)))).isEqualTo("0 0 1");
+        }
+    }
+
+    private void check(Origin origin, Database source) throws SQLException {
         List<Case> cases = Stream.concat(COMMON.stream(), own(origin).stream()).toList();
-        try (Database source = origin.open()) {
+        try (source) {
             source.execute("CREATE TABLE src (id INTEGER PRIMARY KEY, %s)"
                     .formatted(each(
                             cases,

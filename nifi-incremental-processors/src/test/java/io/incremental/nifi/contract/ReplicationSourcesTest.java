@@ -2,6 +2,7 @@ package io.incremental.nifi.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.incremental.nifi.processors.CompareTables;
 import io.incremental.nifi.processors.ReplicateDatabase;
 import java.sql.SQLException;
 import java.util.concurrent.CyclicBarrier;
@@ -11,7 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** What depends on ReplicateDatabase's source, or on its pools, and not on the warehouse. */
+/** The cases of ReplicateDatabase and CompareTables for which one warehouse is enough. */
 class ReplicationSourcesTest extends Contract {
     @Override
     protected TestWarehouse open() {
@@ -118,6 +119,51 @@ class ReplicationSourcesTest extends Contract {
                 .failed("INVALID_SETTING", "own schema");
         start().through(replicate(db, "absent")).failed("MISSING_OBJECT", "Source Schema");
         assertThat(db.objects()).containsExactly("a");
+    }
+
+    @Test
+    void aNameThatCannotBeUsedFailsItsTableAlone() throws SQLException {
+        try (Database warehouse = Origin.POSTGRESQL.open()) {
+            db.execute(
+                    "CREATE TABLE a AS SELECT 1 AS id",
+                    "CREATE TABLE a__versions AS FROM a",
+                    "CREATE TABLE %s AS FROM a".formatted("b".repeat(64)));
+            Step replicate = replicate(db, "main");
+
+            Passage run = start().through(
+                            new Step(warehouse, replicate.type(), replicate.properties(), replicate.services()));
+
+            run.failed("ITEM_FAILED", "2 of 3 tables failed", "bookkeeping table", "63 bytes");
+            assertThat(warehouse.rows("SELECT id FROM raw.a")).containsExactly("1");
+        }
+    }
+
+    @Test
+    void aCollationOfTheTableHidesNoDifference() {
+        db.execute(
+                "CREATE TABLE src AS SELECT 1 AS id, 'a' AS val",
+                "CREATE TABLE tgt (id INTEGER, val VARCHAR COLLATE NOCASE)");
+        insert("tgt", "(1, 'A')");
+        Step compare = step(CompareTables.class, "Source", "src", "Table Name", "tgt", "Business Key", "id");
+
+        assertThat(CompareContract.mismatch(start().through(compare))).isEqualTo("0 0 1");
+        start().through(compare.with("Repair", "true")).failed("BAD_DATA", "would still differ", "collation");
+    }
+
+    @Test
+    void aDeleteGetsItsOwnRowOfHistory() throws SQLException {
+        try (Database source = Origin.DUCKDB.open()) {
+            source.execute(
+                    "CREATE TABLE a (id INTEGER PRIMARY KEY, val VARCHAR)", "INSERT INTO a VALUES (1, 'a'), (2, 'b')");
+            Step replicate = replicate(source, "main").with("Soft Delete", "true", "Keep History", "true");
+            start().through(replicate).succeeded();
+            source.execute("DELETE FROM a WHERE id = 2", "ALTER TABLE a ADD COLUMN more INTEGER");
+            start().through(replicate).succeeded();
+
+            assertThat(start().through(replicate).succeeded().counts()).isEmpty();
+            assertThat(db.rows("SELECT id, val, is_current, is_deleted FROM raw.a ORDER BY id, start_time"))
+                    .containsExactly("1|a|true|false", "2|b|false|false", "2|b|true|true");
+        }
     }
 
     private Step replicate(Database source, String schema) {

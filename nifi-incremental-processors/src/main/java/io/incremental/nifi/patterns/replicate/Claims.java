@@ -2,6 +2,7 @@ package io.incremental.nifi.patterns.replicate;
 
 import io.incremental.nifi.bookkeeping.Bookkeeping;
 import io.incremental.nifi.bookkeeping.ReplicatedTables;
+import io.incremental.nifi.bulk.ColumnNames;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
@@ -11,11 +12,13 @@ import io.incremental.nifi.late.ReloadParameters;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.StageFailure;
 import io.incremental.nifi.run.Lineage;
+import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -37,6 +40,7 @@ final class Claims {
     private final ReplicatedTables list;
     private final boolean exists;
     private final List<ReplicatedTables.Entry> entries;
+    private final Map<Relation, Failure> refusals = new HashMap<>();
 
     /** The database and the schema are the source's. */
     Claims(final RunContext context, final ReplicationSpec spec, final String database, final String schema) {
@@ -47,6 +51,18 @@ final class Claims {
         this.list = new ReplicatedTables(context, target(context.syntax().fold(ReplicatedTables.NAME)));
         this.exists = new Catalog(context, Lineage.NONE).lookUp(list.name()).exists();
         this.entries = exists ? list.read() : List.of();
+    }
+
+    /** Where a table of the source goes. A name that the warehouse refuses fails that table alone, when it is claimed. */
+    Relation copyOf(final String table) {
+        final String name = ColumnNames.match(table, new Columns(context.syntax(), List.of()));
+        try {
+            return target(name);
+        } catch (final Failure e) {
+            final Relation refused = list.name().sibling(context.syntax(), name);
+            refusals.put(refused, e);
+            return refused;
+        }
     }
 
     /** The table of that exact name in the target schema. */
@@ -62,7 +78,7 @@ final class Claims {
             createSchema();
             list.create();
         }
-        failNamesakes(replication);
+        failUnusableNames(replication);
         final List<ReplicatedTable> unclaimed = new ArrayList<>();
         final List<ReplicatedTables.Entry> changed = new ArrayList<>();
         final Map<String, List<ReplicatedTables.Entry>> byTable = entries.stream()
@@ -166,19 +182,30 @@ final class Claims {
         }
     }
 
-    private void failNamesakes(final Replication replication) {
+    private void failUnusableNames(final Replication replication) {
         final Map<Relation, List<ReplicatedTable>> byTarget =
                 replication.tables().stream().collect(Collectors.groupingBy(ReplicatedTable::target));
+        final String remedy = "Rename it, or leave it out and load it under another name with CompareTables.";
         byTarget.forEach((target, tables) -> {
+            final String names =
+                    tables.stream().map(table -> Syntax.quote(table.name())).collect(Collectors.joining(" and "));
             if (tables.size() > 1) {
-                final String names =
-                        tables.stream().map(table -> Syntax.quote(table.name())).collect(Collectors.joining(" and "));
-                final Failure failure = Failure.invalidSetting(
-                        "The source's tables %s would both be copied to %s.".formatted(names, target),
-                        "Rename one, or leave them out and load each with CompareTables.");
-                tables.forEach(table -> replication.fail(table, failure));
+                refusals.put(
+                        target,
+                        Failure.invalidSetting(
+                                "The source's tables %s would both be copied to %s.".formatted(names, target), remedy));
             }
+            Stream.of(Bookkeeping.values())
+                    .map(kind -> target.derived(context.syntax(), kind.name()))
+                    .filter(byTarget::containsKey)
+                    .forEach(taken -> refusals.put(
+                            taken,
+                            Failure.invalidSetting(
+                                    "%s is the name of a bookkeeping table of the copy of %s.".formatted(taken, names),
+                                    remedy)));
         });
+        refusals.forEach((target, failure) ->
+                byTarget.getOrDefault(target, List.of()).forEach(table -> replication.fail(table, failure)));
     }
 
     /** Creating a schema needs a grant even if it exists. */

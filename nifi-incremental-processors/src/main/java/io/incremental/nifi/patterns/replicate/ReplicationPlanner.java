@@ -2,7 +2,6 @@ package io.incremental.nifi.patterns.replicate;
 
 import io.incremental.nifi.bookkeeping.ReplicatedTables;
 import io.incremental.nifi.bulk.BulkPath;
-import io.incremental.nifi.bulk.ColumnNames;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.ReloadParameters;
 import io.incremental.nifi.patterns.Planner;
@@ -13,7 +12,6 @@ import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.source.SourceDatabase;
-import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.ObjectName;
 import java.sql.Connection;
@@ -31,7 +29,6 @@ public record ReplicationPlanner(ReplicationSpec spec, Method method, Pools pool
         final Listing listing = list(context);
         final SchemaTables.Found found = listing.found();
         final Claims claims = new Claims(context, spec, listing.database(), found.schema());
-        final Columns none = new Columns(context.syntax(), List.of());
         final List<ReplicatedTable> tables = found.tables().stream()
                 .map(name -> new ReplicatedTable(
                         found.schema(),
@@ -39,7 +36,7 @@ public record ReplicationPlanner(ReplicationSpec spec, Method method, Pools pool
                         new ObjectName(found.name(name).parts().stream()
                                 .map(Identifier::exact)
                                 .toList()),
-                        claims.target(ColumnNames.match(name, none))))
+                        claims.copyOf(name)))
                 .toList();
         requireOtherSchema(context, listing, claims);
         final Replication replication = new Replication(context, spec, pools, found.schema(), tables);
