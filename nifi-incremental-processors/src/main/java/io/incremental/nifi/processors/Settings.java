@@ -65,7 +65,9 @@ record Settings(PropertyContext context, Map<String, String> attributes, Journal
 
     @Nullable
     UserTemplate template(final PropertyDescriptor property) {
-        return optional(property, text -> UserTemplate.parse(property.getName(), text))
+        return optional(
+                        property,
+                        text -> UserTemplate.parse(property.getName(), text, TypedText.of(context, property, text)))
                 .orElse(null);
     }
 

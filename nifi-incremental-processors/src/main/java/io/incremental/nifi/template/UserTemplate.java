@@ -35,23 +35,30 @@ public final class UserTemplate {
 
     private final String property;
     private final String text;
+    private final String definition;
     /** Warehouses disagree on where strings and comments end, so each compiles the text in its own way. */
     private final Map<Syntax, Template> templates = new ConcurrentHashMap<>();
 
-    private UserTemplate(final String property, final String text) {
+    private UserTemplate(final String property, final String text, final String definition) {
+        this.definition = definition;
         this.property = property;
         this.text = text;
     }
 
     /** Fails, naming the property and the line, on every mistake that shows without running the template. */
     public static UserTemplate parse(final String property, final String text) {
+        return parse(property, text, text);
+    }
+
+    /** The same for text that has values filled in. The definition is the text without them, for the digest. */
+    public static UserTemplate parse(final String property, final String text, final String definition) {
         if (text.length() > MAX_BYTES || text.getBytes(StandardCharsets.UTF_8).length > MAX_BYTES) {
             throw Failure.located(
                     property,
                     0,
                     Failure.limitExceeded("The text is larger than 1 MB.", "Split it over several processors."));
         }
-        final UserTemplate template = new UserTemplate(property, text);
+        final UserTemplate template = new UserTemplate(property, text, definition);
         final List<Failure> failures = new ArrayList<>();
         for (final Syntax syntax : Dialects.syntaxes()) {
             try {
@@ -66,7 +73,7 @@ public final class UserTemplate {
 
     /** The same for two templates that differ only in layout, comments, or the case of words outside quotes. */
     public String digest() {
-        final String words = WORD.matcher(text)
+        final String words = WORD.matcher(definition)
                 .results()
                 .filter(word -> word.group(1) == null)
                 .map(word -> word.group(2) == null ? word.group().toLowerCase(Locale.ROOT) : word.group())

@@ -11,7 +11,9 @@ import io.incremental.nifi.sandbox.warehouse.Orders;
 import io.incremental.nifi.sandbox.warehouse.Warehouse;
 import io.trino.tpch.Order;
 import java.time.LocalDate;
+import java.util.Map;
 import java.util.function.Predicate;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -60,6 +62,28 @@ class IncrementalOrdersIT extends ImportedTemplate {
         final FlowFile refused = flow.run(HOURLY);
         assertThat(refused.attributes().get("incremental.error")).contains("Max Delete Percent");
         assertThat(warehouse.count(TARGET)).isEqualTo(rows);
+    }
+
+    @Test
+    void aNewValueOfANiFiParameterIsNoNewQuery() {
+        final Warehouse warehouse = attach(Engine.DUCKDB);
+        final Orders orders = new Orders(warehouse, "RAW", 0.001);
+        orders.create();
+        orders.add(EARLY);
+        flow.setParameters(Map.of("Label", "old", "Filter", "1 = 1"));
+        flow.processor("STG_ORDERS")
+                .setProperties(Map.of("Query", "SELECT *, '#{Label}' AS LABEL FROM $source WHERE #{Filter}"));
+        flow.startExceptSources();
+        succeed(HOURLY);
+
+        flow.setParameters(Map.of("Label", "new"));
+        final long late = orders.add(EARLY.negate());
+        succeed(HOURLY);
+        assertThat(warehouse.count(TARGET + " WHERE LABEL = 'new' AND O_ORDERDATE >= DATE '1998-06-01'"))
+                .isEqualTo(late);
+
+        flow.setParameters(Map.of("Filter", "O_TOTALPRICE > 0"));
+        assertThat(flow.run(HOURLY).attributes()).containsEntry("incremental.error.code", "DEFINITION_CHANGED");
     }
 
     private static long staleRows(final Warehouse warehouse) {
