@@ -121,7 +121,7 @@ final class Attempt {
                     .with(processor.status(relationship(error)), keepsEarlier ? report.error() : error);
             final Relationship relationship = fail(error, keepsEarlier);
             if (data) {
-                file.keepNotes(journal.notes());
+                file.keepInAttributes(after);
             } else {
                 file.write(run, after);
             }

@@ -71,6 +71,11 @@ public final class Component {
                 : List.of();
     }
 
+    /** False until it has been valid once since NiFi started. */
+    public boolean isConfigured() {
+        return properties != null;
+    }
+
     /** Its present settings, which stay as they are for the one who holds them. */
     public Configured configured() {
         final PropertyContext context = properties;

@@ -58,13 +58,15 @@ final class RunFile {
     }
 
     Report report(final Run run) {
-        final String kept = flowFile.getAttribute(RunAttributes.NOTES);
-        if (kept != null && !holdsReport()) {
-            final List<Note> notes = Json.read(kept, Note[].class).stream()
+        final String notes = flowFile.getAttribute(RunAttributes.NOTES);
+        final String brief = flowFile.getAttribute(RunAttributes.SHORT_REPORT);
+        if ((notes != null || brief != null) && !holdsReport()) {
+            final List<Note> kept = Json.read(String.valueOf(notes), Note[].class).stream()
                     .flatMap(Arrays::stream)
                     .filter(Objects::nonNull)
                     .toList();
-            return Report.start(run).after(run, List.of(), notes, List.of());
+            return Report.read(run, String.valueOf(brief).getBytes(StandardCharsets.UTF_8))
+                    .after(run, List.of(), kept, List.of());
         }
         if (flowFile.getAttribute(RunAttributes.RUN_ID) == null) {
             return Report.start(run);
@@ -149,9 +151,11 @@ final class RunFile {
         put(Map.of(RunAttributes.STARTED_AT, String.valueOf(start)));
     }
 
-    /** For a failure that leaves data in the content. The notes wait in an attribute for the next report. */
-    void keepNotes(final List<Note> notes) {
-        final List<Note> kept = new ArrayList<>(notes);
+    /** For a failure that leaves data in the content. The step, its error and its notes wait in attributes. */
+    void keepInAttributes(final Report report) {
+        final Report brief = report.holding(List.of(), List.of(), List.of(), List.of());
+        put(Map.of(RunAttributes.SHORT_REPORT, Json.write(brief)));
+        final List<Note> kept = new ArrayList<>(report.notes());
         while (Json.write(kept).length() > MAX_NOTES_LENGTH) {
             kept.removeLast();
         }
@@ -204,6 +208,7 @@ final class RunFile {
 
     void clearError() {
         clear(RunAttributes.NOTES);
+        clear(RunAttributes.SHORT_REPORT);
         clear(RunAttributes.SETBACKS);
         clear(RunAttributes.OTHER_ERRORS);
         flowFile = session.removeAllAttributes(

@@ -29,6 +29,7 @@ public final class RunAttributes {
     public static final String ERROR_CODE = "incremental.error.code";
     public static final String ERROR_PROCESSOR_ID = "incremental.error.processor.id";
     public static final String NOTES = "incremental.error.notes";
+    public static final String SHORT_REPORT = "incremental.error.report";
     public static final String SETBACKS = "incremental.error.setbacks";
     public static final String OTHER_ERRORS = "incremental.error.others";
     public static final String PASSED = "incremental.passed";

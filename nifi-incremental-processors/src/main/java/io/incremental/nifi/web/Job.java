@@ -41,7 +41,7 @@ record Job(String name, List<Place> places) {
                 .collect(Collectors.groupingBy(place -> place.record.job(), TreeMap::new, Collectors.toList()))
                 .entrySet()
                 .stream()
-                .map(job -> new Job(job.getKey(), job.getValue()))
+                .map(job -> new Job(job.getKey(), usable(job.getValue())))
                 .toList();
     }
 
@@ -90,5 +90,12 @@ record Job(String name, List<Place> places) {
             }
         }
         return found.stream();
+    }
+
+    /** One keeper that is disabled must not hide the runs. If all are, reading says so. */
+    private static List<Place> usable(final List<Place> places) {
+        final List<Place> configured =
+                places.stream().filter(place -> place.keeper.isConfigured()).toList();
+        return configured.isEmpty() ? places : configured;
     }
 }

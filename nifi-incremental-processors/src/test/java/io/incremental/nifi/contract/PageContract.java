@@ -11,6 +11,7 @@ import io.incremental.nifi.patterns.inspect.RowQuery;
 import io.incremental.nifi.patterns.inspect.Watermarks;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.processors.FinishJob;
+import io.incremental.nifi.processors.LoadRecords;
 import io.incremental.nifi.run.Report;
 import io.incremental.nifi.run.RunSummary;
 import io.incremental.nifi.sql.ObjectName;
@@ -73,6 +74,19 @@ public abstract class PageContract extends Contract {
         start("Dry Run", "true").through(finish()).succeeded();
 
         assertThat(db.rows("SELECT job_name, status FROM run__history")).containsExactly("JOB|FAILED");
+    }
+
+    @Test
+    void aFileThatFailsIsInTheHistoryWithItsProcessor() {
+        Passage failed =
+                RecordsContract.file("id,val\nword,a\n").through(step(LoadRecords.class, "Table Name", "stg_a"));
+        step(FinishJob.class, "History Table", HISTORY).send(failed);
+
+        Report report = history(history -> history.latest("DEFAULT", 9)).getFirst();
+        assertThat(report.error().message()).isEqualTo(failed.error());
+        assertThat(report.steps())
+                .extracting(step -> step.type() + " " + step.status())
+                .containsExactly("LoadRecords FAILED", "FinishJob SUCCESS");
     }
 
     @Test
