@@ -227,7 +227,7 @@ public final class LoadLog {
                 setup.origins().stream().map(Relation::new).toList());
     }
 
-    /** Whether since the instant, which is SQL, a key list has deleted rows or, if that counts, a load has read its source. */
+    /** Whether a key list has deleted rows since the instant, which is SQL, or any load has read its source since. */
     public boolean wasOvertakenSince(final String instant, final boolean byAnyLoad) {
         final String reconciled = "LOAD_TS >= %s AND COMPLETE_TS IS NULL AND ROWS_DELETED > 0".formatted(instant);
         return new Tables(context)

@@ -44,7 +44,7 @@ public record TableSql(Warehouse warehouse, Relation table) {
                 stage, "table/insert-select", Map.of("table", table, "columns", columns, "query", query));
     }
 
-    /** Inserts another table's rows that pass the filter, and counts them. They get the LOAD_SEQUENCE, if one is given. */
+    /** Inserts and counts another table's rows that pass the filter, with the LOAD_SEQUENCE if one is given. */
     public long copy(
             final String stage,
             final Relation from,

@@ -67,7 +67,7 @@ public interface Checksums extends Extension {
                     case DECIMAL -> decimal(value, type);
                     case REAL, DOUBLE -> floating(asDouble(value));
                     case TEXT, JSON -> string(value);
-                    case UUID -> string("LOWER(" + asText(value) + ")");
+                    case UUID -> uuid(value);
                     case BINARY -> hex(value);
                     case DATE, TIME, TIMESTAMP, TIMESTAMP_TZ -> temporal(value, type);
                 });
@@ -94,6 +94,11 @@ public interface Checksums extends Extension {
     /** The length comes first, so that a comma in the text cannot pass for the end of it. */
     default String string(final String value) {
         return joined(asText("LENGTH(" + asText(value) + ")"), "':'", asText(value));
+    }
+
+    /** In lower case, with hyphens. */
+    default String uuid(final String value) {
+        return asText(value);
     }
 
     default String bool(final String value) {

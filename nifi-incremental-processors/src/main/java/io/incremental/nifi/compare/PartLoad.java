@@ -51,7 +51,8 @@ final class PartLoad implements LoadHooks {
             throw Failure.badData(
                     "%s has more than one row for a value of %s, so %s cannot be made equal to it by that key."
                             .formatted(original.label(), key, copy.name()),
-                    "Remove the repeated rows from the source, or repair the table by another Business Key in CompareTables.");
+                    "Remove the repeated rows from the source,"
+                            + " or repair the table by another Business Key in CompareTables.");
         }
         final Columns columns = copy.shared();
         final String held = "(SELECT %s FROM %s WHERE %s)".formatted(columns, copy.name(), liveInScope);

@@ -114,8 +114,8 @@ record Sides(Side source, Side table, Columns unhashed) {
                 inSource = theirs.text(printed ? original.printed(column) : own.sql(), from);
             } else if (own.is(Family.REAL) && held.is(Family.DOUBLE)) {
                 inSource = theirs.realAsDouble(own.sql()).flatMap(value -> theirs.text(value, to));
-            } else if (held.is(Family.TEXT)) {
-                inSource = from.family() == Family.UUID ? theirs.text(own.sql(), from) : Optional.empty();
+            } else if (own.is(Family.UUID) && held.is(Family.TEXT)) {
+                inSource = theirs.text(own.sql(), to);
             } else {
                 inSource = Optional.empty();
             }

@@ -106,7 +106,7 @@ final class Roles {
         return flagged ? Optional.of(SystemColumn.IS_DELETED.column(syntax)) : Optional.empty();
     }
 
-    /** Whether rows get this run's LOAD_SEQUENCE. Not if the source's is the watermark, the key, a version or to be copied. */
+    /** Whether rows get this run's LOAD_SEQUENCE. Not if the source's is a watermark, key or version, or is copied. */
     boolean numbered() {
         return SystemColumn.LOAD_SEQUENCE
                 .in(

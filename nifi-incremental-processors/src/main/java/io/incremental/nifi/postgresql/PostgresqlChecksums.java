@@ -15,7 +15,7 @@ final class PostgresqlChecksums implements Checksums {
 
     @Override
     public String hash(final List<String> texts) {
-        return ("CAST(CAST('x' || encode(substr(sha256(convert_to(%s, 'UTF8')), 1, 7), 'hex') AS bit(56)) AS bigint)")
+        return "CAST(CAST('x' || encode(substr(sha256(convert_to(%s, 'UTF8')), 1, 7), 'hex') AS bit(56)) AS bigint)"
                 .formatted(row(texts));
     }
 
@@ -85,7 +85,8 @@ final class PostgresqlChecksums implements Checksums {
             // Only a numeric with no precision can be infinite, which hashes like NaN.
             case "numeric" ->
                 value.typeName().contains("(")
-                        ? "hashint4extended(CASE WHEN %1$s < 0 THEN -%2$d ELSE %2$d END, hash_numeric_extended(%1$s, 1))"
+                        ? "hashint4extended(CASE WHEN %1$s < 0 THEN -%2$d ELSE %2$d END,"
+                                + " hash_numeric_extended(%1$s, 1))"
                         : "hashtextextended(CAST(trim_scale(%s) AS text), %d)";
             default -> "hashtextextended(encode(sha256(record_send(ROW(%s))), 'hex'), %d)";
         };

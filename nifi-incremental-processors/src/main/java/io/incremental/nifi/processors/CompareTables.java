@@ -62,7 +62,8 @@ public final class CompareTables extends SqlProcessor {
             .build();
     static final PropertyDescriptor TABLE_NAME = Properties.objectName(
                     "Table Name",
-                    "The table that should equal the source. Its deleted and past rows, and the columns that the source lacks, are not compared.")
+                    "The table that should equal the source. Its deleted and past rows,"
+                            + " and the columns that the source lacks, are not compared.")
             .required(true)
             .build();
     static final PropertyDescriptor BUSINESS_KEY = Properties.columns(
@@ -72,7 +73,8 @@ public final class CompareTables extends SqlProcessor {
             .build();
     static final PropertyDescriptor REPAIR = Properties.flag(
                     "Repair",
-                    "Whether the table is made equal to the source, and created if it is missing. The run then goes to success.",
+                    "Whether the table is made equal to the source, and created if it is missing."
+                            + " The run then goes to success.",
                     false)
             .build();
     static final PropertyDescriptor SAMPLE_SIZE = Properties.parsed(

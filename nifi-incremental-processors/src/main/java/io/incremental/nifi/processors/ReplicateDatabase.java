@@ -64,7 +64,8 @@ public final class ReplicateDatabase extends SqlProcessor {
             .build();
     static final PropertyDescriptor TABLES = Properties.parsed(
                     "Tables",
-                    "The tables to copy, in any case, such as ORDERS, SALES_*. A * or % is any text, and a ? is one character.",
+                    "The tables to copy, in any case, such as ORDERS, SALES_*. A * or % is any text,"
+                            + " and a ? is one character.",
                     SchemaTables::patterns)
             .required(true)
             .defaultValue("*")

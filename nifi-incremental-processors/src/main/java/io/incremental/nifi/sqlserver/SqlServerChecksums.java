@@ -28,7 +28,8 @@ final class SqlServerChecksums implements Checksums {
     public String hash(final List<String> texts) {
         final String row =
                 Checksums.list(texts.stream().map(text -> asText(text) + UTF_8).toList(), " + ',' + ");
-        return "CAST(CAST(SUBSTRING(HASHBYTES('SHA2_256', CAST(%s AS varchar(max))), 1, 7) AS bigint) AS decimal(20, 0))"
+        return ("CAST(CAST(SUBSTRING(HASHBYTES('SHA2_256', CAST(%s AS varchar(max))), 1, 7) AS bigint)"
+                        + " AS decimal(20, 0))")
                 .formatted(row);
     }
 
@@ -71,6 +72,11 @@ final class SqlServerChecksums implements Checksums {
     }
 
     @Override
+    public String uuid(final String value) {
+        return "LOWER(" + asText(value) + ")";
+    }
+
+    @Override
     public String bool(final String value) {
         return asText(value);
     }
@@ -89,7 +95,8 @@ final class SqlServerChecksums implements Checksums {
 
     @Override
     public String withoutZeros(final String text) {
-        return "REPLACE(REPLACE(LEFT(%1$s, LEN(%1$s) + 1 - PATINDEX('%%[^0]%%', REVERSE(%1$s))) + '|', '.|', ''), '|', '')"
+        return ("REPLACE(REPLACE(LEFT(%1$s, LEN(%1$s) + 1 - PATINDEX('%%[^0]%%', REVERSE(%1$s)))"
+                        + " + '|', '.|', ''), '|', '')")
                 .formatted(text);
     }
 

@@ -53,7 +53,7 @@ final class Claims {
         this.entries = exists ? list.read() : List.of();
     }
 
-    /** Where a table of the source goes. A name that the warehouse refuses fails that table alone, when it is claimed. */
+    /** Where a table of the source goes. A name that the warehouse refuses fails only its table, once claimed. */
     Relation copyOf(final String table) {
         final String name = ColumnNames.match(table, new Columns(context.syntax(), List.of()));
         try {
