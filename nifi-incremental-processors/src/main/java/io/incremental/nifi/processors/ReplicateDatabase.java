@@ -41,8 +41,8 @@ public final class ReplicateDatabase extends SqlProcessor {
     private static final Choices<Function<Settings, Method>> METHODS = Choices.<Function<Settings, Method>>of(
                     "Compare",
                     settings -> LogMethod.RETIRING,
-                    "Each run compares checksums of key ranges, and reads the ranges that differ. It needs only SELECT, and"
-                            + " leaves nothing on the source.")
+                    "Each run compares checksums of key ranges, and reads the ranges that differ. It needs only"
+                            + " SELECT, and leaves nothing on the source.")
             .or(
                     "Log",
                     ReplicateDatabase::log,

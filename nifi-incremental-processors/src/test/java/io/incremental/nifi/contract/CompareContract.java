@@ -6,6 +6,7 @@ import io.incremental.nifi.processors.CompareTables;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -45,7 +46,15 @@ public abstract class CompareContract extends Contract {
                     "CREATE TABLE src AS SELECT i * i AS id, 'k' || i AS code, i % 2 AS half, 'v' AS val FROM range(8000) AS r (i)");
             Step compare = compare("Business Key", "id")
                     .using(runner -> Step.addPool(runner, "Source Connection Pool", source));
-            start().through(compare.with("Repair", "true", "Sample Size", "0")).succeeded();
+            db.execute(
+                    "CREATE TABLE tgt (id BIGINT, code VARCHAR(9), half BIGINT, val VARCHAR(9))",
+                    "CREATE TABLE digits (d INTEGER)");
+            insert(
+                    "digits",
+                    IntStream.range(0, 20).mapToObj(digit -> "(" + digit + ")").collect(Collectors.joining(", ")));
+            db.execute(
+                    "INSERT INTO tgt SELECT i * i, 'k' || CAST(i AS VARCHAR), i % 2, 'v'"
+                            + " FROM (SELECT a.d * 400 + b.d * 20 + c.d AS i FROM digits AS a, digits AS b, digits AS c) AS numbers");
             source.execute(
                     "UPDATE src SET val = 'w' WHERE id IN (4, 49000000)",
                     "DELETE FROM src WHERE id = 100",
