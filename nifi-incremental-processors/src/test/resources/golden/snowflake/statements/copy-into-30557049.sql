@@ -1,0 +1,19 @@
+COPY INTO "DB"."WORK"."TGT__SOURCE_ROWS" ("ID", "V", "A", "INCR_GIVEN", "INCR_LINE")
+FROM (
+    SELECT
+        $1,
+        $2,
+        $3,
+        $4,
+        $5
+    FROM '@"DB"."WORK"."TGT__SOURCE_ROWS__FILES"'
+)
+FILE_FORMAT = (
+    TYPE = CSV
+    COMPRESSION = GZIP
+    FIELD_OPTIONALLY_ENCLOSED_BY = '"'
+    ESCAPE_UNENCLOSED_FIELD = NONE
+    EMPTY_FIELD_AS_NULL = TRUE
+    NULL_IF = ()
+)
+ON_ERROR = ABORT_STATEMENT;

@@ -1,0 +1,2 @@
+INSERT INTO "DB"."WORK"."HIST__LOADS" ("RUN_ID", "SOURCE_SUFFIX", "LOAD_KEY", "FORMAT_VERSION")
+SELECT '', 'd41d8cd98f003204a9800998ecf8427e/5b39c8b553c831e78ddc6da64b5bd2ee', '{"key":["ID"],"keyOrigin":null,"versions":["V"],"watermark":[],"tracked":[],"logic":{"after":{}},"source":{"byName":{}},"table":{"byName":{"ID":"","V":"","A":"","LOAD_SEQUENCE":"","START_TIME":"","END_TIME":"","IS_CURRENT":""}},"keptUpTo":{}}', 1;

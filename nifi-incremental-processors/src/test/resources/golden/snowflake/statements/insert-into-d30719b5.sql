@@ -1,0 +1,4 @@
+INSERT INTO "DB"."WORK"."TGT__RANGES" (FEED, SOURCE_SUFFIX, SLOT, NEXT_SLOT, RECENT_SLOT, SWEEP_SLOT, DETAIL)
+VALUES
+    ('2be177afc08b39938aa4ce9af2a1fb0a', '', -1, 0, 0, 0, '{"revision":"00000000-0000-0000-0000-000000000001/2","watermark":{"name":"TS","type":"NUMBER(38,0)","kind":"NUMBER"},"heldWatermark":"TS","adopted":false,"frontier":"2","nextSlot":4294967296,"resume":null,"holds":[],"pastRows":2,"identity":["ID"],"storedAt":1893456000,"upstream":{"db1a5e6e7d5b3a37bcb011c760a6abc4":{"lastChange":"2030-01-01 00:00:00.000000000+00:00","ahead":0}}}'),
+    ('2be177afc08b39938aa4ce9af2a1fb0a', '', 0, 4294967296, NULL, NULL, '{"slot":0,"nextSlot":4294967296,"low":null,"high":"2","checksum":{"rows":2,"watermarks":4717996019076358352,"contents":31308933867850050220},"recordedAt":0,"adopted":false}');

@@ -1,0 +1,3 @@
+SELECT COUNT(*)
+FROM "DB"."RAW"."LOOSE"
+WHERE 1 = 1;

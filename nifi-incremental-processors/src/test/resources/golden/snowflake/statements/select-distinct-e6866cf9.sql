@@ -1,0 +1,1 @@
+/* nifi-incremental page */ SELECT DISTINCT "SOURCE_SUFFIX" FROM "DB"."WORK"."TGT";

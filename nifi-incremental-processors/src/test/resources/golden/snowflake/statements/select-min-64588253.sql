@@ -1,0 +1,3 @@
+SELECT MIN("ID"), MAX("ID")
+FROM "DB"."WORK"."TGT"
+WHERE 1 = 1;

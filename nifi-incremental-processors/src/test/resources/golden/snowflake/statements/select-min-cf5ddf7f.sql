@@ -1,0 +1,3 @@
+SELECT MIN("ID"), MAX("ID")
+FROM "DB"."RAW"."SRC"
+WHERE 1 = 1;
