@@ -1,5 +1,6 @@
 package io.incremental.nifi.bookkeeping;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.RunContext;
@@ -21,6 +22,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The log of the loads that changed one table. It also holds the table's lock. */
 public final class LoadLog {
@@ -38,7 +40,12 @@ public final class LoadLog {
      * @param key the names of the key's columns
      * @param origins the identities of the objects that the rows come from
      */
-    public record Setup(List<String> key, List<List<String>> origins) {}
+    public record Setup(
+            List<String> key,
+            List<List<String>> origins,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            String surrogateKey) {}
 
     /**
      * What the log has for one write.
@@ -51,7 +58,7 @@ public final class LoadLog {
     }
 
     /** What the last load left on record. All are empty if there was none. */
-    public record LastLoad(Columns key, Columns versions, List<Relation> origins) {}
+    public record LastLoad(Columns key, Columns versions, List<Relation> origins, Optional<Column> surrogateKey) {}
 
     public LoadLog(final RunContext context, final Relation table) {
         this.context = context;
@@ -218,13 +225,14 @@ public final class LoadLog {
     public LastLoad lastLoad(final Columns columns) {
         final Row row = context.read("Read Version Columns", "log/versions", Map.of("log", name))
                 .getFirst();
-        final Setup setup = Json.read(row.text(1), Setup.class).orElse(new Setup(List.of(), List.of()));
+        final Setup setup = Json.read(row.text(1), Setup.class).orElse(new Setup(List.of(), List.of(), null));
         final Function<List<String>, Columns> named = names -> columns.with(
                 names.stream().flatMap(column -> columns.named(column).stream()).toList());
         return new LastLoad(
                 named.apply(setup.key()),
                 named.apply(Json.read(row.text(0), String[].class).map(List::of).orElse(List.of())),
-                setup.origins().stream().map(Relation::new).toList());
+                setup.origins().stream().map(Relation::new).toList(),
+                Optional.ofNullable(setup.surrogateKey()).flatMap(columns::named));
     }
 
     /** Whether a key list has deleted rows since the instant, which is SQL, or any load has read its source since. */

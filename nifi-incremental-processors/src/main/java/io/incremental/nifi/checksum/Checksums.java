@@ -24,6 +24,11 @@ public interface Checksums extends Extension {
     /** The first 56 bits of the SHA-256 of the texts, joined by commas and encoded in UTF-8. It is never negative. */
     String hash(List<String> texts);
 
+    /** The same hash whole, as hexadecimal digits in lower case. Only a warehouse needs it. */
+    default Optional<String> digest(final List<String> texts) {
+        return Optional.empty();
+    }
+
     /** Bytes as hexadecimal digits in lower case. */
     String hex(String value);
 

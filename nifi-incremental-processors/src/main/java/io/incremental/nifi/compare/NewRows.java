@@ -78,7 +78,7 @@ final class NewRows implements TableWrite.Steps {
 
     @Override
     public Optional<LoadLog.Setup> setup() {
-        return Optional.of(new LoadLog.Setup(staging.original().key().names(), List.of()));
+        return Optional.of(new LoadLog.Setup(staging.original().key().names(), List.of(), null));
     }
 
     @Override

@@ -5,6 +5,7 @@ import io.incremental.nifi.checksum.Operand;
 import io.incremental.nifi.sql.Family;
 import io.incremental.nifi.sql.ValueType;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -22,6 +23,11 @@ final class DuckDbChecksums implements Checksums {
                         ? value.sql()
                         : ownText(value));
         return Stream.concat(values, texts.stream()).collect(Collectors.joining(", ", "(hash(hash(", ")) >> 8)"));
+    }
+
+    @Override
+    public Optional<String> digest(final List<String> texts) {
+        return Optional.of("sha256(concat_ws(',', %s))".formatted(Checksums.list(texts, ", ")));
     }
 
     @Override

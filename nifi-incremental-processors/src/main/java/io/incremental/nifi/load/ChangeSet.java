@@ -39,8 +39,8 @@ public record ChangeSet(
         Columns key,
         boolean numbered,
         Columns identity,
-        ChangeMask mask) {
-
+        ChangeMask mask,
+        Optional<SurrogateKey> surrogate) {
     /** For a table with one row per key, or with no key. */
     public ChangeSet(
             final RunContext context,
@@ -59,11 +59,16 @@ public record ChangeSet(
                 key,
                 numbered,
                 key.with(List.of()),
-                new ChangeMask(key.with(List.of())));
+                new ChangeMask(key.with(List.of())),
+                Optional.empty());
     }
 
     ChangeSet with(final ChangeMask changed) {
-        return new ChangeSet(context, table, scratch, query, columns, key, numbered, identity, changed);
+        return new ChangeSet(context, table, scratch, query, columns, key, numbered, identity, changed, surrogate);
+    }
+
+    ChangeSet with(final Optional<SurrogateKey> computed) {
+        return new ChangeSet(context, table, scratch, query, columns, key, numbered, identity, mask, computed);
     }
 
     /** The condition that t, in the table, is the row that s, in the scratch table, changes. */
@@ -168,9 +173,15 @@ public record ChangeSet(
     private Map<String, Object> model(final Columns unchanged) {
 
         final Column sequenceColumn = SystemColumn.LOAD_SEQUENCE.column(context.syntax());
-        final Columns written = numbered ? columns.plus(sequenceColumn) : columns;
-        final Function<Column, String> value = column -> columns.has(column) ? column.of("s") : sequence();
-        final Columns changing = written.without(key).without(unchanged);
+        final Columns computed =
+                key.with(surrogate.map(SurrogateKey::column).stream().toList());
+        final Columns written = (numbered ? columns.plus(sequenceColumn) : columns).plus(computed);
+        final Function<Column, String> value = column -> computed.has(column)
+                ? surrogate.orElseThrow().value(part -> part.of("s"), DeleteRules.hasFlag(columns))
+                : columns.has(column) ? column.of("s") : sequence();
+        // Only in a history can an update change what the surrogate key is computed from.
+        final Columns fixed = surrogate.flatMap(SurrogateKey::start).isPresent() ? key : key.plus(computed);
+        final Columns changing = written.without(fixed).without(unchanged);
         final Columns updated = changing.isEmpty() ? written : changing;
 
         final Map<String, Object> model = new HashMap<>();

@@ -143,7 +143,8 @@ public final class History implements BookkeepingTable {
                 key,
                 numbered,
                 identity,
-                mask);
+                mask,
+                Optional.empty());
     }
 
     @Override

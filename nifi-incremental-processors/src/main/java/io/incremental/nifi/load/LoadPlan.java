@@ -109,6 +109,11 @@ public final class LoadPlan {
         return tables.table().columns().plus(batch.columns()).plus(roles.system());
     }
 
+    Optional<SurrogateKey> surrogateKey() {
+        final Columns order = request.rules().history() ? versions() : key().with(List.of());
+        return roles.surrogateKey().map(column -> SurrogateKey.of(context, column, key(), order));
+    }
+
     public Optional<Operations> operations() {
         return roles.operations();
     }
@@ -335,7 +340,8 @@ public final class LoadPlan {
                                 rows.following().isCurrent(context.syntax(), "b", "t"))
                         .filter(condition -> !condition.isEmpty())
                         .collect(Collectors.joining(" OR ")));
-        changeSets.add(changeSet(merge.classify(), merge.columns()).with(merge.mask()));
+        changeSets.add(
+                changeSet(merge.classify(), merge.columns()).with(merge.mask()).with(surrogateKey()));
     }
 
     private void planHistory(final boolean whole) {
@@ -369,7 +375,8 @@ public final class LoadPlan {
                 || request.rules().loader() == Loader.REPAIR
                 || !rows.following().reverting().isEmpty();
         final History.Keys keys = everyKeyRead ? History.Keys.READ : History.Keys.CHANGED;
-        changeSets.add(history.rows(roles.flag(), roles.numbered(), whole ? History.Keys.ALL : keys));
+        changeSets.add(history.rows(roles.flag(), roles.numbered(), whole ? History.Keys.ALL : keys)
+                .with(surrogateKey()));
     }
 
     private Columns content() {

@@ -67,7 +67,12 @@ record Respelling(Warehouse warehouse, LoadTables tables, LoadPlan plan, Optiona
                 partition, plan.versions().plus(key).list().stream().map(Column::toString));
         final Map<String, Object> model =
                 new HashMap<>(Map.of("table", table, "batch", plan.batch().select(), "key", key, "ranking", ranking));
-        model.put("assignments", spelled.join(", ", column -> column + " = " + column.of("s")));
+        // The load fills an empty surrogate key again, from the new spelling.
+        final String emptied = plan.surrogateKey()
+                .filter(surrogate -> table.equals(tables.table().name()))
+                .map(surrogate -> ", " + surrogate.column() + " = NULL")
+                .orElse("");
+        model.put("assignments", spelled.join(", ", column -> column + " = " + column.of("s")) + emptied);
         model.put(
                 "same",
                 key.join(

@@ -55,6 +55,11 @@ final class Roles {
                     "Deletes and history belong to a key, and this load of %s has none.".formatted(request.table()),
                     "Set Business Key, or correct its expression.");
         }
+        if (key.isEmpty() && rules.surrogateKey() != null) {
+            throw Failure.invalidSetting(
+                    "Surrogate Key identifies a key, and this load of %s has none.".formatted(request.table()),
+                    "Set Business Key, or clear Surrogate Key.");
+        }
         dated = rules.history() && rules.versions().isEmpty() && sourceWatermark == null;
         final Columns usual = dated ? source.with(List.of(Dating.column(syntax))) : watermark();
         versions = rules.versions().isEmpty() ? usual : require(rules.versions(), "Version Columns");
@@ -140,8 +145,16 @@ final class Roles {
         return sourceWatermark != null && watermark().has(column) ? sourceWatermark : column;
     }
 
+    Optional<Column> surrogateKey() {
+        return Optional.ofNullable(request.rules().surrogateKey()).map(name -> SurrogateKey.column(syntax, name));
+    }
+
     /** The columns that the load adds. */
     Columns system() {
+        return surrogateKey().map(fixedSystem()::plus).orElseGet(this::fixedSystem);
+    }
+
+    private Columns fixedSystem() {
         final List<Column> columns = new ArrayList<>();
         if (numbered()) {
             columns.add(SystemColumn.LOAD_SEQUENCE.column(syntax));
@@ -198,6 +211,16 @@ final class Roles {
     }
 
     private void requireNoClash(final Description table) {
+        if (surrogateKey()
+                .filter(column -> source.has(column)
+                        || fixedSystem().has(column)
+                        || RESERVED.matcher(column.name()).matches())
+                .isPresent()) {
+            throw Failure.columnMismatch(
+                    "Surrogate Key names %s, which is a column of %s or one that this load writes itself."
+                            .formatted(surrogateKey().orElseThrow(), request.source()),
+                    "Choose a new name.");
+        }
         final Columns reserved =
                 source.filter(column -> RESERVED.matcher(column.name()).matches());
         final Columns replaceable = source.with(operations()

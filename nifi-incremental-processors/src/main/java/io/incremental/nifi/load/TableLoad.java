@@ -44,6 +44,7 @@ public final class TableLoad implements TableWrite.Steps {
     private final Respelling respelling;
     private final Optional<Redefinition> definition;
     private final Optional<Reordering> reordering;
+    private final Optional<SurrogateUpkeep> surrogate;
     private ChainedDeletes deletes = ChainedDeletes.none();
 
     /** With a supply, the request's source must be the table's {@link #stage}, which this load creates and fills. */
@@ -98,6 +99,7 @@ public final class TableLoad implements TableWrite.Steps {
                 rows,
                 roles,
                 definition.filter(Redefinition::recomputesHistory).isPresent());
+        this.surrogate = plan.surrogateKey().map(key -> new SurrogateUpkeep(key, tables.table(), plan.tableColumns()));
         this.counts = plan.counts();
         this.checks = new LoadChecks(context, catalog, request, plan);
         checks.requireOwnWindow(false);
@@ -236,7 +238,8 @@ public final class TableLoad implements TableWrite.Steps {
                 plan.key().names(),
                 request.feed().originsOf(request.source()).stream()
                         .map(Relation::identity)
-                        .toList()));
+                        .toList(),
+                plan.surrogateKey().map(key -> key.column().name()).orElse(null)));
     }
 
     /** Most runs find nothing new. One query shows that, and saves the scratch table, the lock and the transaction. */
@@ -268,7 +271,8 @@ public final class TableLoad implements TableWrite.Steps {
                 || plan.reload().isPresent()
                 || !recall.isIdle()
                 || !plan.rows().following().changed().isEmpty()
-                || !isDefined()) {
+                || !isDefined()
+                || surrogate.filter(SurrogateUpkeep::isNeeded).isPresent()) {
             return Optional.empty();
         }
         // What a bookkeeping table remembers no longer counts once the table has been emptied.
@@ -312,7 +316,11 @@ public final class TableLoad implements TableWrite.Steps {
         plan.reload().ifPresent(Reload::finish);
         // The deletes mark ranges to be read again, so the ranges are stored first.
         recall.store();
-        writer.removed(deletes.write(definition.map(Redefinition::keptUpTo).orElse(Map.of())));
+        final Map<String, Long> followed =
+                deletes.write(definition.map(Redefinition::keptUpTo).orElse(Map.of()));
+        writer.removed(followed);
+        surrogate.ifPresent(keys -> keys.carryOut(
+                !isDefined(), writer.loads(), followed.values().stream().anyMatch(count -> count > 0)));
 
         final List<Load> loads = request.hooks().reported(writer.loads());
         request.hooks().after(loads);

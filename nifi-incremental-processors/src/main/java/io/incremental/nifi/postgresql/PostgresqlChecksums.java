@@ -8,6 +8,7 @@ import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 final class PostgresqlChecksums implements Checksums {
@@ -36,6 +37,11 @@ final class PostgresqlChecksums implements Checksums {
     @Override
     public String fence() {
         return " OFFSET 0";
+    }
+
+    @Override
+    public Optional<String> digest(final List<String> texts) {
+        return Optional.of("encode(sha256(convert_to(%s, 'UTF8')), 'hex')".formatted(row(texts)));
     }
 
     @Override

@@ -55,7 +55,7 @@ final class DynamicTableProperties {
             .build();
 
     static final PropertyDescriptor BUSINESS_KEY = Properties.columns(
-                    "Business Key", "For History and Current: the columns that identify a row.")
+                    "Business Key", "For History, Current and Surrogate Key: the columns that identify a row.")
             .build();
 
     static final PropertyDescriptor VERSION_COLUMNS = Properties.columns(
@@ -117,6 +117,7 @@ final class DynamicTableProperties {
             VERSION_COLUMNS,
             TARGET_LAG,
             TRACKED_COLUMNS,
+            LoadProperties.SURROGATE_KEY,
             LoadProperties.OPERATION_COLUMN,
             LoadProperties.INSERT_VALUE,
             LoadProperties.UPDATE_VALUE,
@@ -154,12 +155,13 @@ final class DynamicTableProperties {
                 settings.columns(COLUMNS),
                 transforms(settings),
                 new LoadRules(
-                        keyColumns.apply(BUSINESS_KEY),
-                        keyColumns.apply(VERSION_COLUMNS),
-                        DriftPolicy.ADD_AND_WIDEN,
-                        deletes(settings),
-                        history,
-                        history ? settings.columns(TRACKED_COLUMNS) : List.of()),
+                                keyColumns.apply(BUSINESS_KEY),
+                                keyColumns.apply(VERSION_COLUMNS),
+                                DriftPolicy.ADD_AND_WIDEN,
+                                deletes(settings),
+                                history,
+                                history ? settings.columns(TRACKED_COLUMNS) : List.of())
+                        .withSurrogateKey(LoadProperties.surrogateKey(settings)),
                 new RefreshPolicy(
                         settings.optional(TARGET_LAG, TargetLag::parse).orElse(null),
                         settings.get(REFRESH_MODE, METHODS::meaning),
@@ -175,6 +177,7 @@ final class DynamicTableProperties {
         final Stream<ValidationResult> forMode = "Query".equals(mode)
                 ? Stream.of(BUSINESS_KEY, VERSION_COLUMNS, LoadProperties.OPERATION_COLUMN)
                         .filter(inUse)
+                        .filter(property -> !property.equals(BUSINESS_KEY) || !inUse.test(LoadProperties.SURROGATE_KEY))
                         .map(property -> Properties.invalid(
                                 property, "Query mode does not use it. Set Mode to History or Current, or clear it."))
                 : Stream.of(BUSINESS_KEY, VERSION_COLUMNS)

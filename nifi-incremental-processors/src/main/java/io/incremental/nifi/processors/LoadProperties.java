@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import org.apache.nifi.components.PropertyDescriptor;
 import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.components.ValidationResult;
+import org.jspecify.annotations.Nullable;
 
 /** The properties of every processor that writes rows to a table. */
 final class LoadProperties {
@@ -29,6 +30,12 @@ final class LoadProperties {
     static final PropertyDescriptor BUSINESS_KEY = Properties.columns(
                     "Business Key",
                     "The columns that identify a row. With a key, rows are merged; without one, they are appended.")
+            .build();
+    static final PropertyDescriptor SURROGATE_KEY = Properties.parsed(
+                    "Surrogate Key",
+                    "The name of a column to add, which identifies a key, or in a history a version of it. Its"
+                            + " value is 32 hexadecimal digits, the same after a reload and on every warehouse.",
+                    Identifier::parse)
             .build();
     static final PropertyDescriptor PRIMARY_KEY = new PropertyDescriptor.Builder()
             .name("Use Primary Key")
@@ -112,6 +119,10 @@ final class LoadProperties {
                 deletes(settings),
                 history,
                 history ? settings.columns(TRACKED_COLUMNS) : List.of());
+    }
+
+    static @Nullable Identifier surrogateKey(final Settings settings) {
+        return settings.optional(SURROGATE_KEY, Identifier::parse).orElse(null);
     }
 
     static InferredKey.Use primaryKey(final Settings settings) {

@@ -73,6 +73,7 @@ public final class PersistentStage extends SqlProcessor {
                         List.of(Properties.CONNECTION_POOL, LoadProperties.TABLE_NAME, Properties.SOURCE),
                         LoadProperties.RULES,
                         List.of(
+                                LoadProperties.SURROGATE_KEY,
                                 LoadProperties.PRIMARY_KEY,
                                 SOURCE_IS_REFILLED,
                                 PRE_SQL,
@@ -120,6 +121,7 @@ public final class PersistentStage extends SqlProcessor {
                 settings.name(LoadProperties.TABLE_NAME),
                 settings.optionalName(Properties.SOURCE),
                 LoadProperties.rules(settings)
+                        .withSurrogateKey(LoadProperties.surrogateKey(settings))
                         .with(settings.optional(SOURCE_IS_REFILLED, Boolean::parseBoolean)
                                 .map(refilled -> refilled ? SourceChange.REFILLED : SourceChange.EDITED)
                                 .orElse(SourceChange.UNKNOWN)),

@@ -33,6 +33,11 @@ final class SnowflakeChecksums implements Checksums {
     }
 
     @Override
+    public Optional<String> digest(final List<String> texts) {
+        return Optional.of("SHA2(CONCAT_WS(',', %s), 256)".formatted(Checksums.list(texts, ", ")));
+    }
+
+    @Override
     public String hex(final String value) {
         return "LOWER(TO_VARCHAR(%s, 'HEX'))".formatted(value);
     }

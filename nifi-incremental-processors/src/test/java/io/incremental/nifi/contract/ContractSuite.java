@@ -302,6 +302,14 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    class SurrogateKeys extends SurrogateKeyContract {
+        @Override
+        protected TestWarehouse open() {
+            return ContractSuite.this.open();
+        }
+    }
+
+    @Nested
     class DynamicTables extends DynamicTableContract {
         @Override
         protected TestWarehouse open() {

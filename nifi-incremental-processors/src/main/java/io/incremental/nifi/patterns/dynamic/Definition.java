@@ -6,10 +6,12 @@ import io.incremental.nifi.load.HistoryQuery;
 import io.incremental.nifi.load.LoadRules;
 import io.incremental.nifi.load.Operations;
 import io.incremental.nifi.load.Ranking;
+import io.incremental.nifi.load.SurrogateKey;
 import io.incremental.nifi.load.Versions;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.SystemColumn;
 import java.util.List;
@@ -31,6 +33,7 @@ final class Definition {
     private final Columns content;
     private final Columns tracked;
     private final Optional<Operations> operations;
+    private final Optional<SurrogateKey> surrogate;
 
     /** @param typed whether to ask the warehouse which types the transforms give */
     Definition(final Warehouse warehouse, final DynamicTableSpec spec, final Input input, final boolean typed) {
@@ -41,7 +44,7 @@ final class Definition {
         mode = spec.mode();
         deletes = rules.deletes();
         data = keyed() ? input.columns(typed) : new Columns(warehouse.syntax(), List.of());
-        key = data.require(rules.key(), "Business Key", owner);
+        key = keyed() ? data.require(rules.key(), "Business Key", owner) : data;
         versions = new Versions(
                 warehouse.expressions(),
                 data.require(rules.versions(), "Version Columns", owner).without(key));
@@ -55,6 +58,7 @@ final class Definition {
         if (keyed()) {
             requireUsable();
         }
+        surrogate = Optional.ofNullable(rules.surrogateKey()).map(name -> surrogateKey(name, rules.key()));
     }
 
     Input input() {
@@ -76,11 +80,15 @@ final class Definition {
 
     /** The table's columns. A transform may give one another type. */
     Columns columns() {
+        return surrogate.map(added -> ownColumns().plus(added.column())).orElseGet(this::ownColumns);
+    }
+
+    private Columns ownColumns() {
         return keyed() ? data.without(added()).plus(added()) : input.kept();
     }
 
     String select() {
-        return keyed() ? select(input.from()) : input.select();
+        return keyed() ? select(input.from()) : withSurrogateKey(input.select());
     }
 
     /** The rows of those keys whose changes are in the FROM item. */
@@ -102,12 +110,12 @@ final class Definition {
                         .over(warehouse, "(\n" + newest + "\n)", false)
                 : newest;
         final Column flag = SystemColumn.IS_DELETED.column(data.syntax());
-        return warehouse.render(
+        return withSurrogateKey(warehouse.render(
                 "dynamic/rows",
                 Map.of(
                         "rows", rows,
-                        "columns", deletes.soft() ? columns().without(flag) : columns(),
-                        "flag", deletes.soft() ? flag.toString() : ""));
+                        "columns", deletes.soft() ? ownColumns().without(flag) : ownColumns(),
+                        "flag", deletes.soft() ? flag.toString() : "")));
     }
 
     void requireKnownOperations(final String from) {
@@ -115,6 +123,31 @@ final class Definition {
                 warehouse,
                 "(\n%s\n) AS changes".formatted(input.select(from)),
                 input.owner().toString()));
+    }
+
+    private String withSurrogateKey(final String select) {
+        return surrogate
+                .map(added -> "SELECT keyed.*, %s AS %s\nFROM (\n%s\n) AS keyed"
+                        .formatted(added.value(Column::toString, keyed() && deletes.soft()), added.column(), select))
+                .orElse(select);
+    }
+
+    private SurrogateKey surrogateKey(final Identifier name, final List<Identifier> keyNames) {
+        final Column column = SurrogateKey.column(warehouse.syntax(), name);
+        if (keyNames.isEmpty()) {
+            throw Failure.invalidSetting(
+                    "Surrogate Key identifies a key, and this table has none.",
+                    "Set Business Key, or clear Surrogate Key.");
+        }
+        if (ownColumns().has(column)) {
+            throw Failure.columnMismatch(
+                    "Surrogate Key names %s, which the table has already.".formatted(column), "Choose a new name.");
+        }
+        return SurrogateKey.of(
+                warehouse,
+                column,
+                keyed() ? key : input.columns(true).require(keyNames, "Business Key", input.owner()),
+                mode == DynamicTableSpec.Mode.HISTORY ? versions.columns() : data.with(List.of()));
     }
 
     private Columns operationColumn() {

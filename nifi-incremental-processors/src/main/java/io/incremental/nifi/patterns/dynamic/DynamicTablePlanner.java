@@ -35,7 +35,8 @@ public record DynamicTablePlanner(DynamicTableSpec spec) implements Planner {
         try {
             final Input input = new Input(context, lineage, spec, table);
             requireWholeInput(lineage, input, table);
-            final Definition definition = new Definition(context, spec, input, provider.isEmpty());
+            final Definition definition = new Definition(
+                    context, spec, input, provider.isEmpty() || spec.rules().surrogateKey() != null);
             final OtherSelections selections = input.selections(lineage);
             selections.requireAll(context, "%s would lose the rows of the others".formatted(table));
             final List<Load> loads = declared.keep(definition, selections);

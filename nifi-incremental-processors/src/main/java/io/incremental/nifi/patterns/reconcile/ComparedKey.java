@@ -12,6 +12,7 @@ import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.Relation;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
@@ -31,7 +32,7 @@ record ComparedKey(Columns inTable, String fromSource, LoadLog.LastLoad last) {
         final Columns none = columns.with(List.of());
         final LoadLog.LastLoad last = tables.log().exists()
                 ? new LoadLog(context, table).lastLoad(columns)
-                : new LoadLog.LastLoad(none, none, List.of());
+                : new LoadLog.LastLoad(none, none, List.of(), Optional.empty());
         if (!named.isEmpty()) {
             final Columns key = columns.require(named, PROPERTY, table);
             final String select = named.stream()

@@ -9,8 +9,10 @@ import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.load.AbsentKeys;
 import io.incremental.nifi.load.ChangeSet;
+import io.incremental.nifi.load.DeleteRules;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.load.Removal;
+import io.incremental.nifi.load.SurrogateKey;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.Stage;
@@ -45,6 +47,7 @@ final class Reconciliation implements TableWrite.Steps {
     private final Optional<ListAge> age;
     private final ChangeSet gone;
     private final Runnable viewCheck;
+    private final Optional<SurrogateKey> surrogate;
 
     Reconciliation(
             final RunContext context,
@@ -72,6 +75,10 @@ final class Reconciliation implements TableWrite.Steps {
                 ? Optional.of(new ListAge(context, tables, kind, key.plus(last.versions())))
                 : Optional.empty();
         this.gone = removal.changes(this::missingRows, last.versions());
+        this.surrogate = last.surrogateKey()
+                .filter(column -> SystemColumn.IS_CURRENT.in(columns).isPresent())
+                .filter(column -> SystemColumn.START_TIME.in(columns).isPresent())
+                .map(column -> SurrogateKey.of(context, column, last.key(), last.versions()));
         this.viewCheck = () -> new RunViews(context, catalog).requireUnchanged(views);
     }
 
@@ -148,6 +155,7 @@ final class Reconciliation implements TableWrite.Steps {
         if (deletes) {
             removal.remove(gone, kind.absence(), absent.isPresent(), deleted);
             absent.ifPresent(keys -> keys.remember(gone.scratch(), kind.absence(), deleted));
+            surrogate.ifPresent(keys -> keys.afterDeletes(table, spec.soft() || DeleteRules.hasFlag(columns)));
         }
         return new TableWrite.Result(loads, deletes, Optional.empty(), List.of());
     }
