@@ -32,6 +32,8 @@
         <jackson.version>2.22.4</jackson.version>
         <duckdb.version>2.0.0.1</duckdb.version>
         <postgresql.version>42.7.15</postgresql.version>
+        <mariadb.version>3.5.11</mariadb.version>
+        <mysql.version>26.10.0</mysql.version>
         <debezium.version>3.7.1.Final</debezium.version>
         <kafka.version>4.3.1</kafka.version>
         <slf4j.version>2.0.17</slf4j.version>

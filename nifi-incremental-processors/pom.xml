@@ -256,7 +256,7 @@
         <dependency>
             <groupId>org.mariadb.jdbc</groupId>
             <artifactId>mariadb-java-client</artifactId>
-            <version>3.5.11</version>
+            <version>${mariadb.version}</version>
             <scope>test</scope>
         </dependency>
         <dependency>
@@ -280,7 +280,7 @@
         <dependency>
             <groupId>com.mysql</groupId>
             <artifactId>mysql-connector-j</artifactId>
-            <version>26.10.0</version>
+            <version>${mysql.version}</version>
             <scope>test</scope>
             <exclusions>
                 <exclusion>

@@ -19,7 +19,7 @@ public final class Arena implements AutoCloseable {
     private final NiFiServer nifi;
     private final PostgresServer postgres;
 
-    Arena(String heap) throws IOException {
+    Arena(String heap, boolean logical) throws IOException {
         folder = Files.createTempDirectory("nifi-incremental-bench");
         postgres = PostgresServer.start(
                 PostgresInstallation.find().orElseThrow(() -> new IllegalStateException(PostgresInstallation.REMEDY)),
@@ -27,7 +27,8 @@ public final class Arena implements AutoCloseable {
                 // The defaults are for a small machine: one merge would flush the cache and force a checkpoint.
                 "shared_buffers = 4GB",
                 "min_wal_size = 4GB",
-                "max_wal_size = 16GB");
+                "max_wal_size = 16GB",
+                logical ? "wal_level = logical" : "");
         nifi = NiFiServer.start(ServerOptions.in(folder.resolve("nifi")).withHeap(heap));
     }
 

@@ -23,7 +23,7 @@ public final class Bench {
         for (Benchmark benchmark : Benchmark.all()) {
             if (wanted.isEmpty() || wanted.contains(benchmark.name())) {
                 System.out.printf("%n%s%n", benchmark.name());
-                try (Arena arena = new Arena(benchmark.heap())) {
+                try (Arena arena = new Arena(benchmark.heap(), benchmark.readsLog())) {
                     benchmark.run(arena);
                 }
             }

@@ -20,7 +20,9 @@ public interface Benchmark {
                 new ExtractScaleBenchmark(Engine.POSTGRESQL),
                 new ExtractScaleBenchmark(Engine.DUCKDB),
                 new FirstCopyBenchmark(1),
-                new ComparisonBenchmark(1));
+                new ComparisonBenchmark(1),
+                new LogBacklogBenchmark(1_000_000),
+                new IdleLogBenchmark());
     }
 
     String name();
@@ -28,6 +30,11 @@ public interface Benchmark {
     /** NiFi's heap, as {@code -Xmx} takes it. */
     default String heap() {
         return "1g";
+    }
+
+    /** Whether PostgreSQL must write the log that logical replication needs, which slows the others down. */
+    default boolean readsLog() {
+        return false;
     }
 
     void run(Arena arena) throws Exception;

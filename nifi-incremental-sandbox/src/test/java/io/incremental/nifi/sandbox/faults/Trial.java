@@ -26,7 +26,7 @@ final class Trial implements AutoCloseable {
     private final ServerLog log;
 
     Trial(PostgresInstallation installation) throws IOException {
-        postgres = PostgresServer.start(installation, PostgresServer.Fsync.ON);
+        postgres = PostgresServer.start(installation, PostgresServer.Fsync.ON, "wal_level = logical");
         relay = new Relay(postgres.newDatabase());
         nifi = NiFiServer.start(ServerOptions.in(Project.emptyFolder("faults")).withQuickStart());
         log = new ServerLog(nifi.log());

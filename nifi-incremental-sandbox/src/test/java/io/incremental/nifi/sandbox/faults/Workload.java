@@ -26,7 +26,8 @@ interface Workload {
                                 new ChangeLogWorkload(),
                                 new HistoryWorkload(),
                                 new TablesWorkload(),
-                                new ReplicationWorkload()))
+                                new ReplicationWorkload(),
+                                new LogWorkload()))
                 .toList();
     }
 
