@@ -21,8 +21,10 @@ import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Load;
 import io.incremental.nifi.run.RowCounts;
+import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.Relation;
+import io.incremental.nifi.sql.SystemColumn;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -66,7 +68,7 @@ public final class Repair {
         this.rules = new LoadRules(
                         key, List.of(), DriftPolicy.ADD_AND_WIDEN, deletes, keyed && keeping.history(), List.of())
                 .with(Loader.REPAIR);
-        final Copy copy = new Copy(tables.table(), original.columns());
+        final Copy copy = new Copy(keeping.softDelete() ? tables.table() : compared(), original.columns());
         if (!keyed && (copy.flagsDeletes() || copy.keepsHistory())) {
             throw Failure.invalidSetting(
                     "%s keeps deleted or past rows, which needs a key, and %s has none."
@@ -110,7 +112,7 @@ public final class Repair {
                     .run());
         }
         final OtherLoads others = new OtherLoads(context, table, tables.log().name());
-        final Comparison comparison = new Comparison(context, original, tables.table(), options);
+        final Comparison comparison = new Comparison(context, original, compared(), options);
         // A definition changes only with a load of all rows at once.
         final boolean rebuilds = hasDefinition() && new ReloadParameters(context, table).fullReload();
         final boolean reportsRows = options.sampleSize() > 0;
@@ -134,7 +136,7 @@ public final class Repair {
 
     /** Loads the changes in one transaction. Empty if the table lacks a column or type, and so has to be compared. */
     public Optional<RowCounts> apply(final KnownChanges changes) {
-        final Copy copy = new Copy(tables.table(), original.columns());
+        final Copy copy = new Copy(compared(), original.columns());
         final boolean fits = tables.log().exists()
                 && copy.shared().equals(original.columns())
                 && original.key().list().stream()
@@ -147,6 +149,21 @@ public final class Repair {
                 copy,
                 (rows, hooks) -> Load.total(
                         load(UUID.randomUUID().toString(), rows, hooks).run())));
+    }
+
+    /**
+     * The table, without an IS_DELETED that no load has kept up. That one is a column which the source has dropped, and
+     * rows that it flags must go like any others.
+     */
+    private Description compared() {
+        final Description held = tables.table();
+        final boolean dropped = !hasDefinition()
+                && new Copy(held, original.columns()).flagsDeletes()
+                && tables.log().exists()
+                && new LoadLog(context, table).read("").feeds().isEmpty();
+        final Columns flag = held.columns()
+                .with(SystemColumn.IS_DELETED.in(held.columns()).stream().toList());
+        return dropped ? new Description(table, held.state(), held.columns().without(flag), held.stamp()) : held;
     }
 
     /** Building an index once is quicker than keeping it up through every part. */

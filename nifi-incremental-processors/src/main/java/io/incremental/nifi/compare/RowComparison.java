@@ -29,9 +29,6 @@ final class RowComparison {
     private final Relation staged;
     private final List<Pair> pairs;
 
-    /** A column's value on each side, in types that can be compared, and the name that both get. */
-    private record Pair(Column column, Column alias, String source, String table) {}
-
     /** Fails if a column's two types have no values in common. */
     RowComparison(final Warehouse warehouse, final Original original, final Copy copy, final Relation staged) {
         this.warehouse = warehouse;
@@ -41,7 +38,8 @@ final class RowComparison {
         final List<Column> shared = copy.shared().list();
         this.pairs = IntStream.range(0, shared.size())
                 .mapToObj(index ->
-                        pair(original, shared.get(index), warehouse.syntax().fold("INCR_VALUE_" + index)))
+                        pairs(original, shared.get(index), warehouse.syntax().fold("INCR_VALUE_" + index)))
+                .flatMap(List::stream)
                 .toList();
     }
 
@@ -72,9 +70,7 @@ final class RowComparison {
                 samples.mostRows());
         samples.add(
                 warehouse.readBack("Sample Differences", "mismatch/sample", model),
-                pairs.stream()
-                        .map(pair -> pair.alias().renamed(pair.column().name()))
-                        .toList(),
+                pairs.stream().map(pair -> pair.alias().renamed(pair.label())).toList(),
                 key);
     }
 
@@ -121,6 +117,11 @@ final class RowComparison {
                         join(pairs, Pair::table),
                         "filter",
                         filter));
+    }
+
+    private List<Pair> pairs(final Original original, final Column own, final String alias) {
+        final List<Pair> numbers = NumberPairs.of(warehouse, own, copy.held(own), alias);
+        return numbers.isEmpty() ? List.of(pair(original, own, alias)) : numbers;
     }
 
     private Pair pair(final Original original, final Column own, final String alias) {

@@ -113,7 +113,10 @@ record Sides(Side source, Side table, Columns unhashed) {
                 final boolean printed = from.family() == Family.TEXT || from.family() == Family.JSON;
                 inSource = theirs.text(printed ? original.printed(column) : own.sql(), from);
             } else if (own.is(Family.REAL) && held.is(Family.DOUBLE)) {
-                inSource = theirs.realAsDouble(own.sql()).flatMap(value -> theirs.text(value, to));
+                // The text must be that of the value which the warehouse would read and compare.
+                inSource = Copy.operand(warehouse, column).is(Family.REAL)
+                        ? theirs.text(own.sql(), from)
+                        : theirs.realAsDouble(own.sql()).flatMap(value -> theirs.text(value, to));
             } else if (own.is(Family.UUID) && held.is(Family.TEXT)) {
                 inSource = theirs.text(own.sql(), to);
             } else {

@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 
 final class PostgresqlChecksums implements Checksums {
@@ -77,11 +78,13 @@ final class PostgresqlChecksums implements Checksums {
      * The server's hash of a bigint folds it to 32 bits, so that 1 equals 2^32, and its hash of a numeric ignores the
      * sign. A seed has neither flaw. The binary form of the other types does not depend on the session's settings.
      */
-    private static String ownHash(final Operand value, final int seed) {
+    private static String ownHash(final Operand value, final int position) {
+        // The hash of a float's zero is its seed, and a bigint stands in a seed's place. Small seeds would cancel out.
+        final long seed = new SplittableRandom(position).nextLong() >>> 1;
         final String hash = switch (value.typeName().replaceAll("\\(.*?\\)", "")) {
             case "smallint", "integer" -> "hashint4extended(%s, %d)";
             case "boolean" -> "hashint4extended(CAST(%s AS integer), %d)";
-            case "bigint" -> "hashint4extended(%2$d, %1$s)";
+            case "bigint" -> "hashint4extended(%3$d, %1$s)";
             case "real", "double precision" -> "hashfloat8extended(%s, %d)";
             case "text", "character varying" -> "hashtextextended(%s COLLATE \"C\", %d)";
             case "character", "bpchar" -> "hashbpcharextended(%s COLLATE \"C\", %d)";
@@ -91,11 +94,11 @@ final class PostgresqlChecksums implements Checksums {
             // Only a numeric with no precision can be infinite, which hashes like NaN.
             case "numeric" ->
                 value.typeName().contains("(")
-                        ? "hashint4extended(CASE WHEN %1$s < 0 THEN -%2$d ELSE %2$d END,"
+                        ? "hashint4extended(CASE WHEN %1$s < 0 THEN -%3$d ELSE %3$d END,"
                                 + " hash_numeric_extended(%1$s, 1))"
                         : "hashtextextended(CAST(trim_scale(%s) AS text), %d)";
             default -> "hashtextextended(encode(sha256(record_send(ROW(%s))), 'hex'), %d)";
         };
-        return hash.formatted(value.sql(), seed);
+        return hash.formatted(value.sql(), seed, position);
     }
 }

@@ -186,4 +186,17 @@ public abstract class ChecksumContract extends Contract {
         return step(CompareTables.class, "Source", "src", "Table Name", "tgt")
                 .using(runner -> Step.addPool(runner, "Source Connection Pool", source));
     }
+
+    @Test
+    void smallNumbersDoNotHashLikeNulls() {
+        db.execute(
+                "CREATE TABLE src (id INTEGER, a BIGINT, b INTEGER, w FLOAT8, x FLOAT8, y FLOAT8, z FLOAT8)",
+                "INSERT INTO src (id) VALUES (0), (1000)",
+                "CREATE TABLE tgt AS SELECT * FROM src",
+                "UPDATE src SET a = 3, b = 2 WHERE id = 0",
+                "UPDATE src SET w = 0, x = 0, y = 0, z = 0 WHERE id = 1000");
+
+        Step compare = step(CompareTables.class, "Source", "src", "Table Name", "tgt", "Business Key", "id");
+        assertThat(mismatch(start().through(compare))).isEqualTo("0 0 2");
+    }
 }

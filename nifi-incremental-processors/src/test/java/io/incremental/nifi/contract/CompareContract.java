@@ -101,4 +101,19 @@ public abstract class CompareContract extends Contract {
     private Step compare(String... properties) {
         return step(CompareTables.class, "Source", "src", "Table Name", "tgt").with(properties);
     }
+
+    @Test
+    void numbersOfTwoTypesAreNotRoundedToEachOther() {
+        db.execute(
+                "CREATE TABLE src (id INTEGER, whole DECIMAL(38,0), big BIGINT, amount DECIMAL(12,2))",
+                "CREATE TABLE tgt (id INTEGER, whole DECIMAL(12,2), big DOUBLE PRECISION, amount REAL)");
+        String equal = "(1, 10, 9007199254740992, 0.1), (2, NULL, -5, NULL), ";
+        insert("src", equal + "(3, 1, 0, 0), (4, 0, 9007199254740993, 0), (5, 0, 0, 1234567.89)");
+        insert("tgt", equal + "(3, 1.25, 0, 0), (4, 0, 9007199254740992, 0), (5, 0, 0, 1234567.875)");
+
+        Passage found = start().through(compare("Business Key", "id"));
+
+        assertThat(mismatch(found)).isEqualTo("0 0 3");
+        assertThat(found.notes()).anyMatch(note -> note.contains("'9007199254740993' in the source"));
+    }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.incremental.nifi.processors.CompareTables;
 import io.incremental.nifi.processors.ReplicateDatabase;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -169,5 +170,39 @@ class ReplicationSourcesTest extends Contract {
     private Step replicate(Database source, String schema) {
         return step(ReplicateDatabase.class, "Source Schema", schema, "Target Schema", "raw")
                 .using(runner -> Step.addPool(runner, "Source Connection Pool", source));
+    }
+
+    @Test
+    void aRealAndADoubleDifferWhetherOrNotTheirRangeIsRead() {
+        db.execute(
+                "CREATE TABLE src AS SELECT 1 AS id, CAST(0.1 AS REAL) AS val",
+                "CREATE TABLE tgt AS SELECT 1 AS id, CAST(0.1 AS DOUBLE) AS val");
+        Step compare = step(CompareTables.class, "Source", "src", "Table Name", "tgt", "Business Key", "id");
+
+        assertThat(CompareContract.mismatch(start("fullreload", "true").through(compare)))
+                .isEqualTo("0 0 1");
+        assertThat(CompareContract.mismatch(start().through(compare))).isEqualTo("0 0 1");
+        start().through(compare.with("Repair", "true")).succeeded();
+        assertThat(CompareContract.rowsRead(start().through(compare).succeeded()))
+                .isZero();
+    }
+
+    @Test
+    void aFlagThatTheSourceHasDroppedHidesNoRow() throws SQLException {
+        try (Database source = Origin.DUCKDB.open()) {
+            source.execute(
+                    "CREATE TABLE a (id INTEGER PRIMARY KEY, is_deleted BOOLEAN)",
+                    "INSERT INTO a VALUES (1, TRUE), (2, FALSE), (3, TRUE)",
+                    "CREATE TABLE b AS FROM a");
+            start().through(replicate(source, "main")).succeeded();
+
+            for (String table : List.of("a", "b")) {
+                source.execute("DELETE FROM " + table + " WHERE id = 1", "ALTER TABLE " + table + " DROP is_deleted");
+            }
+            start().through(replicate(source, "main")).succeeded();
+
+            assertThat(db.rows("SELECT id FROM raw.a ORDER BY id")).containsExactly("2", "3");
+            assertThat(db.rows("SELECT id FROM raw.b ORDER BY id")).containsExactly("2", "3");
+        }
     }
 }
