@@ -15,6 +15,7 @@ import io.incremental.nifi.processors.LoadRecords;
 import io.incremental.nifi.run.Report;
 import io.incremental.nifi.run.RunSummary;
 import io.incremental.nifi.sql.ObjectName;
+import java.sql.SQLTimeoutException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -209,5 +210,17 @@ public abstract class PageContract extends Contract {
 
     private <T> T history(Function<RunHistory, T> query) {
         return onPage(context -> query.apply(new RunHistory(context, context.resolve(ObjectName.parse(HISTORY)))));
+    }
+
+    @Test
+    void aHistoryThatTimesOutHoldsUpNoRun() {
+        db.tap(sql -> {
+            if (sql.contains("stage=Record Run")) {
+                throw new SQLTimeoutException("The statement timed out");
+            }
+        });
+
+        assertThat(run().bulletins()).singleElement().asString().contains("missing from the history", "locks");
+        assertThat(db.rows("SELECT status FROM load_sequence")).containsExactly("SUCCESS");
     }
 }

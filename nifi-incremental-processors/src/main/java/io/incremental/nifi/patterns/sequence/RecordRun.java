@@ -41,6 +41,7 @@ public record RecordRun(
         boolean prunes,
         Consumer<Relation> onRecorded)
         implements Planner {
+    private static final String OTHER_TABLE = "Set History Table to a table that this connection may create.";
 
     @Override
     public Result carryOut(final RunContext context, final Lineage lineage) {
@@ -57,7 +58,7 @@ public record RecordRun(
         return result;
     }
 
-    /** A lasting failure is only a warning: the loads have committed, and the role may not be allowed this table. */
+    /** A lasting failure or a time-out is only a warning: the loads have committed, and the role may not be allowed this table. */
     private void record(final RunContext context, final Lineage lineage, final Optional<Failure> failure) {
         try {
             table(context, lineage).ifPresent(table -> {
@@ -65,13 +66,16 @@ public record RecordRun(
                 onRecorded.accept(table);
             });
         } catch (final StageFailure e) {
-            if (e.fault() == Fault.TRANSIENT || e.fault() == Fault.TIMEOUT) {
+            if (e.fault() == Fault.TRANSIENT) {
                 throw e;
             }
             context.journal().forgetLastStage();
-            warn(context, String.valueOf(e.getMessage()));
+            warn(
+                    context,
+                    String.valueOf(e.getMessage()),
+                    e.fault() == Fault.TIMEOUT ? "Look for a session that locks the history table." : OTHER_TABLE);
         } catch (final Failure e) {
-            warn(context, e.problem());
+            warn(context, e.problem(), OTHER_TABLE);
         }
     }
 
@@ -99,9 +103,8 @@ public record RecordRun(
                         .toList())));
     }
 
-    private static void warn(final RunContext context, final String cause) {
-        context.warn(
-                "The run is missing from the history: %s Set History Table to a table that this connection may create."
-                        .formatted(RunError.tidy(cause).strip().replaceFirst("(?<![.!?])$", ".")));
+    private static void warn(final RunContext context, final String cause, final String remedy) {
+        context.warn("The run is missing from the history: %s %s"
+                .formatted(RunError.tidy(cause).strip().replaceFirst("(?<![.!?])$", "."), remedy));
     }
 }
