@@ -34,9 +34,16 @@ public final class Trail {
         sources.clear();
     }
 
-    /** For a processor that makes several objects at once. */
-    public synchronized void copied(final Dataset source, final Relation table) {
-        links.add(new StepOutcome.Link(List.of(source), own(table)));
+    /** For a processor that makes several objects at once. It counts even if the processor then fails. */
+    public synchronized void copied(final Dataset source, final Dataset table) {
+        links.add(new StepOutcome.Link(List.of(source), table));
+    }
+
+    /** Those that were {@link #copied}, which alone have an address of their own. */
+    public synchronized List<StepOutcome.Link> copies() {
+        return links.stream()
+                .filter(link -> !link.output().address().equals(WAREHOUSE))
+                .toList();
     }
 
     public synchronized void changedSchema(final Relation table, final String text) {

@@ -26,7 +26,11 @@ record Visit(Processor processor, RunFile file, Journal journal, Instant start) 
     }
 
     Report failed(final Report report) {
-        return report.plus(step(report, StepOutcome.Status.FAILED, RowCounts.ZERO, List.of()));
+        return report.plus(step(
+                report,
+                StepOutcome.Status.FAILED,
+                RowCounts.ZERO,
+                journal.wholeTrail().copies()));
     }
 
     private StepOutcome step(

@@ -6,6 +6,7 @@ import io.incremental.nifi.run.Report;
 import io.incremental.nifi.run.StepOutcome;
 import io.incremental.nifi.sql.Digest;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -33,8 +34,12 @@ record LineageGraph(List<Node> nodes, List<Edge> edges) {
 
     record Edge(String from, String to) {}
 
-    /** A visit that made objects, in the run whose report is given. */
-    record Making(Report report, StepOutcome step, boolean failedSince) {}
+    /**
+     * A visit that made objects, in the run whose report is given.
+     *
+     * @param links those of its objects that no later visit has made
+     */
+    record Making(Report report, StepOutcome step, List<StepOutcome.Link> links, boolean failedSince) {}
 
     /** The reports are newest first. */
     static LineageGraph of(final List<Report> reports, final Rights rights) {
@@ -42,7 +47,7 @@ record LineageGraph(List<Node> nodes, List<Edge> edges) {
                 .filter(making -> rights.mayRead(making.step.processorId()))
                 .toList();
         final Set<String> warehouses = makings.stream()
-                .flatMap(making -> making.step.links().stream())
+                .flatMap(making -> making.links.stream())
                 .map(link -> link.output().address())
                 .collect(Collectors.toSet());
         final Map<String, Node> nodes = new LinkedHashMap<>();
@@ -56,7 +61,7 @@ record LineageGraph(List<Node> nodes, List<Edge> edges) {
                     Instant.parse(step.startedAt()).plusMillis(step.millis()).toString(),
                     step.links().size() == 1 ? step.rows().changed() : 0,
                     making.failedSince);
-            for (final StepOutcome.Link link : step.links()) {
+            for (final StepOutcome.Link link : making.links) {
                 final String made = idOf(link.output());
                 nodes.merge(
                         made,
@@ -77,26 +82,34 @@ record LineageGraph(List<Node> nodes, List<Edge> edges) {
         return new LineageGraph(List.copyOf(nodes.values()), List.copyOf(edges));
     }
 
-    /** Each processor's visits in the last run that reached it. One that failed there stands with its last success. */
+    /**
+     * Each processor's visits in the last run that reached it. One that failed there stands with its last success, but
+     * for the objects that it has made all the same.
+     */
     static List<Making> makings(final List<Report> reports) {
         final Map<String, String> lastRun = new HashMap<>();
         final Set<String> failed = new HashSet<>();
-        final Map<String, Making> found = new LinkedHashMap<>();
+        final Set<String> succeeded = new HashSet<>();
+        final Map<String, Set<Dataset>> made = new HashMap<>();
+        final List<Making> found = new ArrayList<>();
         for (final Report report : reports) {
             for (final StepOutcome step : report.steps().reversed()) {
                 final String key = step.processorId() + step.label();
                 final boolean current = lastRun.computeIfAbsent(step.processorId(), any -> report.runId())
                         .equals(report.runId());
-                if (step.status() == StepOutcome.Status.FAILED) {
-                    if (current && !found.containsKey(key)) {
-                        failed.add(key);
-                    }
-                } else if (current || failed.contains(key)) {
-                    found.putIfAbsent(key, new Making(report, step, failed.contains(key)));
+                if (succeeded.contains(key) || !(current || failed.contains(key))) {
+                    continue;
                 }
+                final Set<Dataset> later = made.computeIfAbsent(key, any -> new HashSet<>());
+                final List<StepOutcome.Link> links = step.links().stream()
+                        .filter(link -> !later.contains(link.output()))
+                        .toList();
+                links.forEach(link -> later.add(link.output()));
+                found.add(new Making(report, step, links, failed.contains(key)));
+                (step.status() == StepOutcome.Status.FAILED ? failed : succeeded).add(key);
             }
         }
-        return List.copyOf(found.values()).reversed();
+        return found.reversed();
     }
 
     private static String idOf(final Dataset dataset) {

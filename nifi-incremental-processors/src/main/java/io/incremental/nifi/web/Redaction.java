@@ -1,5 +1,6 @@
 package io.incremental.nifi.web;
 
+import io.incremental.nifi.processors.Component;
 import io.incremental.nifi.run.Note;
 import io.incremental.nifi.run.Report;
 import io.incremental.nifi.run.RowCounts;
@@ -24,13 +25,15 @@ record Redaction(Rights rights) {
     }
 
     /**
-     * A note may quote rows, so one that was no bulletin needs the right to modify its processor.
+     * A note may quote rows, so one that was no bulletin needs the right to modify its processor, and to read the
+     * pools that the rows came through.
      *
-     * @param seesRows whether the user may read the pool
+     * @param seesRows whether the user may read the pool of the history
      */
     Report of(final Report report, final boolean seesRows) {
         final Predicate<String> readable = labelsOf(report, rights::mayRead);
-        final Predicate<String> modifiable = labelsOf(report, rights::mayModifyProcessor);
+        final Predicate<String> modifiable =
+                labelsOf(report, id -> rights.mayModifyProcessor(id) && mayReadServices(id));
         final boolean whole = report.steps().stream().allMatch(step -> rights.mayRead(step.processorId()));
         final RunError error = report.error();
         return new Report(
@@ -59,6 +62,13 @@ record Redaction(Rights rights) {
                         .filter(stage -> readable.test(stage.processor()))
                         .toList(),
                 report.steps().stream().map(this::of).toList());
+    }
+
+    private boolean mayReadServices(final String processorId) {
+        return Component.find(processorId)
+                .map(processor -> processor.isConfigured()
+                        && processor.configured().serviceIds().stream().allMatch(rights::mayReadPool))
+                .orElse(true);
     }
 
     private StepOutcome of(final StepOutcome step) {

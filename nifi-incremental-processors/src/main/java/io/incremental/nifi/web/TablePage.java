@@ -49,8 +49,7 @@ final class TablePage {
                 .toList();
         LineageGraph.makings(runs).stream()
                 .filter(making -> making.step().processorId().equals(subject.id()))
-                .forEach(making -> making.step()
-                        .links()
+                .forEach(making -> making.links()
                         .forEach(link -> objects.put(nameOf(link.output().name()), Optional.of(making))));
     }
 

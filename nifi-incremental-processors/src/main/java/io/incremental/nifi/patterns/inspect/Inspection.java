@@ -169,9 +169,15 @@ public final class Inspection {
 
     private Columns key() {
         final Columns columns = object.columns();
-        return columns.with(feeds(log(object)).map(FeedDefinition::key).findFirst().orElse(List.of()).stream()
-                .flatMap(name -> columns.named(name).stream())
-                .toList());
+        final Optional<LoadLog> log = log(object);
+        // A plain copy has no definition.
+        final List<String> names = feeds(log)
+                .map(FeedDefinition::key)
+                .findFirst()
+                .or(() -> log.map(found -> found.lastLoad(columns).key().names()))
+                .orElse(List.of());
+        return columns.with(
+                names.stream().flatMap(name -> columns.named(name).stream()).toList());
     }
 
     private Optional<LoadLog> log(final Description table) {

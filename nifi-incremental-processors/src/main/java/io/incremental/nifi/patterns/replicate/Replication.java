@@ -12,6 +12,7 @@ import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.RowCounts;
+import io.incremental.nifi.run.Run;
 import io.incremental.nifi.source.SourceDatabase;
 import io.incremental.nifi.source.SourceTable;
 import java.util.List;
@@ -69,7 +70,9 @@ public final class Replication {
      * statements through the context that it is given. After a passing fault it is tried once more.
      */
     public void forEach(final List<ReplicatedTable> some, final BiConsumer<RunContext, ReplicatedTable> work) {
-        new Workers(context, pools, progress, work).carryOut(some, spec.parallel());
+        // A page takes one connection, so that loads find theirs.
+        final int parallel = context.run().id().equals(Run.PAGE) ? 1 : spec.parallel();
+        new Workers(context, pools, progress, work).carryOut(some, parallel);
     }
 
     /** Creates or alters the copy, compares it with its source, and repairs what differs. The counts are recorded. */
@@ -127,7 +130,7 @@ public final class Replication {
                 final LoadTables held =
                         LoadTables.describe(own, new Catalog(own, Lineage.NONE), table.target(), table.target());
                 final SourceTable origin = types.fit(source, source.describe(table.source()), held.table());
-                own.journal().trail().copied(source.dataset(table.source()), table.target());
+
                 if (origin.columns().isEmpty()) {
                     throw Failure.unsupported(
                             "%s has no columns.".formatted(origin.label()), "List it in Exclude Tables.");

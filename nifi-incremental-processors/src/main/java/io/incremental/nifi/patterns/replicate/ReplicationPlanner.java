@@ -9,6 +9,7 @@ import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.patterns.SchemaTables;
 import io.incremental.nifi.plan.Addresses;
 import io.incremental.nifi.plan.RunContext;
+import io.incremental.nifi.run.Dataset;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.source.SourceDatabase;
@@ -21,7 +22,7 @@ import java.util.List;
 /** Lists the source's tables, claims their copies, and has the method bring those up to date. */
 public record ReplicationPlanner(ReplicationSpec spec, Method method, Pools pools) implements Planner {
     /** The source, and the chosen tables that it has. */
-    private record Listing(String database, SchemaTables.Found found) {}
+    private record Listing(String address, String database, SchemaTables.Found found) {}
 
     @Override
     public Result carryOut(final RunContext context, final Lineage lineage) {
@@ -57,11 +58,30 @@ public record ReplicationPlanner(ReplicationSpec spec, Method method, Pools pool
                     .forEach(ReloadParameters::apply);
             method.run(replication);
         }
+        noteCopies(context, listing, replication.tables());
         replication.progress().requireSuccess();
         return new Result(
                 context.run(),
                 lineage,
                 context.run().phase() == Phase.RUN ? replication.progress().loads() : List.of());
+    }
+
+    /** Every table that is up to date is in the lineage, also if it needed no work or another has failed. */
+    private static void noteCopies(
+            final RunContext context, final Listing listing, final List<ReplicatedTable> tables) {
+        final String warehouse;
+        try {
+            warehouse = Addresses.of(context.connection());
+        } catch (final SQLException e) {
+            throw SchemaTables.unlisted(e);
+        }
+        tables.forEach(table -> context.journal()
+                .trail()
+                .copied(
+                        new Dataset(
+                                listing.address(),
+                                listing.found().name(table.name()).parts()),
+                        new Dataset(warehouse, table.target().identity())));
     }
 
     private Listing list(final RunContext context) {
@@ -70,7 +90,10 @@ public record ReplicationPlanner(ReplicationSpec spec, Method method, Pools pool
             final SchemaTables.Found found =
                     spec.source().find(connection, context.journal(), "Source Schema", "Tables");
             final List<String> qualifier = found.name("").qualifier();
-            return new Listing(source.address() + (qualifier.size() > 1 ? " " + qualifier.getFirst() : ""), found);
+            return new Listing(
+                    Addresses.of(connection),
+                    source.address() + (qualifier.size() > 1 ? " " + qualifier.getFirst() : ""),
+                    found);
         } catch (final SQLException e) {
             throw SchemaTables.unlisted(e);
         }
