@@ -58,7 +58,7 @@ public record RecordRun(
         return result;
     }
 
-    /** A lasting failure or a time-out is only a warning: the loads have committed, and the role may not be allowed this table. */
+    /** A lasting failure or a time-out only warns: the loads have committed, and the role may lack this table. */
     private void record(final RunContext context, final Lineage lineage, final Optional<Failure> failure) {
         try {
             table(context, lineage).ifPresent(table -> {
