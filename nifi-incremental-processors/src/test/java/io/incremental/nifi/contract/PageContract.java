@@ -195,6 +195,11 @@ public abstract class PageContract extends Contract {
         assertThat(ids("val", RowQuery.Test.DIFFERS, "a")).containsExactly("2", "3");
         assertThat(ids("id", RowQuery.Test.EQUALS, "1.4")).isEmpty();
         assertThat(ids("ts", RowQuery.Test.AT_LEAST, " 2024-01-05 ")).containsExactly("1", "2");
+        db.execute("ALTER TABLE tgt ADD COLUMN flag BOOLEAN", "UPDATE tgt SET flag = id = 1");
+        assertThat(inspect("tgt", table -> table.rows(new RowQuery(List.of(), null, false, 0)))
+                        .rows())
+                .extracting(row -> row.values().getLast())
+                .containsExactly("true", "false", "false");
         assertThatThrownBy(() -> ids("id", RowQuery.Test.EQUALS, "1 OR TRUE")).hasMessageContaining("holds numbers");
     }
 

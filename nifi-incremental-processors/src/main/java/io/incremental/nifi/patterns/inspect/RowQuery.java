@@ -89,7 +89,7 @@ public record RowQuery(List<Filter> filters, @Nullable String sort, boolean desc
 
     /** A value may be larger than NiFi's heap. */
     private static String shown(final Column column) {
-        return column.kind() == Kind.TEXT
+        return !column.kind().isNumeric() && !column.kind().isTemporal()
                 ? "LEFT(CAST(%s AS VARCHAR), %d) AS %s".formatted(column.of("t"), VALUE_LENGTH + 1, column)
                 : column.of("t");
     }
