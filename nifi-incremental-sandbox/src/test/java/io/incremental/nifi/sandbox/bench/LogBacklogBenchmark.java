@@ -138,7 +138,7 @@ record LogBacklogBenchmark(int changes) implements Benchmark {
                                     .id())
                     .set("put-db-record-statement-type", "Use Record Path")
                     .set("Statement Type Record Path", "/op")
-                    .set("put-db-record-table-name", "orders")
+                    .set("Delete Keys", "id").set("put-db-record-table-name", "orders")
                     .set("put-db-record-max-batch-size", "10000")
                     .terminate("failure", "retry");
             flow.chain(query, put, flow.funnel("end", new Point(0, 400)));
@@ -158,6 +158,9 @@ record LogBacklogBenchmark(int changes) implements Benchmark {
             long start = System.nanoTime();
             Wait.until(() -> "PutDatabaseRecord: " + group.bulletins(), PATIENCE, () -> {
                 Thread.sleep(400);
+                if (!group.bulletins().isEmpty()) {
+                    throw new IllegalStateException("PutDatabaseRecord failed: " + group.bulletins());
+                }
                 return end.size() == files;
             });
             return (System.nanoTime() - start) / 1e6;
