@@ -24,12 +24,12 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** MySQL and MariaDB as sources. */
-public record MysqlVendor(boolean mariaDbDriver, boolean mariaDbServer, boolean windowFunctions)
+public record MysqlVendor(boolean mariaDbDriver, boolean mariaDbServer, boolean windowFunctions, boolean md5)
         implements Vendor, ChangeLog.Provider {
 
     /** For the registry. */
     public MysqlVendor() {
-        this(false, false, false);
+        this(false, false, false, false);
     }
 
     @Override
@@ -42,7 +42,8 @@ public record MysqlVendor(boolean mariaDbDriver, boolean mariaDbServer, boolean 
         return new MysqlVendor(
                 metadata.getDriverName().contains("MariaDB"),
                 metadata.getDatabaseProductVersion().contains("MariaDB"),
-                metadata.getDatabaseMajorVersion() >= 8);
+                metadata.getDatabaseMajorVersion() >= 8,
+                hasMd5(metadata));
     }
 
     @Override
@@ -196,7 +197,8 @@ public record MysqlVendor(boolean mariaDbDriver, boolean mariaDbServer, boolean 
         final String values = columns.stream()
                 .map(column -> "COALESCE(CRC32(%s), -1)".formatted(select(column, column.sql())))
                 .collect(Collectors.joining(", "));
-        return Optional.of("CAST(CONV(LEFT(MD5(CONCAT_WS(',', %s)), 15), 16, 10) AS UNSIGNED)".formatted(values))
+        return Optional.of("CAST(CONV(LEFT(%s, 15), 16, 10) AS UNSIGNED)"
+                        .formatted((md5 ? "MD5(%s)" : "SHA2(%s, 256)").formatted("CONCAT_WS(',', " + values + ")")))
                 .filter(hash -> windowFunctions);
     }
 
@@ -214,5 +216,11 @@ public record MysqlVendor(boolean mariaDbDriver, boolean mariaDbServer, boolean 
     @Override
     public List<String> tearDown() {
         return List.of("SET time_zone = @incremental_zone");
+    }
+
+    /** MySQL 9.6 has moved MD5 into a component. Older servers keep it, because their stored checksums were made with it. */
+    private static boolean hasMd5(final DatabaseMetaData metadata) throws SQLException {
+        final String version = metadata.getDatabaseProductVersion();
+        return version.contains("MariaDB") || version.matches("(?:[58]|9\\.[0-5])\\..*");
     }
 }

@@ -90,9 +90,10 @@ final class Publication {
         final List<String> unlogged = names(member -> member.is("no identity", "unlogged") || member.isFiltered());
         if (!unlogged.isEmpty()) {
             source.warehouse()
-                    .inform(("The log does not have the changes of %s, so each run compares them. A table that is"
-                                    + " not unlogged needs a primary key, or REPLICA IDENTITY FULL.")
-                            .formatted(summary(unlogged)));
+                    .inform(
+                            ("The log does not have the changes of %s, so each run compares them. It has those of a logged"
+                                            + " table with a primary key or REPLICA IDENTITY FULL, unless that includes a generated column.")
+                                    .formatted(summary(unlogged)));
         }
         return foreign.isEmpty()
                 ? List.of()

@@ -5,8 +5,6 @@ import static io.incremental.nifi.contract.CompareContract.rowsRead;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.incremental.nifi.processors.CompareTables;
-import io.incremental.nifi.testing.MySqlServer;
-import io.incremental.nifi.testing.Syntaxes;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -40,11 +38,6 @@ public abstract class ChecksumContract extends Contract {
     @EnumSource
     void equalValuesAreNotReadAndChangedOnesAreFound(Origin origin) throws SQLException {
         check(origin, origin.open());
-    }
-
-    @Test
-    void mySqlHashesAsMariaDbDoes() throws SQLException {
-        check(Origin.MARIADB, new Database(Warehouses.at(MySqlServer.shared().newDatabase(), Syntaxes.DUCKDB)));
     }
 
     /** The server prints both of these as 1.5. */
@@ -165,7 +158,7 @@ public abstract class ChecksumContract extends Contract {
                         zoned,
                         new Case("BLOB", "'\\x00\\xFF'", "'\\x00\\xFE'"),
                         new Case("UBIGINT", "18446744073709551615", "1"));
-            case MARIADB ->
+            case MARIADB, MYSQL ->
                 List.of(
                         new Case("TIME(6)", "'10:00:00'", "'10:00:00.000001'"),
                         new Case("TIMESTAMP NULL", "'2024-01-10 10:00:00'", "'2024-01-10 10:00:01'"),

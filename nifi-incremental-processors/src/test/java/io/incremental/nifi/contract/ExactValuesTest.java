@@ -46,7 +46,7 @@ class ExactValuesTest extends SourceContract {
     private static List<Value> values(Origin origin) {
         String text = Syntaxes.DUCKDB.literal("\uFEFF" + TEXT);
         List<Value> values = new ArrayList<>(List.of(
-                new Value("VARCHAR(60)", origin == Origin.MARIADB ? text.replace("\\", "\\\\") : text, text),
+                new Value("VARCHAR(60)", origin.speaksMySql() ? text.replace("\\", "\\\\") : text, text),
                 new Value("VARCHAR(5)", "''"),
                 new Value("VARCHAR(5)", "' '"),
                 new Value("VARCHAR(5)", "'NULL'"),
@@ -54,7 +54,7 @@ class ExactValuesTest extends SourceContract {
                 new Value("BIGINT", "-9223372036854775807"),
                 new Value("SMALLINT", "-32768"),
                 new Value("DOUBLE PRECISION", "1.7976931348623157e308", "'1.7976931348623157e308'"),
-                new Value(origin == Origin.MARIADB ? "FLOAT" : "REAL", "16777.215", "CAST('16777.215' AS REAL)"),
+                new Value(origin.speaksMySql() ? "FLOAT" : "REAL", "16777.215", "CAST('16777.215' AS REAL)"),
                 new Value("BOOLEAN", "TRUE"),
                 new Value("BOOLEAN", "FALSE"),
                 new Value("DATE", "'0001-01-01'"),
@@ -63,7 +63,7 @@ class ExactValuesTest extends SourceContract {
                 new Value(origin == Origin.DUCKDB ? "TIME" : "TIME(6)", "'23:59:59.999999'"),
                 new Value(origin.wallClock, "'2024-03-10 02:30:00.000001'"),
                 new Value(origin.wallClock, "'9999-12-31 23:59:59.999999'"),
-                new Value("UUID", "'123e4567-e89b-12d3-a456-426614174000'")));
+                new Value(origin == Origin.MYSQL ? "CHAR(36)" : "UUID", "'123e4567-e89b-12d3-a456-426614174000'")));
 
         BiFunction<String, String, Value> binary =
                 (type, literal) -> new Value(type, literal, "'\\x00ff5c22'", "unhex('00ff5c22')");
@@ -90,11 +90,14 @@ class ExactValuesTest extends SourceContract {
                                 new Value("positive", "7"),
                                 new Value("MONEY", "'12.34'", "CAST('12.34' AS money)", "12.34"),
                                 new Value("INTERVAL", "'1 month 2 days'", "'P1M2D'"));
-                    case MARIADB ->
+                    case MARIADB, MYSQL ->
                         List.of(
                                 binary.apply("VARBINARY(9)", "X'00ff5c22'"),
                                 binary.apply("BLOB", "X'00ff5c22'"),
-                                new Value("JSON", json, "text " + json),
+                                new Value(
+                                        "JSON",
+                                        json,
+                                        "text " + (origin == Origin.MYSQL ? json.replace("1.10", "1.1") : json)),
                                 new Value(
                                         "TIMESTAMP(6) NULL",
                                         "'2024-01-01 05:30:00.000001'",

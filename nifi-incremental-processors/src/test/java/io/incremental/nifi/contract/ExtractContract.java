@@ -331,7 +331,7 @@ public abstract class ExtractContract extends SourceContract {
     void extractsTheTablesThatForEachListsInTheSource(Origin origin) {
         source(origin, row(1, "a", TEN));
         source.execute("CREATE TABLE src2 AS SELECT * FROM src", "CREATE VIEW src3 AS SELECT * FROM src");
-        String schema = source.rows(origin == Origin.MARIADB ? "SELECT DATABASE()" : "SELECT CURRENT_SCHEMA")
+        String schema = source.rows(origin.speaksMySql() ? "SELECT DATABASE()" : "SELECT CURRENT_SCHEMA")
                 .getFirst();
         Step tables = step(ForEach.class, "Items From", "Tables", "Schema", schema)
                 .using(runner -> Step.addPool(runner, "Source Connection Pool", source));

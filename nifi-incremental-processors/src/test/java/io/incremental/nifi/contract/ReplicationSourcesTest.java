@@ -49,7 +49,7 @@ class ReplicationSourcesTest extends Contract {
 
     /** H2 computes no checksums, so each of its ranges is read. */
     @ParameterizedTest
-    @EnumSource(names = {"MARIADB", "H2"})
+    @EnumSource(names = {"MARIADB", "MYSQL", "H2"})
     void otherSourcesLoadInParts(Origin origin) throws SQLException {
         try (Database source = origin.open()) {
             source.execute(

@@ -46,7 +46,7 @@ class UnusualColumnsTest extends SourceContract {
                         new Value("REGCLASS", "'pg_class'", "pg_class"),
                         new Value("NUMERIC", digits + ".5", digits + ".5"),
                         new Value("NUMERIC(5,2)", "'NaN'", "NaN"));
-            case MARIADB ->
+            case MARIADB, MYSQL ->
                 List.of(
                         new Value("TINYINT(1)", "2", "2"),
                         new Value("DATE", "'0000-00-00'", "0000-00-00"),
@@ -56,7 +56,10 @@ class UnusualColumnsTest extends SourceContract {
                         new Value("DECIMAL(65,1)", digits + ".5", digits + ".5"),
                         new Value("SET('a', 'b')", "'a,b'", "a,b"),
                         new Value("POINT", "ST_GeomFromText('POINT(1.5 2)')", "POINT(1.5 2)"),
-                        new Value("GEOMETRY", "ST_GeomFromText('POINT(1 1)', 4326)", "SRID=4326;POINT(1 1)"));
+                        new Value(
+                                "GEOMETRY",
+                                "ST_GeomFromText('POINT(1 2)', 4326)",
+                                origin == Origin.MYSQL ? "SRID=4326;POINT(2 1)" : "SRID=4326;POINT(1 2)"));
             case DUCKDB ->
                 List.of(
                         new Value(

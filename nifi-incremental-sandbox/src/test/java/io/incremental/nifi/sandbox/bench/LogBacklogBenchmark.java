@@ -138,7 +138,8 @@ record LogBacklogBenchmark(int changes) implements Benchmark {
                                     .id())
                     .set("put-db-record-statement-type", "Use Record Path")
                     .set("Statement Type Record Path", "/op")
-                    .set("Delete Keys", "id").set("put-db-record-table-name", "orders")
+                    .set("Delete Keys", "id")
+                    .set("put-db-record-table-name", "orders")
                     .set("put-db-record-max-batch-size", "10000")
                     .terminate("failure", "retry");
             flow.chain(query, put, flow.funnel("end", new Point(0, 400)));
