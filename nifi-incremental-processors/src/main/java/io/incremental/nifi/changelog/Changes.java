@@ -44,7 +44,9 @@ public final class Changes implements AutoCloseable {
         }
     }
 
-    /** For a table whose rows may have changed in a way that the log does not spell out. The reason follows "because". */
+    /**
+     * For a table whose rows may have changed in a way that the log does not spell out. The reason follows "because".
+     */
     public void compare(final String table, final String reason) {
         toCompare.putIfAbsent(table, reason);
     }

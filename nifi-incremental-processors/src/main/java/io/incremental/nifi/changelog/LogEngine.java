@@ -69,8 +69,8 @@ public final class LogEngine {
     }
 
     /**
-     * Gives the reader each record until it returns false. The watch runs every second, and may throw to end the reading.
-     * A fault of the connection is thrown as that; any other means that the log is {@link Unreadable}.
+     * Gives the reader each record until it returns false. The watch runs every second, and may throw to end the
+     * reading. A fault of the connection is thrown as that; any other means that the log is {@link Unreadable}.
      */
     public void run(final Predicate<SourceRecord> reader, final Runnable watch, final Cancellation cancellation)
             throws SQLException {

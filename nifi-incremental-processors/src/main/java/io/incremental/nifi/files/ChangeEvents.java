@@ -17,7 +17,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Debezium's change events as rows: the changed row's fields, then the operation, its time and its place in the log. */
+/**
+ * Debezium's change events as rows: the changed row's fields, then the operation, its time and its place in the log.
+ */
 public final class ChangeEvents implements Records {
     public static final String OPERATION = "change_operation";
     public static final String POSITION = "change_position";

@@ -63,8 +63,8 @@ public final class FallbackTypes {
     }
 
     /**
-     * Runs a load, and runs it again if it failed on a value for which a column could be changed. The load must open the
-     * source and describe the table itself, and call {@link #fit}.
+     * Runs a load, and runs it again if it failed on a value for which a column could be changed. The load must open
+     * the source and describe the table itself, and call {@link #fit}.
      */
     public <T> T retrying(final Supplier<T> load) {
         try {
@@ -133,7 +133,9 @@ public final class FallbackTypes {
                 .orElse(column));
     }
 
-    /** A text column that the user declared gets its values as the warehouse prints them, so only recorded ones count. */
+    /**
+     * A text column that the user declared gets its values as the warehouse prints them, so only recorded ones count.
+     */
     private List<Fallback> inUse(final Description table, final List<Fallback> candidates) {
         final List<Fallback> alike = candidates.stream()
                 .filter(fallback -> held(table, fallback)

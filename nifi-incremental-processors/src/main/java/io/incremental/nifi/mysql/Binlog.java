@@ -66,8 +66,8 @@ final class Binlog implements ChangeLog {
         settings = BinlogSettings.of(source);
         final String described = """
                 SELECT TABLE_NAME, COLUMN_NAME, DATA_TYPE, COLUMN_TYPE, CHARACTER_SET_NAME, EXTRA, COLUMN_KEY
-                FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = %s ORDER BY ORDINAL_POSITION""";
-        for (final Row row : source.read("Read Source Columns", described.formatted(schema))) {
+                FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = %s ORDER BY ORDINAL_POSITION""".formatted(schema);
+        for (final Row row : source.read("Read Source Columns", described)) {
             columns.computeIfAbsent(row.text(0), any -> new ArrayList<>())
                     .add(new BinlogColumn(row.text(1), row.text(2), row.text(3), row.text(4), row.text(5)));
             if (row.text(6).equals("PRI")) {
@@ -249,7 +249,8 @@ final class Binlog implements ChangeLog {
     private void awaitCommits() {
         final Supplier<List<Row>> committing = () -> source.read(
                 "Look For Commits",
-                "SELECT ID FROM information_schema.PROCESSLIST WHERE STATE LIKE '%handler commit' OR STATE LIKE '%semi-sync ACK%'");
+                "SELECT ID FROM information_schema.PROCESSLIST WHERE STATE LIKE"
+                        + " '%handler commit' OR STATE LIKE '%semi-sync ACK%'");
         final Set<Row> open = new HashSet<>(committing.get());
         final boolean ended = LogSource.await(COMMIT_WAIT, () -> {
             if (!open.isEmpty()) {

@@ -13,7 +13,8 @@ import java.util.stream.Collectors;
 /** What reading a binlog needs of the server and of the user. */
 record BinlogSettings(Map<String, String> variables) {
     private static final String NAMES = "'log_bin', 'binlog_format', 'binlog_row_image', 'binlog_row_value_options',"
-            + " 'log_bin_compress', 'log_slave_updates', 'log_replica_updates', 'read_only', 'server_id', 'server_uuid', 'version'";
+            + " 'log_bin_compress', 'log_slave_updates', 'log_replica_updates',"
+            + " 'read_only', 'server_id', 'server_uuid', 'version'";
 
     static BinlogSettings of(final LogSource source) {
         return new BinlogSettings(

@@ -28,8 +28,8 @@ record Cascades(List<Link> links) {
                 SELECT k.TABLE_NAME, IF(k.REFERENCED_TABLE_SCHEMA = k.TABLE_SCHEMA, k.REFERENCED_TABLE_NAME, ''),
                     k.REFERENCED_COLUMN_NAME, k.CONSTRAINT_NAME
                 FROM information_schema.KEY_COLUMN_USAGE AS k
-                WHERE k.TABLE_SCHEMA = %s AND k.REFERENCED_TABLE_NAME IS NOT NULL""";
-        final List<Row> keys = source.read("Read Foreign Keys", sql.formatted(schema));
+                WHERE k.TABLE_SCHEMA = %s AND k.REFERENCED_TABLE_NAME IS NOT NULL""".formatted(schema);
+        final List<Row> keys = source.read("Read Foreign Keys", sql);
         final Map<List<String>, Row> rules = keys.isEmpty()
                 ? Map.of()
                 : source

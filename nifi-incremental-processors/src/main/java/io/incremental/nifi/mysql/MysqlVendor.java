@@ -218,7 +218,10 @@ public record MysqlVendor(boolean mariaDbDriver, boolean mariaDbServer, boolean 
         return List.of("SET time_zone = @incremental_zone");
     }
 
-    /** MySQL 9.6 has moved MD5 into a component. Older servers keep it, because their stored checksums were made with it. */
+    /**
+     * MySQL 9.6 has moved MD5 into a component. Older servers keep it, because their stored checksums were made with
+     * it.
+     */
     private static boolean hasMd5(final DatabaseMetaData metadata) throws SQLException {
         final String version = metadata.getDatabaseProductVersion();
         return version.contains("MariaDB") || version.matches("(?:[58]|9\\.[0-5])\\..*");

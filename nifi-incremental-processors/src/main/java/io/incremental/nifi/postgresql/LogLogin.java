@@ -33,7 +33,8 @@ final class LogLogin {
             if (options == null || options.getProperty("PGHOST").contains(",")) {
                 throw Failure.unsupported(
                         "The source's URL does not name one host, and only one has the slot.",
-                        "Write it as jdbc:postgresql://host/database with the primary's host, or set Method to Compare.");
+                        "Write it as jdbc:postgresql://host/database with the"
+                                + " primary's host, or set Method to Compare.");
             }
             options.setProperty("user", connection.getMetaData().getUserName());
             source.password().ifPresent(password -> options.setProperty("password", password));

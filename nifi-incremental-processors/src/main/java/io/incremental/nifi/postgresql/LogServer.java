@@ -10,7 +10,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 
-/** A server's settings for logical replication, and the state of one reader's slot: a row of the template log/server. */
+/**
+ * A server's settings for logical replication, and the state of one reader's slot: a row of the template log/server.
+ */
 record LogServer(Row row) {
     private static final int OLDEST_VERSION = 14;
 

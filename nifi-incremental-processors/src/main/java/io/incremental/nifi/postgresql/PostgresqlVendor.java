@@ -33,10 +33,6 @@ public final class PostgresqlVendor implements Vendor, ChangeLog.Provider {
     private static final Set<String> AS_TEXT = Set.of(
             "INET", "CIDR", "MACADDR", "MACADDR8", "XML", "INTERVAL", "TIME WITH TIME ZONE", "BIT", "BIT VARYING");
 
-    /** JSON has no first index, so an array that does not count from 1 becomes a JSON string of its exact text. */
-    private static final String ARRAY_AS_JSON =
-            "CASE WHEN array_dims(%1$s) ~ '[[](?!1:)' THEN to_json(CAST(%1$s AS text)) ELSE to_json(%1$s) END";
-
     /** A value as COPY should print it for a warehouse that lacks its type. */
     static String portable(final SourceColumn column, final String value) {
         if (column.family() == Family.TEXT) {
@@ -182,9 +178,15 @@ public final class PostgresqlVendor implements Vendor, ChangeLog.Provider {
             return new SourceColumn(name, "CAST(" + column.sql() + " AS text[])", "text[]", null, true);
         }
         return switch (category) {
-            case "A" -> column.as(ARRAY_AS_JSON.formatted(column.sql()), "json", Family.JSON);
+            case "A" -> column.as(arrayAsJson(column.sql()), "json", Family.JSON);
             case "C" -> column.as("to_json(" + column.sql() + ")", "json", Family.JSON);
             default -> column.as("CAST(" + column.sql() + " AS text)", "text", Family.TEXT);
         };
+    }
+
+    /** JSON has no first index, so an array that does not count from 1 becomes a JSON string of its exact text. */
+    private static String arrayAsJson(final String array) {
+        return "CASE WHEN array_dims(%1$s) ~ '[[](?!1:)' THEN to_json(CAST(%1$s AS text)) ELSE to_json(%1$s) END"
+                .formatted(array);
     }
 }

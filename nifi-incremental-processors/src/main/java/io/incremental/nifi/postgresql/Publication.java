@@ -16,7 +16,10 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The tables whose changes PostgreSQL sends to one reader. Each partition is listed, so that a new one is checked first. */
+/**
+ * The tables whose changes PostgreSQL sends to one reader. Each partition is listed, so that a new one is checked
+ * first.
+ */
 final class Publication {
     private static final Duration WRITER_WAIT = Duration.ofSeconds(10);
     private static final int NAMES_SHOWN = 20;
@@ -90,10 +93,11 @@ final class Publication {
         final List<String> unlogged = names(member -> member.is("no identity", "unlogged") || member.isFiltered());
         if (!unlogged.isEmpty()) {
             source.warehouse()
-                    .inform(
-                            ("The log does not have the changes of %s, so each run compares them. It has those of a logged"
-                                            + " table with a primary key or REPLICA IDENTITY FULL, unless that includes a generated column.")
-                                    .formatted(summary(unlogged)));
+                    .inform(("The log does not have the changes of %s, so each run"
+                                    + " compares them. It has those of a logged"
+                                    + " table with a primary key or REPLICA IDENTITY FULL,"
+                                    + " unless that includes a generated column.")
+                            .formatted(summary(unlogged)));
         }
         return foreign.isEmpty()
                 ? List.of()
@@ -104,7 +108,9 @@ final class Publication {
                         false));
     }
 
-    /** Publishes the chosen tables and no others. One that has lost its replica identity is taken out, for its writers. */
+    /**
+     * Publishes the chosen tables and no others. One that has lost its replica identity is taken out, for its writers.
+     */
     void update() {
         final Set<String> wanted = wanted().map(Member::id).collect(Collectors.toSet());
         final boolean dropped =

@@ -35,9 +35,9 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * One run that reads the log. It fixes an end, reads up to there, and gives each copy the last change of each key. A copy
- * that the log cannot bring that far is compared instead, after the end was fixed. It may then hold later changes too,
- * but the next run reads those again, so no gap opens between the two.
+ * One run that reads the log. It fixes an end, reads up to there, and gives each copy the last change of each key. A
+ * copy that the log cannot bring that far is compared instead, after the end was fixed. It may then hold later changes
+ * too, but the next run reads those again, so no gap opens between the two.
  */
 final class LogRun {
     private static final int TABLES_PER_QUERY = 200;
@@ -68,7 +68,8 @@ final class LogRun {
                 .distinct()
                 .forEach(former ->
                         context.warn(("These copies were fed from the log under the name %s. If the source has a"
-                                        + " slot and a publication of that name which no other flow reads, drop them: the slot fills its disk.")
+                                        + " slot and a publication of that name which no other flow"
+                                        + " reads, drop them: the slot fills its disk.")
                                 .formatted(former)));
     }
 
@@ -124,9 +125,9 @@ final class LogRun {
             positions.create();
         }
         if (!log.isKept() && !stored.isEmpty()) {
-            context.warn(
-                    "The source has lost the slot %s, or the log that it held. It gets a new one, and every table is compared."
-                            .formatted(name));
+            context.warn(("The source has lost the slot %s, or the log that it held. It"
+                            + " gets a new one, and every table is compared.")
+                    .formatted(name));
             positions.forget(List.copyOf(stored.keySet()));
             stored.clear();
         }
@@ -152,10 +153,10 @@ final class LogRun {
             }
         }
         if (lost > 0) {
-            context.warn(
-                    ("The source's log no longer reaches back to the position of %d tables, so they are compared. Have the"
-                                    + " source keep its log for longer, and give no two processors the same Log Name.")
-                            .formatted(lost));
+            context.warn(("The source's log no longer reaches back to the position of"
+                            + " %d tables, so they are compared. Have the"
+                            + " source keep its log for longer, and give no two processors the same Log Name.")
+                    .formatted(lost));
         }
         for (int first = 0; first < placed.size(); first += TABLES_PER_QUERY) {
             dropEmptied(placed.subList(first, Math.min(placed.size(), first + TABLES_PER_QUERY)), stored);

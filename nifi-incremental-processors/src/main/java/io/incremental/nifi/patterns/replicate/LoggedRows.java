@@ -22,8 +22,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The last change of each of a table's keys, as rows for the warehouse. A row that the log does not spell out exactly is
- * read from its table by its key: one with an unchanged TOAST value, or with a value or type that Debezium would change.
+ * The last change of each of a table's keys, as rows for the warehouse. A row that the log does not spell out exactly
+ * is read from its table by its key: one with an unchanged TOAST value, or with a value or type that Debezium would
+ * change.
  */
 final class LoggedRows {
     private static final int KEYS_PER_QUERY = 1000;
@@ -93,12 +94,14 @@ final class LoggedRows {
         final AtomicLong count = new AtomicLong();
         final List<@Nullable String> texts = new ArrayList<>();
         rereads.clear();
-        spool.forEachLast((rawKey, row) -> {
+        spool.forEachLast((final List<@Nullable String> rawKey, final @Nullable List<@Nullable String> row) -> {
             if (row == null) {
                 return;
             }
             texts.clear();
-            values.forEach(value -> texts.add(value.of(row)));
+            for (final Value value : values) {
+                texts.add(value.of(row));
+            }
             if (!texts.contains(RawValues.UNREADABLE)) {
                 texts.forEach(stream::field);
                 stream.endRow();
@@ -125,7 +128,7 @@ final class LoggedRows {
             count.incrementAndGet();
         };
         rereads.forEach(send);
-        spool.forEachLast((rawKey, row) -> {
+        spool.forEachLast((final List<@Nullable String> rawKey, final @Nullable List<@Nullable String> row) -> {
             if (row == null) {
                 send.accept(keyOf(rawKey));
             }
