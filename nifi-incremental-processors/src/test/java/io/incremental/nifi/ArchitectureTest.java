@@ -32,7 +32,7 @@ class ArchitectureTest {
     private static final Set<String> CONTRACTS =
             Set.of("catalog", "bulk", "capture", "changelog", "source", "schedule", "checksum");
     private static final Set<String> WRITING =
-            Set.of("bookkeeping", "late", "load", "files", "join", "compare", "openlineage");
+            Set.of("bookkeeping", "late", "load", "files", "join", "compare", "query", "openlineage");
     private static final Set<String> NIFI = Set.of("processors", "services", "web");
 
     /** The packages of the registered warehouses and source databases. */

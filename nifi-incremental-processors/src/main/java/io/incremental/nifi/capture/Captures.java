@@ -28,6 +28,28 @@ public interface Captures extends Extension {
      */
     ChangeCapture open(Warehouse warehouse, Subject subject, Optional<Boolean> useTriggers);
 
+    /**
+     * A capture that is given up before its changes outgrow the source, for a reader that can start over. Its state
+     * is then not INTACT.
+     */
+    default ChangeCapture openBounded(final Warehouse warehouse, final Subject subject) {
+        return open(warehouse, subject, Optional.of(false));
+    }
+
+    /**
+     * A capture of no changes, which serves only {@link ChangeCapture#tableWasEdited} and {@link ChangeCapture#seal}.
+     * What it needs is created here.
+     */
+    ChangeCapture watch(Warehouse warehouse, Relation table, Relation name);
+
+    /** Whether all statements of a transaction see one snapshot. If not, a capture's changes are pending in a table. */
+    boolean seesOneSnapshot();
+
+    /** Whether a capture that uses no triggers reads its whole source to find the changes. */
+    default boolean scansSources() {
+        return false;
+    }
+
     /** Why a capture would not see every change to the table, as the rest of a sentence about it. */
     default Optional<String> obstacle(final Warehouse warehouse, final Relation source) {
         return Optional.empty();

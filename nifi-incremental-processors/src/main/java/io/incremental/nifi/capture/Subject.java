@@ -2,7 +2,10 @@ package io.incremental.nifi.capture;
 
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Relation;
+import io.incremental.nifi.sql.Syntax;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -33,6 +36,12 @@ public record Subject(
             final Columns key,
             final boolean appendOnly) {
         this(source, table, changes, columns, key, appendOnly, Map.of());
+    }
+
+    /** See {@link Captures#watch}. A capture needs a column, so this has one that stays empty. */
+    public static Subject watching(final Syntax syntax, final Relation table, final Relation name) {
+        final Columns none = new Columns(syntax, List.of(new Column(syntax.fold("INCR_NONE"), "INTEGER", Kind.NUMBER)));
+        return new Subject(table, table, name, none, none, false);
     }
 
     /** The column in which pending changes keep this one's values. They may be older than its name. */

@@ -8,6 +8,8 @@ import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.catalog.ViewStamp;
+import io.incremental.nifi.plan.Row;
+import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Lineage;
@@ -104,17 +106,20 @@ record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCa
     public long take() {
         final Relation blocks = warehouse.scratch(taken(), "BLOCKS");
         createScratch("Find Changed Blocks", blocks, seen().changedBlocks(subject.columns()));
-        final boolean changed = anyRow("Look For Changes", blocks.toString(), "TRUE");
-        final String query = changed
-                ? withKept(seen().changes(subject.columns(), "FROM " + blocks))
-                : "SELECT * FROM " + kept().name();
+        final Stage span = new Stage("Look For Changes", "SELECT MIN(INCR_BLOCK), MAX(INCR_BLOCK) FROM " + blocks);
+        // A dry run supposes that the first block has changed.
+        final Row found =
+                warehouse.onWritten(() -> warehouse.executor().read(span).getFirst(), () -> new Row(List.of("0", "0")));
+        final boolean changed = found.optional(0) != null;
+        final SeenRows.Blocks changedBlocks = new SeenRows.Blocks(blocks, found.number(0), found.number(1));
+        final String query = changed ? withKept(seen().changes(changedBlocks)) : "SELECT * FROM " + kept().name();
         createScratch("Take Changes", taken(), query);
         warehouse.write("Settle Changes", "capture/settle", Map.of("changes", kept().name()));
         if (subject.appendOnly()) {
             purged().recordTake();
         }
         if (changed) {
-            seen().update(blocks);
+            seen().update(changedBlocks);
         }
         warehouse.write("Drop Change Table", "changes/drop", Map.of("scratch", blocks));
         return warehouse.readBack("Count Taken Rows", "query/count", Map.of("query", "FROM " + taken())).stream()

@@ -21,6 +21,23 @@ final class DuckDbCaptures implements Captures {
     }
 
     @Override
+    public ChangeCapture watch(final Warehouse warehouse, final Relation table, final Relation name) {
+        final Subject subject = Subject.watching(warehouse.syntax(), table, name);
+        new SeenRows(warehouse, subject).createEmpty();
+        return new ComparedCapture(warehouse, subject);
+    }
+
+    @Override
+    public boolean seesOneSnapshot() {
+        return true;
+    }
+
+    @Override
+    public boolean scansSources() {
+        return true;
+    }
+
+    @Override
     public void stop(final Warehouse warehouse, final Relation changes) {
         new Triggers(warehouse, changes).drop();
     }

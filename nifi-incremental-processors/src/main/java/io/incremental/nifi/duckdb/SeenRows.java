@@ -57,9 +57,14 @@ record SeenRows(Warehouse warehouse, Subject subject) {
     /** Takes every row of the source as seen. */
     void create() {
         warehouse.write("Drop Seen Rows", "table/drop", Map.of("table", name()));
+        createEmpty();
+        insert(present(subject.columns()));
+    }
+
+    /** Leaves a table that exists as it is. */
+    void createEmpty() {
         final Column fact = new Column("INCR_FACT", "VARCHAR", Kind.TEXT);
         new Tables(warehouse).create("Create Seen Rows", name(), columns().plus(fact));
-        insert("TRUE");
     }
 
     /** The query that gives the blocks that changed, going by these columns. */
@@ -69,19 +74,35 @@ record SeenRows(Warehouse warehouse, Subject subject) {
 
     /** The query that gives all changes, going by these columns. */
     String changes(final Columns hashed) {
-        return changes(hashed, changedBlocks(hashed));
+        return changes(changedBlocks(hashed), present(hashed));
     }
 
-    /** The query that gives the changes in the blocks of another query. */
-    String changes(final Columns hashed, final String blocks) {
+    /**
+     * A table of block numbers.
+     *
+     * @param first the lowest of them. A scan can skip to it, which it cannot by a join
+     */
+    record Blocks(Relation table, long first, long last) {}
+
+    /** The query that gives the changes in some blocks. */
+    String changes(final Blocks blocks) {
+        return changes("FROM " + blocks.table(), present(blocks));
+    }
+
+    private String changes(final String blocks, final String present) {
         return warehouse.render(
                 "compare/changes",
                 Map.of(
-                        "blocks", blocks,
-                        "present", present(hashed),
-                        "seen", name(),
-                        "columns", subject.captured(),
-                        "appendOnly", subject.appendOnly()));
+                        "blocks",
+                        blocks,
+                        "present",
+                        present,
+                        "seen",
+                        name(),
+                        "columns",
+                        subject.captured(),
+                        "appendOnly",
+                        subject.appendOnly()));
     }
 
     /** The query that gives the rows appended since the last merge, but not those that a checkpoint has moved. */
@@ -90,10 +111,10 @@ record SeenRows(Warehouse warehouse, Subject subject) {
                 .formatted(subject.captured(), subject.source(), rowId(), fact(Fact.END));
     }
 
-    void update(final Relation blocks) {
-        final String filter = "INCR_BLOCK IN (FROM %s)".formatted(blocks);
+    void update(final Blocks blocks) {
+        final String filter = "INCR_BLOCK IN (FROM %s)".formatted(blocks.table());
         warehouse.write("Forget Changed Blocks", "table/delete", Map.of("table", name(), "filter", filter));
-        insert(filter);
+        insert(present(blocks));
     }
 
     void recordEnd() {
@@ -110,8 +131,8 @@ record SeenRows(Warehouse warehouse, Subject subject) {
         insert("Record Fact", "INCR_FACT, INCR_HASH", "SELECT '%s', %s".formatted(fact, value));
     }
 
-    private void insert(final String filter) {
-        final String query = "SELECT %s FROM %s WHERE %s".formatted(columns(), present(subject.columns()), filter);
+    private void insert(final String rows) {
+        final String query = "SELECT %s FROM %s".formatted(columns(), rows);
         insert("Record Seen Rows", columns().toString(), query);
     }
 
@@ -128,8 +149,25 @@ record SeenRows(Warehouse warehouse, Subject subject) {
     }
 
     private String present(final Columns hashed) {
-        return "(SELECT %s // %d AS INCR_BLOCK, %s AS INCR_HASH, %s FROM %s) AS hashed"
-                .formatted(rowId(), BLOCK_ROWS, hash(hashed), subject.captured(), subject.source());
+        return present(hashed, "");
+    }
+
+    /** The rows are chosen before they are hashed. */
+    private String present(final Blocks blocks) {
+        return present(
+                subject.columns(),
+                " WHERE %1$s >= %2$d AND %1$s < %3$d AND %1$s // %4$d IN (FROM %5$s)"
+                        .formatted(
+                                rowId(),
+                                blocks.first() * BLOCK_ROWS,
+                                (blocks.last() + 1) * BLOCK_ROWS,
+                                BLOCK_ROWS,
+                                blocks.table()));
+    }
+
+    private String present(final Columns hashed, final String filter) {
+        return "(SELECT %s // %d AS INCR_BLOCK, %s AS INCR_HASH, %s FROM %s%s) AS hashed"
+                .formatted(rowId(), BLOCK_ROWS, hash(hashed), subject.captured(), subject.source(), filter);
     }
 
     /** A column may hide the row id. Then all rows are one block. */

@@ -35,7 +35,7 @@ public record SurrogateKey(Warehouse warehouse, Column column, Columns key, Opti
         return new Column(name.fold(syntax), "VARCHAR", Kind.TEXT);
     }
 
-    /** @param versions a history's version columns; none for any other table */
+    /** Takes a history's version columns, and none for any other table. */
     public static SurrogateKey of(
             final Warehouse warehouse, final Column column, final Columns key, final Columns versions) {
         final Optional<Column> start =

@@ -12,6 +12,7 @@ import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.sql.Relation;
+import io.incremental.nifi.sql.Syntax;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +20,7 @@ import java.util.Objects;
 import java.util.Optional;
 
 /** Triggers write the changes to a table, in the writer's transaction. No view may read it during an install. */
-record PostgresqlCapture(Warehouse warehouse, Subject subject) implements ChangeCapture {
+record PostgresqlCapture(Warehouse warehouse, Subject subject, boolean bounded) implements ChangeCapture {
     /** Stands for rows that were written while the source's columns did not fit, and were not kept. */
     private static final String IS_GAP = "INCR_CHANGE = 'GAP'";
 
@@ -62,6 +63,15 @@ record PostgresqlCapture(Warehouse warehouse, Subject subject) implements Change
             drop(triggers);
             final ChangeTable table = new ChangeTable(warehouse, subject, subject.changes());
             table.replace(table.describe(), keepPending);
+            if (bounded) {
+                // Writers look for the gap once the table is large.
+                final String index = Syntax.quote(
+                        subject.changes().derived(warehouse.syntax(), "GAP").name());
+                warehouse.write(
+                        "Create Index",
+                        "index/create",
+                        Map.of("index", index, "table", subject.changes(), "columns", "incr_change", "filter", IS_GAP));
+            }
             defineFunction(triggers);
             create(triggers, partitioned);
             storage.record();
@@ -132,6 +142,7 @@ record PostgresqlCapture(Warehouse warehouse, Subject subject) implements Change
 
     void defineFunction(final Triggers triggers) {
         final Map<String, Object> model = triggers.model(subject);
+        model.put("bounded", bounded);
         model.put("changesName", warehouse.literal(triggers.changes().toString()));
         model.put("truncated", warehouse.literal(warehouse.render("capture/truncated", model) + " "));
         model.put("body", warehouse.literal(warehouse.render("capture/body", model)));

@@ -36,7 +36,7 @@ record StorageChanges(Warehouse warehouse, Subject subject, Triggers triggers) {
         }
         if (before.isEmpty()) {
             // Triggers from before there was a list have an older function too.
-            new PostgresqlCapture(warehouse, subject).defineFunction(triggers);
+            new PostgresqlCapture(warehouse, subject, false).defineFunction(triggers);
         }
         record(parts);
         if (!subject.appendOnly()) {

@@ -17,7 +17,7 @@ import org.apache.nifi.components.ValidationResult;
 @Tags({"incremental", "sql", "dynamic table", "materialized", "history", "snowflake", "postgresql", "duckdb"})
 @CapabilityDescription("Keeps a table equal to a query, to the history of a change log, or to its newest row per key."
         + " On Snowflake it is a native dynamic table. On PostgreSQL and DuckDB a run refreshes it in one transaction,"
-        + " and recomputes only the keys that changed where it can.")
+        + " and recomputes only the rows that changes touch where it can.")
 @DynamicProperty(
         name = "A column",
         value = "A SQL expression, such as UPPER(CC_NAME)",

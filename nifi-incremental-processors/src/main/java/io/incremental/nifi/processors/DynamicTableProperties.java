@@ -82,7 +82,7 @@ final class DynamicTableProperties {
     static final PropertyDescriptor TARGET_LAG = Properties.parsed(
                     "Target Lag",
                     "How far the table may fall behind, such as 5 min. Snowflake then refreshes it by itself;"
-                            + " elsewhere a run refreshes it once it is older. On Snowflake, DOWNSTREAM refreshes it"
+                            + " elsewhere a run refreshes it once it is older. DOWNSTREAM refreshes it"
                             + " with the dynamic tables that read it. If empty, every run refreshes it.",
                     TargetLag::parse)
             .build();

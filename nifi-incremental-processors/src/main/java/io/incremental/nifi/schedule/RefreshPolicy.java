@@ -30,4 +30,9 @@ public record RefreshPolicy(
     public Optional<Duration> age() {
         return Optional.ofNullable(lag).flatMap(TargetLag::length);
     }
+
+    /** Whether the tables that read this one decide when it is refreshed. */
+    public boolean followsReaders() {
+        return lag != null && lag.length().isEmpty();
+    }
 }

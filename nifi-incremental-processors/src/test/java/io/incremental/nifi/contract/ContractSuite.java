@@ -310,6 +310,15 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    @Tag(SQL_ONLY)
+    class QueryRefreshes extends QueryRefreshContract {
+        @Override
+        protected TestWarehouse open() {
+            return ContractSuite.this.open();
+        }
+    }
+
+    @Nested
     class DynamicTables extends DynamicTableContract {
         @Override
         protected TestWarehouse open() {

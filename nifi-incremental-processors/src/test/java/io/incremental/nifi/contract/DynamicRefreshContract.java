@@ -36,11 +36,11 @@ public abstract class DynamicRefreshContract extends Contract {
 
     @Test
     void onlyTheDifferenceIsWrittenAndEqualRowsCountOnceEach() {
-        assertThat(run(copy()).counts()).isEqualTo("read=3 inserted=3");
+        assertThat(run(copy("Refresh Mode", "Full")).counts()).isEqualTo("read=3 inserted=3");
         insert("src", "(2, 'x', 1), (2, 'x', 1), (NULL, NULL, NULL)");
-        assertThat(run(copy()).counts()).isEqualTo("read=6 inserted=3 skipped=3");
+        assertThat(run(copy("Refresh Mode", "Full")).counts()).isEqualTo("read=6 inserted=3 skipped=3");
         refill("src", "(2, 'x', 1), (2, 'X', 1), (NULL, NULL, NULL)");
-        assertThat(run(copy()).counts()).isEqualTo("read=3 inserted=1 deleted=4 skipped=2");
+        assertThat(run(copy("Refresh Mode", "Full")).counts()).isEqualTo("read=3 inserted=1 deleted=4 skipped=2");
         assertThat(target()).containsExactlyInAnyOrder("2|x", "2|X", "null|null");
     }
 
@@ -250,7 +250,7 @@ public abstract class DynamicRefreshContract extends Contract {
         Step json = copy("Query", "SELECT id, to_json(val) AS val, ARRAY[ts] AS ts FROM src");
         run(json);
         insert("src", "(3, 'n', 1)");
-        assertThat(run(json).counts()).isEqualTo("read=4 inserted=1 skipped=3");
+        assertThat(run(json).counts()).isEqualTo("read=1 inserted=1");
         assertThat(db.rows("SELECT has_table_privilege('public', 'tgt', 'SELECT')"))
                 .containsExactly("true");
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.incremental.nifi.processors.DynamicTable;
 import io.incremental.nifi.processors.ReconcileDeletes;
+import io.incremental.nifi.testing.Syntaxes;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.util.HexFormat;
@@ -92,5 +93,30 @@ public abstract class SurrogateKeyContract extends Contract {
                 .with("Soft Delete", "true"));
 
         assertThat(db.rows("SELECT COUNT(*), COUNT(DISTINCT sk) FROM tgt")).containsExactly("4|4");
+    }
+
+    @Test
+    void c55AFactIsPointedAtAVersionThatCameLate() throws Exception {
+        tables("INTEGER", "src", "sales");
+        insert("src", "(1, 'from 10', 10)");
+        insert("sales", "(1, 'early', 12), (1, 'late', 20), (2, 'unknown', 20)");
+        Step dimension = keyed("Keep History", "true", "Version Columns", "ts");
+        Step fact = step(DynamicTable.class, "Table Name", "fact", "Query", """
+                SELECT s.id, s.val, d.sk FROM sales s
+                LEFT JOIN tgt d ON d.id = s.id AND s.ts >= d.start_time
+                    AND (s.ts < d.end_time OR d.end_time IS NULL)""")
+                .with("Business Key", "id, val", "Surrogate Key", "sale");
+        run(dimension, fact);
+        assertThat(db.rows("SELECT sk FROM fact ORDER BY val")).containsExactly(hash("1,10"), hash("1,10"), "null");
+
+        insert("src", "(1, 'from 15', 15), (2, 'new', 5)");
+        Passage second = run(dimension, fact);
+
+        assertThat(db.rows("SELECT sk FROM fact ORDER BY val"))
+                .containsExactly(hash("1,10"), hash("1,15"), hash("2,5"));
+        assertThat(db.rows("SELECT sale FROM fact WHERE id = 2")).containsExactly(hash("2,7:unknown"));
+        if (db.syntax() != Syntaxes.SNOWFLAKE) {
+            assertThat(second.notes()).anyMatch(note -> note.contains("incrementally"));
+        }
     }
 }

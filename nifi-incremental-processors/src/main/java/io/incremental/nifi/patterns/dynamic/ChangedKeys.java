@@ -7,39 +7,26 @@ import io.incremental.nifi.capture.Subject;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Indexes;
-import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.SemiJoin;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.RowCounts;
-import io.incremental.nifi.schedule.RefreshPolicy;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
 import java.util.List;
 import java.util.Optional;
 
 /** Follows which keys change in a refreshed table's source, so that a refresh can leave the others alone. */
-record ChangedKeys(Warehouse warehouse, Relation table, RefreshPolicy.Method method) {
+record ChangedKeys(Warehouse warehouse, Relation table) {
     /** Those of the rows whose keys are in another table, as an item of a FROM clause. */
     static String rowsOf(final Warehouse warehouse, final String rows, final Columns key, final Relation keys) {
         return SemiJoin.select(warehouse, rows, keys.toString(), key) + " AS touched";
     }
 
-    /** Why every refresh must be full, if it must. Fails if the user requires otherwise. */
+    /** Why every refresh of a History or Current table must be full, if it must. */
     Optional<String> obstacle(final Definition definition) {
-        if (method == RefreshPolicy.Method.FULL) {
-            return Optional.of("Refresh Mode is Full");
-        }
         final Input input = definition.input();
-        final Optional<String> obstacle = definition.keyed()
-                ? input.obstacle(definition.key()).or(() -> input.source().flatMap(this::obstacleIn))
-                : Optional.of("Query mode has no key by which to follow changes");
-        if (obstacle.isPresent() && method == RefreshPolicy.Method.INCREMENTAL) {
-            throw Failure.unsupported(
-                    "%s cannot be refreshed incrementally, because %s.".formatted(table, obstacle.get()),
-                    "Set Refresh Mode to Auto.");
-        }
-        return obstacle;
+        return input.obstacle(definition.key()).or(() -> input.source().flatMap(this::obstacleIn));
     }
 
     /**

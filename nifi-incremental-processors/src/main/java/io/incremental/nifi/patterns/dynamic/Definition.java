@@ -26,6 +26,7 @@ final class Definition {
     private final Warehouse warehouse;
     private final Input input;
     private final DynamicTableSpec.Mode mode;
+    private final LoadRules rules;
     private final DeleteRules deletes;
     private final Columns data;
     private final Columns key;
@@ -36,12 +37,17 @@ final class Definition {
     private final Optional<SurrogateKey> surrogate;
 
     /** @param typed whether to ask the warehouse which types the transforms give */
-    Definition(final Warehouse warehouse, final DynamicTableSpec spec, final Input input, final boolean typed) {
+    Definition(
+            final Warehouse warehouse,
+            final DynamicTableSpec.Mode mode,
+            final LoadRules rules,
+            final Input input,
+            final boolean typed) {
         this.warehouse = warehouse;
         this.input = input;
-        final LoadRules rules = spec.rules();
+        this.rules = rules;
         final Relation owner = input.owner();
-        mode = spec.mode();
+        this.mode = mode;
         deletes = rules.deletes();
         data = keyed() ? input.columns(typed) : new Columns(warehouse.syntax(), List.of());
         key = keyed() ? data.require(rules.key(), "Business Key", owner) : data;
@@ -81,6 +87,14 @@ final class Definition {
     /** The table's columns. A transform may give one another type. */
     Columns columns() {
         return surrogate.map(added -> ownColumns().plus(added.column())).orElseGet(this::ownColumns);
+    }
+
+    Columns withoutSurrogateKey(final Columns columns) {
+        return surrogate.map(added -> columns.without(added.column())).orElse(columns);
+    }
+
+    Declaration declaration() {
+        return Declaration.of(mode, rules, input);
     }
 
     private Columns ownColumns() {

@@ -29,15 +29,24 @@ record Difference(Warehouse warehouse, Relation table, Columns columns, Definiti
 
     /** Makes the table's rows equal to the query's: all of them, or those of the keys in another table. */
     RowCounts apply(final String select, final Optional<Relation> keys) {
-        final String address = warehouse
+        final String addressed = "(SELECT %s, %s AS INCR_ROW FROM %s)".formatted(columns, address(), table);
+        return apply(
+                select,
+                keys.map(changed -> ChangedKeys.rowsOf(warehouse, addressed, definition.key(), changed))
+                        .orElse(addressed + " AS held"));
+    }
+
+    String address() {
+        return warehouse
                 .expressions()
                 .rowAddress(columns)
                 .orElseThrow(() -> Failure.unsupported(
                         "%s has a column named rowid, which hides the warehouse's own.".formatted(table),
                         "Rename it in Query."));
-        final String addressed = "(SELECT %s, %s AS INCR_ROW FROM %s)".formatted(columns, address, table);
-        final String held = keys.map(changed -> ChangedKeys.rowsOf(warehouse, addressed, definition.key(), changed))
-                .orElse(addressed + " AS held");
+    }
+
+    /** Makes some rows equal to the query's. They are an item of a FROM clause, with their addresses in INCR_ROW. */
+    RowCounts apply(final String select, final String held) {
         final Relation scratch = warehouse.scratch(table, "DIFFERENCE");
         final String wholeRow = warehouse.render("refresh/whole-row", Map.of("columns", columns));
         final String difference = warehouse.render(
@@ -54,7 +63,7 @@ record Difference(Warehouse warehouse, Relation table, Columns columns, Definiti
         final long updated = definition.keyed() ? counts.number(2) : 0;
         final long unchanged = counts.number(3) - gone;
         final TableSql sql = new TableSql(warehouse, table);
-        final String going = "%s IN (SELECT INCR_ROW FROM %s WHERE INCR_ROW IS NOT NULL)".formatted(address, scratch);
+        final String going = "%s IN (SELECT INCR_ROW FROM %s WHERE INCR_ROW IS NOT NULL)".formatted(address(), scratch);
         if (warehouse.executor().writeIf(gone > 0, sql.deleting("Delete Rows", going)) != gone) {
             throw new Failure(
                     ErrorCode.TRANSIENT,

@@ -6,6 +6,7 @@ import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.patterns.OtherSelections;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
+import io.incremental.nifi.patterns.Sources;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Load;
@@ -36,7 +37,12 @@ public record DynamicTablePlanner(DynamicTableSpec spec) implements Planner {
             final Input input = new Input(context, lineage, spec, table);
             requireWholeInput(lineage, input, table);
             final Definition definition = new Definition(
-                    context, spec, input, provider.isEmpty() || spec.rules().surrogateKey() != null);
+                    context,
+                    spec.mode(),
+                    spec.rules(),
+                    input,
+                    provider.isEmpty() || spec.rules().surrogateKey() != null);
+            Sources.noteRead(context, input.named());
             final OtherSelections selections = input.selections(lineage);
             selections.requireAll(context, "%s would lose the rows of the others".formatted(table));
             final List<Load> loads = declared.keep(definition, selections);

@@ -12,6 +12,7 @@ import io.incremental.nifi.run.Inputs;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.template.UserStage;
 import io.incremental.nifi.template.UserTemplate;
@@ -21,32 +22,34 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that a dynamic table is made of: those of its source or its query, with the chosen columns transformed. */
 final class Input {
     private final RunContext context;
     private final Catalog catalog;
-    private final DynamicTableSpec spec;
+    private final List<Identifier> chosen;
     private final Relation table;
     private final @Nullable Description source;
     private final String query;
     private final Map<String, String> transforms = new HashMap<>();
     private @Nullable Columns kept;
+    private @Nullable List<Description> named;
 
     Input(final RunContext context, final Lineage lineage, final DynamicTableSpec spec, final Relation table) {
         this.context = context;
         this.catalog = new Catalog(context, lineage);
-        this.spec = spec;
+        this.chosen = spec.columns();
         this.table = table;
         final UserTemplate template = spec.query();
-        final Relation named = template != null && spec.source() == null
+        final Relation upstream = template != null && spec.source() == null
                 ? lineage.source()
                 : Sources.resolve(context, lineage, spec.source(), "Source");
-        final Variables variables = context.variables(table, named);
+        final Variables variables = context.variables(table, upstream);
         if (template == null) {
-            Sources.requireDifferent(context, table, Objects.requireNonNull(named));
-            source = catalog.describe(named);
+            Sources.requireDifferent(context, table, Objects.requireNonNull(upstream));
+            source = catalog.describe(upstream);
             query = "";
         } else {
             source = null;
@@ -60,15 +63,41 @@ final class Input {
         }
     }
 
+    /** The input of another processor's table, as that processor rendered it. */
+    Input(final RunContext context, final Lineage lineage, final Rendered rendered, final Relation table) {
+        this.context = context;
+        this.catalog = new Catalog(context, lineage);
+        this.chosen = rendered.columns();
+        this.table = table;
+        this.source = rendered.source().isEmpty() ? null : catalog.describe(context.resolveStored(rendered.source()));
+        this.query = rendered.query();
+        this.transforms.putAll(rendered.transforms());
+    }
+
+    /** @param source the parts of the source's name; none if a query is read */
+    record Rendered(List<String> source, String query, List<Identifier> columns, Map<String, String> transforms) {}
+
+    Rendered rendered() {
+        return new Rendered(
+                source == null ? List.of() : source.name().parts(), query, chosen, new TreeMap<>(transforms));
+    }
+
+    /** What the source or the query names. A name that matches nothing is one of the query's own subqueries. */
+    List<Description> named() {
+        if (named == null) {
+            final List<Relation> names = source == null ? NamedObjects.in(context, query, null) : List.of();
+            named = names.isEmpty() ? source().stream().toList() : catalog.lookUp(names, "Look Up");
+        }
+        return named;
+    }
+
     /** The table or view that is read, unless a query is. */
     Optional<Description> source() {
         return Optional.ofNullable(source);
     }
 
     OtherSelections selections(final Lineage lineage) {
-        final List<Relation> names = source == null ? NamedObjects.in(context, query, null) : List.of();
-        final List<Description> read = names.isEmpty() ? source().stream().toList() : catalog.lookUp(names, "Look Up");
-        Sources.noteRead(context, read);
+        final List<Description> read = named();
         final List<Inputs> inputs = read.stream()
                 .flatMap(object -> object.stamp().map(ViewStamp::inputs).stream())
                 .toList();
@@ -87,7 +116,7 @@ final class Input {
 
     /** The query that gives all rows. */
     String select() {
-        return source == null && spec.columns().isEmpty() && transforms.isEmpty() ? query : select(from());
+        return source == null && chosen.isEmpty() && transforms.isEmpty() ? query : select(from());
     }
 
     /** The query that gives the rows of a part of {@link #from}. */
@@ -104,7 +133,7 @@ final class Input {
     Columns kept() {
         if (kept == null) {
             final Columns all = source == null ? shape(query) : source.sourceColumns("Source");
-            kept = spec.columns().isEmpty() ? all : all.require(spec.columns(), "Columns", owner());
+            kept = chosen.isEmpty() ? all : all.require(chosen, "Columns", owner());
         }
         return kept;
     }
