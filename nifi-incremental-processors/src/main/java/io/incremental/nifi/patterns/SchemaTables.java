@@ -27,6 +27,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -38,7 +39,10 @@ public record SchemaTables(ObjectName schema, Pattern included, Pattern excluded
 
     private static final Set<String> TYPES = Set.of("TABLE", "BASE TABLE", "PARTITIONED TABLE");
     /** The bookkeeping tables that single processors keep, beside those of every load. */
-    private static final List<String> OTHER_ROLES = List.of("STREAM", "KEYS");
+    private static final List<String> OTHER_ROLES = List.of("STREAM", "KEYS", "INPUTS", "EDITS", "DECLARED");
+
+    /** The readers of a capture that dynamic tables share. It is named after its source, which may be elsewhere. */
+    private static final Pattern SHARED_CAPTURE = Pattern.compile("(?is)(.*__CHANGES_[0-9A-F]{8})__READERS");
     /** Those that change capture may keep beside a table of changes. */
     private static final List<String> CAPTURE_ROLES = List.of("SEEN", "KEPT");
     /** Names are compared in upper case, because the schema may be any database's. */
@@ -179,6 +183,13 @@ public record SchemaTables(ObjectName schema, Pattern included, Pattern excluded
                 OTHER_ROLES.forEach(role -> add.accept(table.derived(UPPER_CASE, role)));
                 OTHER_ROLES.forEach(role -> CAPTURE_ROLES.forEach(
                         own -> add.accept(table.derived(UPPER_CASE, role).derived(UPPER_CASE, own))));
+            }
+            final Matcher shared = SHARED_CAPTURE.matcher(name);
+            if (shared.matches()) {
+                final Relation capture = new Relation(List.of(shared.group(1)));
+                add.accept(capture);
+                Stream.concat(Stream.of("LOG", "READERS"), CAPTURE_ROLES.stream())
+                        .forEach(role -> add.accept(capture.derived(UPPER_CASE, role)));
             }
             if (exists.test(table.derived(UPPER_CASE, "COUNTER"))) {
                 add.accept(table);

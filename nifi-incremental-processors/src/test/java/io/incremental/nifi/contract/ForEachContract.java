@@ -233,13 +233,14 @@ abstract class ForEachContract extends Contract {
                         step(DeferredMergeTask.class, "Table Name", "log_merged")
                                 .with(ofLog),
                         step(DynamicTable.class, "Table Name", "log_current", "Mode", "Current")
-                                .with(ofLog))
+                                .with(ofLog),
+                        step(DynamicTable.class, "Table Name", "log_copy", "Source", "log", "Target Lag", "DOWNSTREAM"))
                 .succeeded();
         Step tables = forEach("Items From", "Tables", "Table Pattern", "log*")
                 .with("Schema", db.rows("SELECT CURRENT_SCHEMA()").getFirst());
         assertThat(parameter(new Queue(tables).send(start()), "table"))
                 .map(String::toLowerCase)
-                .containsExactly("log", "log_current", "log_merged");
+                .containsExactly("log", "log_copy", "log_current", "log_merged");
     }
 
     @Test

@@ -9,6 +9,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -258,5 +261,37 @@ public abstract class QueryRefreshContract extends Contract {
         db.execute("UPDATE t0 SET b = 2 WHERE a = 1");
 
         assertThat(refresh("tgt", query)).contains("in full", "cheaper");
+    }
+
+    @Test
+    void whileOthersWriteAndRefreshEachTableIsOneSnapshot() throws Exception {
+        assumeTrue(onPostgresql());
+        db.execute("INSERT INTO t2 SELECT n, 0, 'n' FROM generate_series(10, 60) AS n");
+        AtomicInteger refreshing = new AtomicInteger(2);
+        Random random = new Random(1);
+        // Each statement moves an amount between groups, so every snapshot has the same total.
+        Callable<Boolean> writer = () -> {
+            while (refreshing.get() > 0) {
+                db.execute("UPDATE t2 SET b = b + CASE a WHEN %1$d THEN 5 ELSE -5 END WHERE a IN (%1$d, %2$d)"
+                        .formatted(10 + random.nextInt(25), 35 + random.nextInt(25)));
+                Thread.sleep(2);
+            }
+            return true;
+        };
+        Function<String, Callable<Boolean>> refresher = name -> () -> {
+            try {
+                for (int round = 0; round < 6; round++) {
+                    patiently(start(), table(name, TOTALS.replace("t0", "t2")));
+                    assertThat(db.rows("SELECT SUM(b) FROM " + name)).containsExactly("7");
+                }
+                return true;
+            } finally {
+                refreshing.decrementAndGet();
+            }
+        };
+
+        together(List.of(writer, refresher.apply("one"), refresher.apply("two")));
+
+        assertThat(refresh("one", TOTALS.replace("t0", "t2"))).contains("incrementally");
     }
 }

@@ -37,6 +37,9 @@ record SharedCapture(Warehouse warehouse, Relation table, List<String> source) {
     /** The log may hold as many rows as the source, or else this many. */
     private static final long MIN_LOG_ROWS = 100_000;
 
+    /** Leaves room for the longest ending, by which a list of a schema's tables knows these for bookkeeping. */
+    private static final int STEM_BYTES = Relation.PORTABLE_NAME_BYTES - "__CHANGES_12345678__READERS".length();
+
     /** The row of the readers' table that has the log's own cursor. */
     private static final String HEAD = "";
 
@@ -237,9 +240,13 @@ record SharedCapture(Warehouse warehouse, Relation table, List<String> source) {
 
     /** The digest tells apart sources of one name in different schemas. */
     private Relation name() {
+        String stem = source.getLast();
+        while (Relation.bytes(stem) > STEM_BYTES) {
+            stem = stem.substring(0, stem.offsetByCodePoints(stem.length(), -1));
+        }
         return warehouse
                 .bookkeepingStem(table)
-                .sibling(warehouse.syntax(), source.getLast())
+                .sibling(warehouse.syntax(), stem)
                 .derived(
                         warehouse.syntax(),
                         "CHANGES_" + Digest.of(Json.write(source)).substring(0, 8));
