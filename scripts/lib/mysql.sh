@@ -21,7 +21,8 @@ find_mysql() {
 install_mysql_from_conda_forge() {
     command -v micromamba >/dev/null || return 1
     echo "Installing MySQL with micromamba."
-    micromamba create --yes --quiet --prefix "$mysql_folder" --channel conda-forge mysql-server >/dev/null &&
+    micromamba create --yes --quiet --prefix "$mysql_folder" --override-channels --channel conda-forge \
+        mysql-server >/dev/null &&
         find_mysql
 }
 

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.incremental.nifi.processors.LoadRecords;
 import java.util.List;
+import java.util.Map;
+import org.apache.nifi.util.MockPropertyConfiguration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -69,6 +71,13 @@ public abstract class ChangeEventsContract extends Contract {
         }
         List<String> versions = List.of("1|a1|b1|c1", "2|a2|b2|c1", "3|a2|null|c1", "4|a4|null|c1");
         assertThat(db.rows("SELECT v, a, b, c FROM tgt ORDER BY v")).isEqualTo(versions.subList(history ? 0 : 3, 4));
+    }
+
+    @Test
+    void aFlowOfTheLastReleaseGoesOnSettingMissingFieldsToNull() {
+        MockPropertyConfiguration stored = new MockPropertyConfiguration(Map.of("Table Name", "tgt"));
+        new LoadRecords().migrateProperties(stored);
+        assertThat(stored.getRawPropertyValue("Missing Fields")).contains("Set To NULL");
     }
 
     @Test

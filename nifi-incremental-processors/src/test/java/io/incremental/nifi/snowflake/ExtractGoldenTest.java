@@ -48,15 +48,17 @@ class ExtractGoldenTest extends Golden {
         Step load = step(LoadRecords.class, "Table Name", "tgt", "Business Key", "id", "Version Columns", "v");
         golden(
                 "load-records/partial",
-                ChangeEventsContract.json("{'id': 1, 'v': 1, 'a': 'x'}", "{'id': 1, 'v': 2}"),
+                ChangeEventsContract.json("{'id': 1, 'v': 1, 'a': 'x'}", "{'id': 1, 'v': 2}")
+                        .with("filename", "a.json"),
                 load);
         golden(
                 "load-records/partial-history",
-                ChangeEventsContract.json("{'id': 1, 'v': 1, 'a': 'x'}", "{'id': 1, 'v': 2}"),
+                ChangeEventsContract.json("{'id': 1, 'v': 1, 'a': 'x'}", "{'id': 1, 'v': 2}")
+                        .with("filename", "a.json"),
                 load.with("Table Name", "hist", "Keep History", "true"));
         golden(
                 "load-records/partial-without-versions",
-                ChangeEventsContract.json("{'id': 1, 'a': 'x'}", "{'id': 1}"),
+                ChangeEventsContract.json("{'id': 1, 'a': 'x'}", "{'id': 1}").with("filename", "a.json"),
                 step(LoadRecords.class, "Table Name", "plain", "Business Key", "id"));
     }
 
