@@ -53,7 +53,7 @@ record PostgresqlCapture(Warehouse warehouse, Subject subject, boolean bounded) 
     public void install(final boolean keepPending) {
         warehouse.define(subject.changes(), () -> {
             final Triggers triggers = triggers();
-            final StorageChanges storage = new StorageChanges(warehouse, subject, triggers);
+            final StorageChanges storage = new StorageChanges(warehouse, subject, triggers, bounded);
             final boolean partitioned = isPartitioned();
             if (keepPending
                     && state() == State.INTACT
@@ -110,7 +110,7 @@ record PostgresqlCapture(Warehouse warehouse, Subject subject, boolean bounded) 
     public long take() {
         final Map<String, ?> model = Map.of("changes", subject.changes(), "taken", taken());
         final long rows = warehouse.write("Take Changes", "capture/take", model);
-        final long missed = new StorageChanges(warehouse, subject, triggers()).catchUp(taken());
+        final long missed = new StorageChanges(warehouse, subject, triggers(), bounded).catchUp(taken());
         warehouse.write("Settle Changes", "capture/settle", model);
         return rows + missed;
     }
@@ -119,7 +119,7 @@ record PostgresqlCapture(Warehouse warehouse, Subject subject, boolean bounded) 
     public Optional<String> incomplete() {
         return subject.appendOnly()
                 ? Optional.empty()
-                : Optional.of(new StorageChanges(warehouse, subject, triggers()).changed());
+                : Optional.of(new StorageChanges(warehouse, subject, triggers(), bounded).changed());
     }
 
     /** A trigger on the table notes every write but those of a transaction that has said they are ours. */
@@ -134,6 +134,13 @@ record PostgresqlCapture(Warehouse warehouse, Subject subject, boolean bounded) 
             triggers.alter(
                     warehouse.stage("Create Trigger", "capture/watch", model),
                     subject.table().toString());
+            if (subject.source().equals(subject.table())) {
+                // Restores and bulk loads often write as a replica, which fires no ordinary trigger.
+                warehouse.write(
+                        "Enable Trigger",
+                        "capture/enable",
+                        Map.of("source", subject.table(), "trigger", triggers.prefix() + "edit", "when", "ALWAYS"));
+            }
         }
         warehouse.read("Mark Own Writes", "capture/own-writes", Map.of());
         final Map<String, ?> edits = Map.of("table", subject.changes(), "filter", "INCR_CHANGE = 'EDIT'");

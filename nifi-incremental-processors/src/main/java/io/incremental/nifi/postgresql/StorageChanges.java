@@ -15,8 +15,10 @@ import java.util.stream.Collectors;
  * Finds what PostgreSQL's triggers miss: a partition that is attached, detached or truncated, and the rows that a
  * TRUNCATE from an old snapshot cannot see. Each of those gives a table a new file or a new copy of the row trigger.
  * The change table's comment lists both, as {@code trigger:file}, as of the last merge.
+ *
+ * @param strict whether to notice too that the triggers were disabled, or the table had a parent, for a while
  */
-record StorageChanges(Warehouse warehouse, Subject subject, Triggers triggers) {
+record StorageChanges(Warehouse warehouse, Subject subject, Triggers triggers, boolean strict) {
     /** The condition, as SQL, that the list is out of date. */
     String changed() {
         return "(%s IS DISTINCT FROM (SELECT string_agg(part, ' ' ORDER BY part COLLATE \"C\") FROM (\n%s\n) AS parts))"
@@ -36,7 +38,7 @@ record StorageChanges(Warehouse warehouse, Subject subject, Triggers triggers) {
         }
         if (before.isEmpty()) {
             // Triggers from before there was a list have an older function too.
-            new PostgresqlCapture(warehouse, subject, false).defineFunction(triggers);
+            new PostgresqlCapture(warehouse, subject, strict).defineFunction(triggers);
         }
         record(parts);
         if (!subject.appendOnly()) {
@@ -73,7 +75,8 @@ record StorageChanges(Warehouse warehouse, Subject subject, Triggers triggers) {
     }
 
     private String parts() {
-        return warehouse.render("capture/parts", Map.of("prefix", warehouse.literal(triggers.prefix())));
+        return warehouse.render(
+                "capture/parts", Map.of("prefix", warehouse.literal(triggers.prefix()), "strict", strict));
     }
 
     private String recorded() {

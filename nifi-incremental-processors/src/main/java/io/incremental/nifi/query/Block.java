@@ -80,6 +80,7 @@ record Block(Tracer tracer, PlainSelect select) {
                 .flatMap(condition -> terms(shape).equality(condition).stream())
                 .flatMap(link -> Stream.of(link, link.reversed()))
                 .filter(link -> shape.has(link.start()))
+                .map(link -> shape.has(link.end()) ? link : link.outwards())
                 .toList();
     }
 
@@ -136,7 +137,8 @@ record Block(Tracer tracer, PlainSelect select) {
     }
 
     /** The item of the select list that a number or an alias stands for. */
-    private Expression meant(final Expression node) {
+    private Expression meant(final Expression typed) {
+        final Expression node = Nodes.bare(typed);
         final List<SelectItem<?>> items = select.getSelectItems();
         if (node instanceof LongValue place) {
             if (items.stream().anyMatch(item -> item.getExpression() instanceof AllColumns)) {
@@ -162,6 +164,11 @@ record Block(Tracer tracer, PlainSelect select) {
         if (!partitions.isEmpty()) {
             throw NotIncremental.uses("DISTINCT ON beside a window function");
         }
+        // PostgreSQL calls CAST(ts AS date) ts, and DISTINCT ON (ts) then means that column of the result.
+        if (select.getSelectItems().stream()
+                .anyMatch(item -> nameOf(item).isEmpty() && !(item.getExpression() instanceof AllColumns))) {
+            throw NotIncremental.uses("DISTINCT ON beside an expression that has no alias");
+        }
         return List.of(new Partition(distinctOn().stream().map(this::meant).toList(), true));
     }
 
@@ -177,6 +184,7 @@ record Block(Tracer tracer, PlainSelect select) {
                             .findFirst()
                             .orElseThrow(() -> NotIncremental.uses(call));
             final WindowElement frame = window.getWindowElement();
+
             partitions.add(new Partition(
                     Nodes.listed(window.getPartitionExpressionList()),
                     !INDIFFERENT_TO_TIES.contains(Nodes.functionName(call.getName()))

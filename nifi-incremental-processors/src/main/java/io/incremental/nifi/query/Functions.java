@@ -59,7 +59,7 @@ public final class Functions {
     /**
      * The first of the functions that may give another result although no row has changed.
      *
-     * @param inQuery whether aggregates and window functions are allowed
+     * @param inQuery whether aggregates and window functions are allowed, and the user's own functions are not
      */
     public static Optional<String> doubtful(final Warehouse warehouse, final Set<String> names, final boolean inQuery) {
         if (names.isEmpty()) {
@@ -67,7 +67,8 @@ public final class Functions {
         }
         final Map<String, String> found = new HashMap<>();
         final String list = names.stream().map(warehouse::literal).collect(Collectors.joining(", "));
-        for (final Row row : warehouse.read("Check Functions", "refresh/functions", Map.of("names", list))) {
+        final Map<String, ?> model = Map.of("names", list, "inQuery", inQuery);
+        for (final Row row : warehouse.read("Check Functions", "refresh/functions", model)) {
             found.put(row.text(0), row.text(1));
         }
         return names.stream()

@@ -32,7 +32,8 @@ record Joins(Tracer tracer) {
                     || conditions != (join.isSimple() || join.isCross() ? 0 : 1)) {
                 throw NotIncremental.uses(join);
             }
-            final List<Shape> right = tracer.item(join.getFromItem());
+            final List<Shape> right =
+                    besides(before.getFirst().beside(current.getFirst())).item(join.getFromItem());
             if (join.isSimple()) {
                 before = cross(before, current);
                 current = right;
@@ -42,6 +43,17 @@ record Joins(Tracer tracer) {
             }
         }
         return cross(before, current);
+    }
+
+    /** On DuckDB a subquery in FROM sees the items before it, whose names then hide those of the query around. */
+    private Tracer besides(final Shape earlier) {
+        if (tracer.outer() == null) {
+            return tracer;
+        }
+        final Shape unknown = earlier.with(earlier.fields().stream()
+                .map(field -> new Shape.Field(field.owner(), field.name(), null, field.merged()))
+                .toList());
+        return tracer.inside(new Scope(tracer.schema().syntax(), unknown, List.of(), tracer.outer()));
     }
 
     private static List<Shape> cross(final List<Shape> left, final List<Shape> right) {

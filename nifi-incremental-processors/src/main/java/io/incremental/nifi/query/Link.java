@@ -9,8 +9,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param join tells the links of one outer join from those of others; 0 for any other link
  * @param intoPadded whether it leads to the side of an outer join that may have no row
+ * @param correlated whether it leads from a subquery's WHERE to the query around it
  */
-record Link(Term from, Term to, Match match, int join, boolean intoPadded) {
+record Link(Term from, Term to, Match match, int join, boolean intoPadded, boolean correlated) {
     enum Match {
         EQUAL,
         /** As in a window's partition, where NULL matches NULL. */
@@ -26,7 +27,7 @@ record Link(Term from, Term to, Match match, int join, boolean intoPadded) {
         }
         final boolean padded = from.is(Term.Trait.PADDED) || to.is(Term.Trait.PADDED);
         return Term.alike(from.type(), to.type()) && (match == Match.EQUAL || !padded)
-                ? Optional.of(new Link(from, to, match, 0, false))
+                ? Optional.of(new Link(from, to, match, 0, false, false))
                 : Optional.empty();
     }
 
@@ -39,11 +40,15 @@ record Link(Term from, Term to, Match match, int join, boolean intoPadded) {
     }
 
     Link reversed() {
-        return new Link(to, from, match, join, intoPadded);
+        return new Link(to, from, match, join, intoPadded, correlated);
     }
 
     Link inJoin(final int number, final boolean padded) {
-        return new Link(from, to, match, number, padded);
+        return new Link(from, to, match, number, padded, correlated);
+    }
+
+    Link outwards() {
+        return new Link(from, to, match, join, intoPadded, true);
     }
 
     /** Whether the two are parts of one condition on several columns. */

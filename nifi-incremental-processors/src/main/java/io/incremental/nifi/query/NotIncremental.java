@@ -6,7 +6,7 @@ import io.incremental.nifi.error.Failure;
 public final class NotIncremental extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    NotIncremental(final String reason) {
+    public NotIncremental(final String reason) {
         super(reason);
     }
 

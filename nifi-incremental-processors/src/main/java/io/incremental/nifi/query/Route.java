@@ -40,9 +40,14 @@ record Route(Relation source, List<List<Link>> steps, Term key) {
         return Optional.empty();
     }
 
-    /** A row that has no partner in an outer join is in the result all the same, and no way leads back to it. */
+    /**
+     * A row that has no partner in an outer join is in the result all the same, so the partners' conditions do not say
+     * to which rows it matters: neither those of the join, nor those on the query around it.
+     */
     private static boolean turnsBack(final List<List<Link>> steps, final Link next) {
-        return steps.stream().map(List::getFirst).anyMatch(link -> link.intoPadded() && link.join() == next.join());
+        return steps.stream()
+                .map(List::getFirst)
+                .anyMatch(link -> link.intoPadded() && (link.join() == next.join() || next.correlated()));
     }
 
     Stream<Term> terms() {

@@ -25,6 +25,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +53,22 @@ public final class Schema {
         final Catalog.Lookup lookup = new Catalog(warehouse, Lineage.NONE).lookup(0, view);
         return warehouse.read("Read View", "catalog/view-text", Map.of("view", lookup)).stream()
                 .findFirst();
+    }
+
+    /**
+     * Empty if the warehouse refuses the statement, as it does a look-up of a table behind a view, in a schema that the
+     * role may not use. Call it outside a transaction.
+     */
+    public static <T> Optional<T> unlessRefused(final Warehouse warehouse, final Supplier<T> statement) {
+        try {
+            return Optional.of(statement.get());
+        } catch (final StageFailure e) {
+            if (e.fault() == Fault.TRANSIENT || e.fault() == Fault.TIMEOUT) {
+                throw e;
+            }
+            warehouse.journal().forgetLastStage();
+            return Optional.empty();
+        }
     }
 
     public static boolean inOneDatabase(final Relation left, final Relation right) {
@@ -113,17 +130,11 @@ public final class Schema {
 
     /** Empty for a type that cannot be followed, and for an expression that needs the rest of its query. */
     Optional<Column> typeOf(final Relation table, final String expression) {
-        return types.computeIfAbsent("SELECT %s AS computed FROM %s".formatted(expression, table), query -> {
-            try {
-                return catalog.shape(query).stream().filter(Term::canFollow).findFirst();
-            } catch (final StageFailure e) {
-                if (e.fault() == Fault.TRANSIENT || e.fault() == Fault.TIMEOUT) {
-                    throw e;
-                }
-                warehouse.journal().forgetLastStage();
-                return Optional.empty();
-            }
-        });
+        return types.computeIfAbsent(
+                "SELECT %s AS computed FROM %s".formatted(expression, table),
+                query -> unlessRefused(warehouse, () -> catalog.shape(query))
+                        .flatMap(columns ->
+                                columns.stream().filter(Term::canFollow).findFirst()));
     }
 
     /** Whether * lists the columns of USING before the others, as the standard says, or leaves them in place. */
@@ -186,10 +197,12 @@ public final class Schema {
 
     /** Every table that shares a capture must spell its source alike. */
     private Description describe(final Relation name) {
-        return objects.computeIfAbsent(
-                name,
-                spelled -> catalog.describe(warehouse.resolve(new ObjectName(
-                        spelled.identity().stream().map(Identifier::exact).toList()))));
+        return objects.computeIfAbsent(name, spelled -> {
+            final Relation exact = warehouse.resolve(new ObjectName(
+                    spelled.identity().stream().map(Identifier::exact).toList()));
+            return unlessRefused(warehouse, () -> catalog.describe(exact))
+                    .orElseThrow(() -> new NotIncremental("this role may not look up its source " + exact));
+        });
     }
 
     private static List<String> database(final Relation name) {

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import net.sf.jsqlparser.expression.AnalyticExpression;
+import net.sf.jsqlparser.expression.DateTimeLiteralExpression;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.expression.Function;
 import net.sf.jsqlparser.expression.StringValue;
@@ -47,6 +48,8 @@ final class Subqueries {
             case Function call -> tracer.schema().noteCall(Nodes.functionName(call.getName()));
             case AnalyticExpression call -> tracer.schema().noteCall(Nodes.functionName(call.getName()));
             case StringValue text when Functions.isMovingTime(text.getValue()) -> throw NotIncremental.varies(text);
+            case DateTimeLiteralExpression time
+            when Functions.isMovingTime(time.getValue().replace("'", "")) -> throw NotIncremental.varies(time);
             default -> {}
         }
         final Test nearest = Nodes.membership(node)

@@ -141,8 +141,9 @@ record Terms(Schema schema, Scope scope) {
         if (node instanceof Column column) {
             return columns.add(column);
         }
+        // On DuckDB, what stands before a function's name may be its first argument.
         final boolean plain = node instanceof Function call
-                ? Functions.isScalar(Nodes.functionName(call.getName()))
+                ? !call.getName().contains(".") && Functions.isScalar(Nodes.functionName(call.getName()))
                 : Nodes.isLiteral(node) || PLAIN.stream().anyMatch(type -> type.isInstance(node));
         return plain && Nodes.children(node).stream().allMatch(child -> collect(child, columns));
     }

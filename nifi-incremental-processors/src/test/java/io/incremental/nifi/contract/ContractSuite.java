@@ -311,6 +311,15 @@ public abstract class ContractSuite {
 
     @Nested
     @Tag(SQL_ONLY)
+    class QueryHazards extends QueryHazardContract {
+        @Override
+        protected TestWarehouse open() {
+            return ContractSuite.this.open();
+        }
+    }
+
+    @Nested
+    @Tag(SQL_ONLY)
     class QueryRefreshes extends QueryRefreshContract {
         @Override
         protected TestWarehouse open() {

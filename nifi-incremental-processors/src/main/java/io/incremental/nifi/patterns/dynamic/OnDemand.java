@@ -34,16 +34,16 @@ record OnDemand(Warehouse warehouse, Relation table) {
 
     /** The dynamic tables among some objects, and behind those that are views, which this connection may write. */
     static List<Relation> candidates(final Warehouse warehouse, final Relation reader, final List<Description> named) {
+        final Catalog catalog = new Catalog(warehouse, Lineage.NONE);
         final Map<Relation, Description> all = new LinkedHashMap<>();
         final Deque<Description> waiting = new ArrayDeque<>(named);
         while (!waiting.isEmpty()) {
             final Description next = waiting.removeFirst();
             if (all.putIfAbsent(next.name(), next) == null && next.state() == Description.State.VIEW) {
-                Schema.viewText(warehouse, next.name())
-                        .map(text -> NamedObjects.in(warehouse, text.text(0), null))
-                        .filter(names -> !names.isEmpty())
-                        .ifPresent(
-                                names -> waiting.addAll(new Catalog(warehouse, Lineage.NONE).lookUp(names, "Look Up")));
+                Schema.viewText(warehouse, next.name()).stream()
+                        .flatMap(text -> NamedObjects.in(warehouse, text.text(0), null).stream())
+                        .flatMap(name -> Schema.unlessRefused(warehouse, () -> catalog.lookUp(name)).stream())
+                        .forEach(waiting::add);
             }
         }
         return all.values().stream()

@@ -7,6 +7,7 @@ import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.query.Analysis;
 import io.incremental.nifi.query.Divider;
+import io.incremental.nifi.query.NotIncremental;
 import io.incremental.nifi.query.Schema;
 import io.incremental.nifi.run.RowCounts;
 import io.incremental.nifi.sql.Column;
@@ -50,11 +51,18 @@ final class QueryRefresh implements Refresh {
     static QueryRefresh of(
             final Warehouse warehouse, final Relation table, final Definition definition, final Columns columns) {
         final List<Column> queried = definition.withoutSurrogateKey(columns).list();
-        return new QueryRefresh(
-                warehouse,
-                table,
-                Analysis.of(new Schema(warehouse, table), definition.input().select(), queried),
-                definition.select());
+        final Analysis analysis =
+                Analysis.of(new Schema(warehouse, table), definition.input().select(), queried);
+        analysis.sources().stream()
+                .flatMap(source -> new SharedCapture(warehouse, table, source.identity()).obstacle().stream())
+                .findFirst()
+                .or(() -> Captures.of(warehouse.dialect())
+                        .obstacle(warehouse, table)
+                        .map(text -> "it " + text))
+                .ifPresent(reason -> {
+                    throw new NotIncremental(reason);
+                });
+        return new QueryRefresh(warehouse, table, analysis, definition.select());
     }
 
     /** Ends the table's following of its sources, if it follows any. */
@@ -153,7 +161,7 @@ final class QueryRefresh implements Refresh {
     private Optional<String> whyMissed(
             final QueryProgress before, final Map<Relation, SharedCapture.Position> positions) {
         if (!before.digest().isEmpty() && !before.digest().equals(digest)) {
-            return Optional.of("its query, a view that it reads, a source's columns or the time zone changed");
+            return Optional.of("its query, a view that it reads, a source's columns or a setting changed");
         }
         return positions.entrySet().stream()
                 .filter(entry -> !entry.getValue().complete())

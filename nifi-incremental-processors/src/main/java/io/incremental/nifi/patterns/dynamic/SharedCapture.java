@@ -68,6 +68,11 @@ record SharedCapture(Warehouse warehouse, Relation table, List<String> source) {
         });
     }
 
+    /** Why the reader cannot use the capture, which a table of another role may have started. */
+    Optional<String> obstacle() {
+        return captures().obstacle(warehouse, readers()).map(text -> "the capture %s %s".formatted(name(), text));
+    }
+
     /** Lists the statements that would start the capture, if it is missing. */
     void plan(final Description found, final Columns needed) {
         if (!new Catalog(warehouse, Lineage.NONE).lookUp(name()).exists()) {
@@ -157,7 +162,7 @@ record SharedCapture(Warehouse warehouse, Relation table, List<String> source) {
             put(reader(), wanted);
         }
         if (rows > 0) {
-            giveUpLaggards(capture.subject().source(), wanted);
+            giveUpLaggards(capture.subject().source(), wanted, head);
         }
         if (rows > 0 || !wanted.equals(held)) {
             sql.delete(
@@ -169,12 +174,24 @@ record SharedCapture(Warehouse warehouse, Relation table, List<String> source) {
         }
     }
 
-    /** A table whose job has stopped must not make the log grow for ever. Its next refresh is full. */
-    private void giveUpLaggards(final Relation from, final Cursor own) {
-        final long older = RowLimits.count(warehouse, "%s WHERE INCR_BATCH <= %d".formatted(log(), own.batch()));
-        if (older > MIN_LOG_ROWS && !RowLimits.reaches(warehouse, from, older)) {
-            new TableSql(warehouse, readers()).update("Give Up Readers", "EPOCH = ''", "BATCH < " + own.batch());
+    /** A table whose job has stopped, or whose refreshes fail, must not make the log grow for ever. */
+    private void giveUpLaggards(final Relation from, final Cursor own, final Cursor head) {
+        if (outgrows(from, "INCR_BATCH > %d AND INCR_BATCH < %d".formatted(own.batch(), head.batch()))) {
+            giveUpBefore(head.batch() - 1);
+            put(reader(), head);
+        } else if (outgrows(from, "INCR_BATCH <= " + own.batch())) {
+            giveUpBefore(own.batch());
         }
+    }
+
+    private boolean outgrows(final Relation from, final String batches) {
+        final long rows = RowLimits.count(warehouse, "%s WHERE %s".formatted(log(), batches));
+        return rows > MIN_LOG_ROWS && !RowLimits.reaches(warehouse, from, rows);
+    }
+
+    /** The next refresh of these readers is full. */
+    private void giveUpBefore(final long batch) {
+        new TableSql(warehouse, readers()).update("Give Up Readers", "EPOCH = ''", "BATCH < " + batch);
     }
 
     private static boolean covers(final @Nullable Cursor held, final Cursor head, final Cursor own) {
