@@ -3,6 +3,7 @@ package io.incremental.nifi.changelog;
 import io.incremental.nifi.source.SourceColumn;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -44,10 +45,10 @@ public interface ChangeLog {
     Comparator<String> order();
 
     /**
-     * Gives the changes of the tables, from a position to the end. Those of other tables are left out. If it throws
-     * {@link Unreadable}, the tables have to be compared.
+     * Gives the changes of each table from its start to the end, reading from the oldest start. Those of other tables
+     * are left out. If it throws {@link Unreadable}, the tables have to be compared.
      */
-    void read(String from, Set<String> tables, Changes changes);
+    void read(String from, Map<String, String> starts, Changes changes);
 
     /**
      * Waits a little, so that a comparison of the tables sees every change that the log will not give after the end.

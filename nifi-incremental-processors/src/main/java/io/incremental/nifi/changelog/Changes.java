@@ -19,16 +19,17 @@ public final class Changes implements AutoCloseable {
     private final Map<String, Spool> spools = new HashMap<>();
     private final Map<String, String> toCompare = new HashMap<>();
     private @Nullable TemporaryFolder folder;
+    private int files;
     private long count;
     private long oldest = Long.MAX_VALUE;
 
     /** A table's columns and primary key, by their exact names. */
     public record Fields(List<String> columns, List<String> key) {}
 
-    /** Takes one of Debezium's events for the table. */
-    public void add(final String table, final Fields fields, final Struct event) {
+    /** Takes one of Debezium's events for the table, and when the source made it. */
+    public void add(final String table, final Fields fields, final Struct event, final long epochMillis) {
         count++;
-        oldest = Math.min(oldest, event.getStruct("source").getInt64("ts_ms"));
+        oldest = Math.min(oldest, epochMillis);
         final String operation = event.getString("op");
         if (operation.equals("t")) {
             compare(table, "it was truncated");
@@ -49,6 +50,12 @@ public final class Changes implements AutoCloseable {
      */
     public void compare(final String table, final String reason) {
         toCompare.putIfAbsent(table, reason);
+    }
+
+    /** Drops what has been found for the table so far. */
+    public void forget(final String table) {
+        spools.remove(table);
+        toCompare.remove(table);
     }
 
     public Optional<String> reasonToCompare(final String table) {
@@ -85,7 +92,7 @@ public final class Changes implements AutoCloseable {
             if (folder == null) {
                 folder = TemporaryFolder.create();
             }
-            return folder.resolve("changes-" + spools.size());
+            return folder.resolve("changes-" + files++);
         } catch (final IOException e) {
             throw TemporaryFolder.noRoom(e);
         }

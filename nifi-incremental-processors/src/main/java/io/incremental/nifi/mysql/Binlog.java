@@ -49,7 +49,7 @@ final class Binlog implements ChangeLog {
     private final Map<String, Long> files = new LinkedHashMap<>();
     private BinlogSettings settings = new BinlogSettings(Map.of());
     private Cascades cascades = new Cascades(List.of());
-    private String rollbacks = "";
+    private String endedXa = "";
     private BinlogPosition end = new BinlogPosition("", "", 0);
 
     Binlog(final LogSource source, final MysqlVendor vendor) {
@@ -75,8 +75,11 @@ final class Binlog implements ChangeLog {
             }
         }
         cascades = Cascades.of(source, schema);
-        // The binlog has the rows of a prepared XA transaction even if it is rolled back later.
-        rollbacks = source.read("Count XA Rollbacks", "SHOW GLOBAL STATUS LIKE 'Com_xa_rollback'")
+        // The binlog has an XA transaction's rows where it is prepared. It may be rolled back later, or be committed
+        // after a comparison that did not see it.
+        endedXa = source.read(
+                        "Count XA Transactions",
+                        "SHOW GLOBAL STATUS WHERE Variable_name IN ('Com_xa_commit', 'Com_xa_rollback')")
                 .toString();
         return settings.problems(source, vendor);
     }
@@ -97,7 +100,7 @@ final class Binlog implements ChangeLog {
     @Override
     public Optional<String> shape(final String table) {
         return Optional.ofNullable(columns.get(table))
-                .map(own -> Digest.of(Json.write(own), String.valueOf(keys.get(table)), rollbacks));
+                .map(own -> Digest.of(Json.write(own), String.valueOf(keys.get(table)), endedXa));
     }
 
     /** A transaction is in the binlog before queries see it. MariaDB tells the position that they do see. */
@@ -136,7 +139,9 @@ final class Binlog implements ChangeLog {
     }
 
     @Override
-    public void read(final String from, final Set<String> tables, final Changes changes) {
+    public void read(final String from, final Map<String, String> starts, final Changes changes) {
+        // Changes before a table's own start do no harm: the binlog also has the statements that altered them.
+        final Set<String> tables = starts.keySet();
         final BinlogPosition start = BinlogPosition.parse(from).orElseThrow();
         if (start.equals(end)) {
             return;
@@ -232,7 +237,7 @@ final class Binlog implements ChangeLog {
         final String table = origin.getString("table");
         final Changes.Fields own = fields.get(table);
         if (own != null && source.schema().equals(origin.getString("db"))) {
-            changes.add(table, own, event);
+            changes.add(table, own, event, origin.getInt64("ts_ms"));
             cascades.follow(table, record, changes);
         } else if (!columns.containsKey(table) || !source.schema().equals(origin.getString("db"))) {
             // A server that ignores the case of names may spell them otherwise in its binlog.

@@ -81,6 +81,8 @@ final class LogLogin {
                 .set("publication.name", source.name())
                 .set("publication.autocreate.mode", "disabled")
                 .set("message.prefix.include.list", source.name())
+                // Otherwise Debezium drops the changes of PostGIS's spatial_ref_sys.
+                .set("table.ignore.builtin", false)
                 .set("snapshot.mode", "no_data")
                 .set("lsn.flush.mode", "manual")
                 .set("include.unknown.datatypes", true);

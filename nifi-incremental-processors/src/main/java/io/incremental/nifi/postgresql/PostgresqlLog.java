@@ -143,9 +143,9 @@ final class PostgresqlLog implements ChangeLog {
     }
 
     @Override
-    public void read(final String from, final Set<String> tables, final Changes changes) {
+    public void read(final String from, final Map<String, String> starts, final Changes changes) {
         if (end - lsn(from) > PEEK_BYTES || mayHaveChanges()) {
-            stream(from, tables, changes);
+            stream(from, starts, changes);
         }
         requireSlotAt(from);
     }
@@ -205,8 +205,8 @@ final class PostgresqlLog implements ChangeLog {
         }
     }
 
-    private void stream(final String from, final Set<String> tables, final Changes changes) {
-        final Map<List<String>, List<String>> members = publication.tablesByMember(tables);
+    private void stream(final String from, final Map<String, String> starts, final Changes changes) {
+        final Map<List<String>, List<String>> members = publication.tablesByMember(starts.keySet());
         final Map<String, Changes.Fields> fields = fields();
         final Set<Long> open = openTransactions();
         final Set<Long> unseen = new HashSet<>();
@@ -221,6 +221,7 @@ final class PostgresqlLog implements ChangeLog {
                 return true;
             }
             if (event.getString("op").equals("m")) {
+                forgetUpTo(event.getStruct("source").getInt64("lsn"), starts, changes);
                 final byte[] content = event.getStruct("message").getBytes("content");
                 return !new String(content, StandardCharsets.UTF_8).equals(token);
             }
@@ -230,7 +231,11 @@ final class PostgresqlLog implements ChangeLog {
             }
             for (final String table :
                     members.getOrDefault(List.of(origin.getString("schema"), origin.getString("table")), List.of())) {
-                changes.add(table, fields.getOrDefault(table, new Changes.Fields(List.of(), List.of())), event);
+                changes.add(
+                        table,
+                        fields.getOrDefault(table, new Changes.Fields(List.of(), List.of())),
+                        event,
+                        origin.getInt64("ts_ms"));
             }
             return true;
         };
@@ -244,6 +249,18 @@ final class PostgresqlLog implements ChangeLog {
         if (!LogSource.await(COMMIT_WAIT, () -> unseen.isEmpty() || Collections.disjoint(unseen, openTransactions()))) {
             throw new Busy("a commit in the source to become visible");
         }
+    }
+
+    /**
+     * Each start is the place of an earlier run's message. The copy has the changes before it, and loading them again
+     * would undo what the log lacks, such as an ALTER TABLE that has rewritten those rows.
+     */
+    private static void forgetUpTo(final long message, final Map<String, String> starts, final Changes changes) {
+        starts.forEach((table, start) -> {
+            if (message <= lsn(start)) {
+                changes.forget(table);
+            }
+        });
     }
 
     private Map<String, Changes.Fields> fields() {

@@ -67,6 +67,11 @@ final class Publication {
             return row.number(10) > 0;
         }
 
+        /** A policy can show other rows although no row has changed. */
+        boolean hidesRows() {
+            return row.number(11) > 0;
+        }
+
         boolean mayBePublished() {
             return is("key", "other identity");
         }
@@ -99,6 +104,12 @@ final class Publication {
                                     + " unless that includes a generated column.")
                             .formatted(summary(unlogged)));
         }
+        final List<String> secured = names(Member::hidesRows);
+        if (!secured.isEmpty()) {
+            source.warehouse()
+                    .inform("Row security decides which rows of %s the user sees, so each run compares them."
+                            .formatted(summary(secured)));
+        }
         return foreign.isEmpty()
                 ? List.of()
                 : List.of(new ChangeLog.Problem(
@@ -127,6 +138,7 @@ final class Publication {
     Optional<String> shape(final String table) {
         final List<Member> members = byTable.getOrDefault(table, List.of());
         final boolean logged = !members.isEmpty()
+                && members.stream().noneMatch(Member::hidesRows)
                 && members.stream()
                         .allMatch(member -> member.is("parent")
                                 || (member.mayBePublished() && member.isPublished() && !member.isFiltered()));

@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.incremental.nifi.testing.MariaDbServer;
 import io.incremental.nifi.testing.MySqlServer;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -37,6 +40,7 @@ class BinlogTest extends LogSuite {
                 "CREATE TABLE swapped (id INT PRIMARY KEY)",
                 "CREATE TABLE cased (id VARCHAR(9) PRIMARY KEY)",
                 "INSERT INTO cased VALUES ('k')",
+                "CREATE TABLE zeros (id INT PRIMARY KEY, day DATE NOT NULL, wall DATETIME, stamp TIMESTAMP NULL, flag TINYINT(1))",
                 """
                 CREATE TABLE plain (id BINARY(4) PRIMARY KEY, flag TINYINT(1) DEFAULT 1, u TINYINT UNSIGNED, m MEDIUMINT UNSIGNED,
                     big BIGINT UNSIGNED, amount DECIMAL(12,2), f FLOAT, d DOUBLE, c CHAR(4), t TEXT,
@@ -53,6 +57,8 @@ class BinlogTest extends LogSuite {
                 "INSERT INTO loose VALUES (1), (1)",
                 "TRUNCATE emptied",
                 "UPDATE cased SET id = 'K'",
+                "INSERT IGNORE INTO zeros VALUES (1, '0000-00-00', NULL, NULL, 0), (2, '2024-01-01', '2024-00-00', NULL, 0),"
+                        + " (3, '2024-01-01', NULL, '0000-00-00', 0), (4, '2024-01-01', NULL, NULL, 2)",
                 """
                 INSERT INTO plain VALUES (X'01', NULL, 255, 16777215, 18446744073709551615, -1.10, 16777.215,
                     1.7976931348623157e308, 'a ', 'é"\\\\\\n😀', 'plain', X'00ff', '1582-10-10', '2024-03-10 02:30:00.000001',
@@ -71,7 +77,7 @@ class BinlogTest extends LogSuite {
         assertThat(compared(second))
                 .as("%s", second.notes())
                 .containsExactlyInAnyOrder("child", "loose", "emptied", "swapped");
-        assertAsCompared("child", "loose", "emptied", "swapped", "cased", "plain", "odd");
+        assertAsCompared("child", "loose", "emptied", "swapped", "cased", "zeros", "plain", "odd");
         assertThat(follow().counts()).isEmpty();
     }
 
@@ -123,5 +129,24 @@ class BinlogTest extends LogSuite {
             assertThat(compared(follow())).isEmpty();
             assertThat(db.rows("SELECT id FROM raw.a")).containsExactly("1");
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aTransactionThatWasPreparedDuringTheFirstLoadArrives(boolean mariaDb) throws SQLException {
+        source(mariaDb);
+        try (Connection writer = source.warehouse().connect();
+                Statement statement = writer.createStatement()) {
+            for (String sql : List.of("XA START 'x'", "DELETE FROM a WHERE id > 1", "XA END 'x'", "XA PREPARE 'x'")) {
+                statement.execute(sql);
+            }
+            try {
+                follow();
+            } finally {
+                statement.execute("XA COMMIT 'x'");
+            }
+        }
+        follow();
+        assertThat(db.rows("SELECT id FROM raw.a")).containsExactly("1");
     }
 }

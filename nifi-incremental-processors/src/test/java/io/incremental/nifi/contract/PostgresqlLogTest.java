@@ -28,6 +28,7 @@ class PostgresqlLogTest extends LogSuite {
                 PostgresServer.installation(),
                 PostgresServer.Fsync.OFF,
                 "wal_level = logical",
+                "wal_writer_delay = 10s",
                 "max_replication_slots = 30");
     }
 
@@ -279,5 +280,86 @@ class PostgresqlLogTest extends LogSuite {
                         "ALTER ROLE log_reader REPLICATION",
                         "GRANT CREATE ON DATABASE",
                         "does not own");
+    }
+
+    @Test
+    void commitsThatAreNotFlushedYetAreNotPassedOver() {
+        source.setUpSessions("SET synchronous_commit = off");
+        follow();
+        for (int id = 1; id <= 2; id++) {
+            source.execute("SET synchronous_commit = off", "DELETE FROM a WHERE id = " + id);
+            follow();
+        }
+        assertThat(copy()).containsExactly("3|c");
+    }
+
+    @Test
+    void aTableThatLagsBringsNoOldChangesToAnother() {
+        source.execute("CREATE TABLE b (id integer PRIMARY KEY, n integer)");
+        follow();
+        source.execute(
+                "DELETE FROM a WHERE id = 1",
+                "INSERT INTO b VALUES (1, 5)",
+                "ALTER TABLE b ALTER n TYPE integer USING n * 100");
+        db.tap(sql -> {
+            if (sql.contains("stage=Store Position") && sql.contains("IN ('a')")) {
+                throw new SQLException("Connection reset", "08006");
+            }
+        });
+        assertThat(start().through(log()).relationship()).isEqualTo("retry");
+        db.tap(sql -> {});
+        source.execute("INSERT INTO b VALUES (2, 7)");
+
+        assertThat(compared(follow())).isEmpty();
+
+        assertThat(copy()).containsExactly("2|b", "3|c");
+        assertThat(db.rows("SELECT id, n FROM raw.b ORDER BY id")).containsExactly("1|500", "2|7");
+    }
+
+    @Test
+    void changesThatTheLogNamesMisleadinglyArrive() {
+        source.execute(
+                "CREATE TABLE shifted (id integer PRIMARY KEY DEFERRABLE)",
+                "ALTER TABLE shifted REPLICA IDENTITY FULL",
+                "INSERT INTO shifted VALUES (1), (2)",
+                "CREATE TABLE spatial_ref_sys (id integer PRIMARY KEY, amount numeric(5, 2))",
+                "CREATE TABLE \"o.d\"\"d 'one\" (id integer PRIMARY KEY)");
+        follow();
+        source.execute(
+                "UPDATE shifted SET id = id + 1",
+                "INSERT INTO spatial_ref_sys VALUES (1, 'NaN')",
+                "INSERT INTO \"o.d\"\"d 'one\" VALUES (1)",
+                "ALTER TABLE a RENAME TO aside",
+                "DELETE FROM aside WHERE id > 1",
+                "ALTER TABLE aside RENAME TO a");
+
+        follow();
+
+        String odd = db.rows("SELECT table_name FROM information_schema.tables"
+                        + " WHERE table_schema = 'raw' AND table_name LIKE 'o%one'")
+                .getFirst();
+        assertThat(List.of(
+                        copy(),
+                        db.rows("SELECT id FROM raw.shifted ORDER BY id"),
+                        db.rows("SELECT id, amount FROM raw.spatial_ref_sys"),
+                        db.rows("SELECT id FROM raw.\"%s\"".formatted(odd.replace("\"", "\"\"")))))
+                .containsExactly(List.of("1|a"), List.of("2", "3"), List.of("1|NaN"), List.of("1"));
+    }
+
+    @Test
+    void rowsThatAPolicyComesToShowArrive() {
+        source.execute(
+                "CREATE ROLE tenant REPLICATION",
+                "GRANT CREATE ON DATABASE %s TO tenant"
+                        .formatted(source.rows("SELECT current_database()").getFirst()),
+                "CREATE TABLE shown AS SELECT 1 AS id",
+                "GRANT ALL ON shown TO tenant",
+                "ALTER TABLE a OWNER TO tenant, ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY",
+                "CREATE POLICY listed ON a USING (id IN (SELECT id FROM shown))");
+        source.setUpSessions("SET ROLE tenant");
+        follow("Tables", "a");
+        source.execute("UPDATE shown SET id = 2");
+        follow("Tables", "a");
+        assertThat(copy()).containsExactly("2|b");
     }
 }

@@ -189,7 +189,6 @@ final class LogRun {
         }
     }
 
-    /** Reading from the oldest position does the others no harm, since only each key's last change counts. */
     private void read(final Changes changes) {
         final Optional<String> from = starts.values().stream().min(log.order());
         if (from.isEmpty()) {
@@ -198,7 +197,8 @@ final class LogRun {
         try {
             log.read(
                     from.get(),
-                    starts.keySet().stream().map(ReplicatedTable::name).collect(Collectors.toSet()),
+                    starts.entrySet().stream()
+                            .collect(Collectors.toMap(start -> start.getKey().name(), Map.Entry::getValue)),
                     changes);
         } catch (final Unreadable | StageFailure e) {
             if (e instanceof StageFailure refused && refused.fault() != Fault.TIMEOUT) {
