@@ -84,6 +84,8 @@ final class LogLogin {
                 // Otherwise Debezium drops the changes of PostGIS's spatial_ref_sys.
                 .set("table.ignore.builtin", false)
                 .set("snapshot.mode", "no_data")
+                .set("sourceinfo.struct.maker", BareEvents.Origin.class.getName())
+                .set("topic.naming.strategy", BareEvents.Topics.class.getName())
                 .set("lsn.flush.mode", "manual")
                 .set("include.unknown.datatypes", true);
     }

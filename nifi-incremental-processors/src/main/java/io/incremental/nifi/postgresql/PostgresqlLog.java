@@ -27,6 +27,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
@@ -207,6 +208,8 @@ final class PostgresqlLog implements ChangeLog {
 
     private void stream(final String from, final Map<String, String> starts, final Changes changes) {
         final Map<List<String>, List<String>> members = publication.tablesByMember(starts.keySet());
+        final Map<String, List<String>> byTopic = new HashMap<>();
+        members.forEach((name, tables) -> byTopic.put(BareEvents.topic(name.getFirst(), name.getLast()), tables));
         final Map<String, Changes.Fields> fields = fields();
         final Set<Long> open = openTransactions();
         final Set<Long> unseen = new HashSet<>();
@@ -221,21 +224,17 @@ final class PostgresqlLog implements ChangeLog {
                 return true;
             }
             if (event.getString("op").equals("m")) {
-                forgetUpTo(event.getStruct("source").getInt64("lsn"), starts, changes);
+                forgetUpTo(offset(record, "lsn"), starts, changes);
                 final byte[] content = event.getStruct("message").getBytes("content");
                 return !new String(content, StandardCharsets.UTF_8).equals(token);
             }
-            final Struct origin = event.getStruct("source");
-            if (open.contains(origin.getInt64("txId"))) {
-                unseen.add(origin.getInt64("txId"));
+            final long transaction = offset(record, "txId");
+            if (open.contains(transaction)) {
+                unseen.add(transaction);
             }
-            for (final String table :
-                    members.getOrDefault(List.of(origin.getString("schema"), origin.getString("table")), List.of())) {
-                changes.add(
-                        table,
-                        fields.getOrDefault(table, new Changes.Fields(List.of(), List.of())),
-                        event,
-                        origin.getInt64("ts_ms"));
+            final long millis = TimeUnit.MICROSECONDS.toMillis(offset(record, "ts_usec"));
+            for (final String table : byTopic.getOrDefault(record.topic(), List.of())) {
+                changes.add(table, fields.getOrDefault(table, new Changes.Fields(List.of(), List.of())), event, millis);
             }
             return true;
         };
@@ -312,6 +311,10 @@ final class PostgresqlLog implements ChangeLog {
 
     private LogServer server() {
         return Objects.requireNonNull(server);
+    }
+
+    private static long offset(final SourceRecord record, final String part) {
+        return (Long) Objects.requireNonNull(record.sourceOffset().get(part), part);
     }
 
     private static long lsn(final String position) {
