@@ -108,6 +108,15 @@ public sealed class Warehouse extends SqlBuilder permits RunContext {
         return connection;
     }
 
+    /** False once a session that could not roll back has been ended. */
+    public boolean isConnected() {
+        try {
+            return !connection.isClosed();
+        } catch (final SQLException e) {
+            return false;
+        }
+    }
+
     public Relation resolve(final ObjectName name) {
         return resolve(name.parts().stream().map(part -> part.fold(syntax())).toList());
     }

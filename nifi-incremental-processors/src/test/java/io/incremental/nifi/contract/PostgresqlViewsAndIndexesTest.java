@@ -153,7 +153,7 @@ class PostgresqlViewsAndIndexesTest extends Contract {
         assertThat(items)
                 .extracting(item -> item.attributes().get("incremental.param.table"))
                 .containsExactly("api__keys", "sales", "stg_a", "stg_b", "tgt");
-        assertThat(items.getFirst().notes()).anyMatch(note -> note.contains("5 bookkeeping tables"));
+        assertThat(items.getFirst().notes()).anyMatch(note -> note.contains("6 bookkeeping tables"));
     }
 
     @Test

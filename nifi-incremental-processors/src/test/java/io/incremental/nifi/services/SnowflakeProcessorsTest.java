@@ -45,12 +45,14 @@ class SnowflakeProcessorsTest {
     void theReportHasTheQueryIdsOfStatementsThatSucceedAndFail() throws Exception {
         DBCPService pool = service.enable();
         assertThat(finish(pool::getConnection).succeeded().stages("queryId"))
-                .containsExactly(SnowflakeStandIn.queryId(1));
+                .containsExactly(SnowflakeStandIn.queryId(1), SnowflakeStandIn.queryId(2));
         service.server.errors.put("UPDATE", "000625");
         Passage failed = finish(pool::getConnection);
         assertThat(failed.relationship()).isEqualTo("retry");
-        assertThat(failed.stages("queryId")).containsExactly(SnowflakeStandIn.queryId(2));
-        assertThat(service.server.statements).hasSize(2).allMatch(sql -> sql.contains("\"DB\".\"WORK\".\"RUNS\""));
+        assertThat(failed.stages("queryId")).containsExactly(SnowflakeStandIn.queryId(3));
+        assertThat(service.server.statements)
+                .map(sql -> sql.replaceFirst("(?s).*?\"DB\".\"WORK\".\"(\\w+)\".*", "$1"))
+                .containsExactly("RUNS", "RUNS__HISTORY", "RUNS");
     }
 
     /** NiFi's own pools keep their driver in another NAR. */
@@ -76,7 +78,7 @@ class SnowflakeProcessorsTest {
                         .isSameAs(loader);
             }
             assertThat(finish(source::getConnection).succeeded().stages("queryId"))
-                    .containsExactly(SnowflakeStandIn.queryId(1));
+                    .containsExactly(SnowflakeStandIn.queryId(1), SnowflakeStandIn.queryId(2));
         }
     }
 
@@ -102,7 +104,7 @@ class SnowflakeProcessorsTest {
                 .succeeded();
         assertThat(service.server.statements)
                 .map(sql -> sql.replaceAll("(?s).*(autocommit=\\w+|UPDATE).*", "$1"))
-                .containsExactly("autocommit=false", "autocommit=true", "UPDATE", "autocommit=false");
+                .containsExactly("autocommit=false", "autocommit=true", "UPDATE", "UPDATE", "autocommit=false");
     }
 
     private static Passage finish(Callable<Connection> connections) throws Exception {

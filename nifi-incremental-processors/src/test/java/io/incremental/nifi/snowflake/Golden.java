@@ -42,7 +42,10 @@ public abstract class Golden extends Contract {
     /** For a part of what was sent, or for a run that fails: see {@code db.takeSent()}. */
     protected static void compare(String name, List<String> statements) {
         assertThat(statements).isNotEmpty();
-        List<String> sent = repeatable(statements);
+        // A chained view's digest covers how far upstream has been followed, which differs in each run.
+        List<String> sent = repeatable(statements).stream()
+                .map(sql -> name.startsWith("chain/") ? sql.replaceAll("(?<=\"digest\":\")\\w+", "0") : sql)
+                .toList();
         try {
             if (Boolean.getBoolean("golden.update")) {
                 GoldenFiles.write(name, sent);

@@ -65,7 +65,7 @@ public record OpenRun(ObjectName table, Duration timeout, Duration retention, bo
         try {
             return sequence.open(timeout, retention, true);
         } catch (final StageFailure e) {
-            if (e.fault() == Fault.TRANSIENT || e.fault() == Fault.TIMEOUT) {
+            if (e.fault() == Fault.TRANSIENT || e.fault() == Fault.TIMEOUT || !context.isConnected()) {
                 throw e;
             }
             context.journal().forgetStages();
