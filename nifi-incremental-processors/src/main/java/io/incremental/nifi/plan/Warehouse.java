@@ -17,6 +17,8 @@ import java.util.function.Supplier;
 
 /** Sends statements to a warehouse over one connection, and records them. */
 public sealed class Warehouse extends SqlBuilder permits RunContext {
+    private static final int CHECK_SECONDS = 10;
+
     private final Connection connection;
 
     private final Names names;
@@ -111,7 +113,7 @@ public sealed class Warehouse extends SqlBuilder permits RunContext {
     /** False once a session that could not roll back has been ended. */
     public boolean isConnected() {
         try {
-            return !connection.isClosed();
+            return connection.isValid(CHECK_SECONDS);
         } catch (final SQLException e) {
             return false;
         }
