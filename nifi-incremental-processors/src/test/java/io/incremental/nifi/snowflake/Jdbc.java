@@ -33,6 +33,7 @@ final class Jdbc {
             case "getSchema" -> TranslatedSnowflake.SCHEMA;
             case "getAutoCommit" -> session.autoCommit();
             case "isClosed" -> session.duckDb.isClosed();
+            case "isValid" -> !session.duckDb.isClosed();
             case "isWrapperFor" -> session.warehouse.extensions.containsKey(arguments[0]);
             case "unwrap" -> arguments[0] == Session.class ? session : extension(session, arguments[0]);
             default -> {

@@ -25,9 +25,9 @@ public final class Alerts implements Template {
 
     @Override
     public void draw(final Drawing flow) {
-        flow.describe(
-                "Mails the report of a failed run, posts its error to a webhook, and does both when the job has"
-                        + " not succeeded in time. Put your own job in front of Finish, or copy the rest behind your FinishJob.");
+        flow.describe("Mails the report of a failed run, posts its error to a webhook, and does both when the job has"
+                + " not succeeded in time. Put your own job in front of Finish,"
+                + " or copy the rest behind your FinishJob.");
         flow.parameters(
                 new Parameter("Table", "ORDERS", "The table that the sample job expects to hold rows."),
                 new Parameter("Expected Every", "2 hours", "The longest time between two successes."),
@@ -87,7 +87,8 @@ public final class Alerts implements Template {
         final Node json = flow.processor(STANDARD + "AttributesToJSON", "As JSON", new Point(COLUMN, 3 * ROW - 130))
                 .set(
                         "Attributes List",
-                        "incremental.job,incremental.status,incremental.run.id,incremental.error.code,incremental.error")
+                        "incremental.job,incremental.status,incremental.run.id,"
+                                + "incremental.error.code,incremental.error")
                 .set("Destination", "flowfile-content")
                 .set("Include Core Attributes", "false")
                 .terminate("failure");
