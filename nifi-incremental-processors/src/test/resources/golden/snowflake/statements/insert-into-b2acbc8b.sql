@@ -1,0 +1,2 @@
+INSERT INTO "DB"."WORK"."TGT__LOADS" ("RUN_ID", "SOURCE_SUFFIX", "LOAD_KEY", "FORMAT_VERSION")
+SELECT '', 'daa86661547e34fa9077d24d486e0d43/071c6bf64f7e392388f70ef426135627', '{"key":["ID"],"keyOrigin":null,"versions":["TS"],"watermark":[],"tracked":[],"logic":{"after":{"DB.WORK.SHAPED":[{"view":"\\"DB\\".\\"WORK\\".\\"SHAPED\\"","digest":"0"}],"DB.WORK.UP":[{"view":"\\"DB\\".\\"WORK\\".\\"SHAPED\\"","digest":"0"}]}},"source":{"byName":{"ID":"","VAL":"","TS":""}},"table":{"byName":{"ID":"","VAL":"","TS":"","LOAD_SEQUENCE":""}},"keptUpTo":{"":"2"}}', 1;
