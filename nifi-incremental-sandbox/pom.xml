@@ -124,9 +124,10 @@
                     <forkCount>3</forkCount>
                     <!-- The longest tests then start early. -->
                     <runOrder>reversealphabetical</runOrder>
-                    <!-- It takes five minutes and both cores. -Dit.test=ClusterIT runs it. -->
+                    <!-- Each takes minutes and both cores. -Dit.test=ClusterIT,FaultsIT runs them. -->
                     <excludes>
                         <exclude>**/ClusterIT.java</exclude>
+                        <exclude>**/FaultsIT.java</exclude>
                         <exclude>**/*$*</exclude>
                     </excludes>
                     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED -Dfork=${surefire.forkNumber}</argLine>

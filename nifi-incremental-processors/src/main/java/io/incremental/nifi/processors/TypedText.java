@@ -1,10 +1,13 @@
 package io.incremental.nifi.processors;
 
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.nifi.components.PropertyDescriptor;
+import org.apache.nifi.components.ValidationContext;
 import org.apache.nifi.context.PropertyContext;
+import org.jspecify.annotations.Nullable;
 
 /** A property's text with its NiFi parameters still in it, so that a new value is not taken for new SQL. */
 final class TypedText {
@@ -15,16 +18,24 @@ final class TypedText {
 
     private TypedText() {}
 
-    /** NiFi's API gives only the text with the values filled in, so this reads the framework's object by name. */
+    /** NiFi's API gives only the text with the values filled in, so this reads the framework's objects by name. */
     static String of(final PropertyContext context, final PropertyDescriptor property, final String filled) {
         try {
-            final Object node = FieldUtils.readField(context, "procNode", true);
-            return MethodUtils.invokeMethod(node, true, "getRawPropertyValue", property) instanceof String typed
-                    ? withoutValues(typed, filled)
-                    : filled;
-        } catch (final ReflectiveOperationException | IllegalArgumentException e) {
+            return raw(context, property) instanceof String typed ? withoutValues(typed, filled) : filled;
+        } catch (final ReflectiveOperationException | IllegalArgumentException | ClassCastException e) {
             return filled;
         }
+    }
+
+    /** The pages plan with the context of the last validation. */
+    private static @Nullable Object raw(final PropertyContext context, final PropertyDescriptor property)
+            throws ReflectiveOperationException {
+        if (context instanceof ValidationContext) {
+            final Object configured = ((Map<?, ?>) FieldUtils.readField(context, "properties", true)).get(property);
+            return configured == null ? null : MethodUtils.invokeMethod(configured, true, "getRawValue");
+        }
+        return MethodUtils.invokeMethod(
+                FieldUtils.readField(context, "procNode", true), true, "getRawPropertyValue", property);
     }
 
     /** Verify may have been given other text than was saved, which then stands as it is. */

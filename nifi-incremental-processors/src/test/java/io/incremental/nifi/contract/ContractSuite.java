@@ -141,6 +141,7 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    @Tag(SQL_ONLY)
     class ChangeEvents extends ChangeEventsContract {
         @Override
         protected TestWarehouse open() {
@@ -166,6 +167,7 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    @Tag(SQL_ONLY)
     class RunViews extends ViewContract {
         @Override
         protected TestWarehouse open() {
@@ -251,6 +253,7 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    @Tag(SQL_ONLY)
     class TestSuites extends TestSuiteContract {
         @Override
         protected TestWarehouse open() {
@@ -302,6 +305,7 @@ public abstract class ContractSuite {
     }
 
     @Nested
+    @Tag(SQL_ONLY)
     class SurrogateKeys extends SurrogateKeyContract {
         @Override
         protected TestWarehouse open() {

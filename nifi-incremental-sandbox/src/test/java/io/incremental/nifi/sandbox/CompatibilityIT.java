@@ -54,6 +54,8 @@ class CompatibilityIT {
         assertThat(Scenario.all().stream().map(scenario -> scenario.template().name()))
                 .containsAll(TemplatesIT.duckDbTemplates()
                         .map(template -> template.getPayload().name())
+                        // It needs a mail server, so AlertsIT runs it.
+                        .filter(name -> !name.equals("alerts"))
                         .toList());
     }
 }
