@@ -8,6 +8,7 @@ import io.incremental.nifi.dialect.Extension;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
+import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
 import java.util.Map;
 import java.util.Optional;
@@ -36,10 +37,10 @@ public interface Captures extends Extension {
     /**
      * A capture that is given up before its changes outgrow the source, for a reader that can start over. Its state
      * is then not INTACT.
+     *
+     * @param read the columns whose changes matter
      */
-    default ChangeCapture openBounded(final Warehouse warehouse, final Subject subject) {
-        return open(warehouse, subject, Optional.of(false));
-    }
+    ChangeCapture openBounded(Warehouse warehouse, Subject subject, Columns read);
 
     /**
      * A capture of no changes, which serves only {@link ChangeCapture#tableWasEdited} and {@link ChangeCapture#seal}.

@@ -66,6 +66,34 @@ public interface ChangeCapture extends ChangeStream {
     /** Says that the subject's table has been written, in the transaction that asked {@link #tableWasEdited}. */
     default void seal() {}
 
+    /**
+     * The same for a table that was not edited, of which only some rows were replaced.
+     *
+     * @param rows the old rows, which have an INCR_ROW, and the new ones
+     */
+    default void sealReplaced(final Relation rows) {}
+
+    /** Takes the changes, adds them to a log as one batch, and counts them. Call it in a transaction. */
+    default long moveTo(final Relation log, final long batch) {
+        final long rows = take();
+        if (rows > 0) {
+            final Columns columns = subject().captured();
+            warehouse()
+                    .write(
+                            "Log Changes",
+                            "table/insert-select",
+                            Map.of(
+                                    "table",
+                                    log,
+                                    "columns",
+                                    "INCR_BATCH, INCR_CHANGE, " + columns,
+                                    "query",
+                                    "SELECT %d, INCR_CHANGE, %s FROM %s".formatted(batch, columns, taken())));
+        }
+        release();
+        return rows;
+    }
+
     @Override
     default Status status() {
         final State state = state();

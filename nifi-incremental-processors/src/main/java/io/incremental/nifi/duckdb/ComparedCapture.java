@@ -1,6 +1,7 @@
 package io.incremental.nifi.duckdb;
 
 import io.incremental.nifi.capture.ChangeCapture;
+import io.incremental.nifi.capture.ChangeCapture.State;
 import io.incremental.nifi.capture.ChangeTable;
 import io.incremental.nifi.capture.Subject;
 import io.incremental.nifi.capture.Triggers;
@@ -148,11 +149,26 @@ record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCa
         seen().record(SeenRows.Fact.TABLE, checksum());
     }
 
+    @Override
+    public void sealReplaced(final Relation rows) {
+        final String sum = "SELECT %s + SUM(if(INCR_ROW IS NULL, 1, -1) * CAST(%s AS HUGEINT)) FROM %s"
+                .formatted(seen().fact(SeenRows.Fact.TABLE), tableHash(), rows);
+        seen().revise(SeenRows.Fact.TABLE, lowBits(sum));
+    }
+
+    /** A sum, so that a few rows can be taken out of it and put in. */
     private String checksum() {
+        return lowBits("SELECT COALESCE(SUM(%s), 0) FROM %s".formatted(tableHash(), subject.table()));
+    }
+
+    private static String lowBits(final String sum) {
+        return "((%s) & 18446744073709551615)".formatted(sum);
+    }
+
+    private String tableHash() {
         final Columns found = catalog().describe(subject.table()).columns();
         // A dry run may only have planned the table.
-        final String hash = SeenRows.hash(found.isEmpty() ? subject.captured() : found);
-        return "(SELECT hash(COUNT(*), CAST(SUM(%s) AS VARCHAR)) FROM %s)".formatted(hash, subject.table());
+        return SeenRows.hash(found.isEmpty() ? subject.captured() : found);
     }
 
     /** A dry run supposes that there is one. */

@@ -5,6 +5,7 @@ import io.incremental.nifi.capture.ChangeCapture;
 import io.incremental.nifi.capture.Subject;
 import io.incremental.nifi.capture.Triggers;
 import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
 import java.util.Optional;
 
@@ -18,6 +19,16 @@ final class DuckDbCaptures implements Captures {
                         .appendOnlyOn(subject.source())
                         .orElse(false));
         return triggers ? new TriggerCapture(warehouse, subject) : new ComparedCapture(warehouse, subject);
+    }
+
+    /** Only the columns that are read are hashed. One that hides the row id must stay known. */
+    @Override
+    public ChangeCapture openBounded(final Warehouse warehouse, final Subject subject, final Columns read) {
+        final Columns compared = subject.columns()
+                .filter(column -> read.has(column) || column.name().equalsIgnoreCase("rowid"));
+        return new ComparedCapture(
+                warehouse,
+                new Subject(subject.source(), subject.table(), subject.changes(), compared, subject.key(), false));
     }
 
     @Override

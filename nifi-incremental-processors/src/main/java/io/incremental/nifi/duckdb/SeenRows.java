@@ -131,6 +131,14 @@ record SeenRows(Warehouse warehouse, Subject subject) {
         insert("Record Fact", "INCR_FACT, INCR_HASH", "SELECT '%s', %s".formatted(fact, value));
     }
 
+    /** The value may be computed from the fact's old one. */
+    void revise(final Fact fact, final String value) {
+        warehouse.write(
+                "Record Fact",
+                "table/update",
+                Map.of("table", name(), "assignments", "INCR_HASH = " + value, "filter", fact.filter()));
+    }
+
     private void insert(final String rows) {
         final String query = "SELECT %s FROM %s".formatted(columns(), rows);
         insert("Record Seen Rows", columns().toString(), query);

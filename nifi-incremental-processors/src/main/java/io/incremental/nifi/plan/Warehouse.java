@@ -197,14 +197,20 @@ public sealed class Warehouse extends SqlBuilder permits RunContext {
 
     /** Runs DDL on an object: whole or not at all, and one run at a time, where the warehouse allows that. */
     public void define(final Relation object, final Runnable ddl) {
-        if (!dialect.transactionalDdl()) {
-            ddl.run();
-            return;
-        }
-        inTransaction(() -> {
-            lockName("Lock Name", object.name(), "another run to finish defining " + object);
+        defining(object, () -> {
             ddl.run();
             return object;
+        });
+    }
+
+    /** The same for work that has a result. */
+    public <T> T defining(final Relation object, final Supplier<T> work) {
+        if (!dialect.transactionalDdl()) {
+            return work.get();
+        }
+        return inTransaction(() -> {
+            lockName("Lock Name", object.name(), "another run to finish defining " + object);
+            return work.get();
         });
     }
 

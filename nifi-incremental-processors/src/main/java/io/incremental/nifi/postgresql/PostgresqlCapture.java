@@ -138,6 +138,15 @@ record PostgresqlCapture(Warehouse warehouse, Subject subject, Mode mode) implem
         return rows + missed;
     }
 
+    /** What the triggers have missed stays missed, so {@link #incomplete} goes on saying so. */
+    @Override
+    public long moveTo(final Relation log, final long batch) {
+        return warehouse.write(
+                "Log Changes",
+                "capture/move",
+                Map.of("changes", subject.changes(), "log", log, "batch", batch, "columns", subject.captured()));
+    }
+
     @Override
     public void discard() {
         final String body = warehouse.render("capture/discard", Map.of("changes", subject.changes()));

@@ -23,7 +23,7 @@ final class PostgresqlCaptures implements Captures {
     }
 
     @Override
-    public ChangeCapture openBounded(final Warehouse warehouse, final Subject subject) {
+    public ChangeCapture openBounded(final Warehouse warehouse, final Subject subject, final Columns read) {
         return new PostgresqlCapture(warehouse, subject, PostgresqlCapture.Mode.BOUNDED);
     }
 

@@ -15,9 +15,9 @@ import java.util.stream.IntStream;
  * How a query's result can be kept up to date.
  *
  * @param sources the tables that it reads, also through views
- * @param dividers the columns by which it can be divided, the most promising first
+ * @param dividers the columns by which it can be divided, the most promising first; there may be none if it has totals
  */
-public record Analysis(Schema schema, List<Relation> sources, List<Divider> dividers) {
+public record Analysis(Schema schema, List<Relation> sources, List<Divider> dividers, Optional<Totals> totals) {
     /** Each one adds a column to a capture. */
     private static final int MAX_DIVIDERS = 6;
 
@@ -47,7 +47,14 @@ public record Analysis(Schema schema, List<Relation> sources, List<Divider> divi
                         .thenComparing(Divider::isPadded)
                         .thenComparing(divider -> !divider.isIndexed()))
                 .toList();
-        if (all.isEmpty()) {
+        final Optional<Totals> totals = sources.size() == 1 && schema.keepsTotals()
+                ? TotalsReader.read(
+                        schema,
+                        sources.getFirst(),
+                        sql,
+                        columns.stream().map(Column::toString).toList())
+                : Optional.empty();
+        if (all.isEmpty() && totals.isEmpty()) {
             throw new NotIncremental("no column of its query tells which rows a change can touch: select a key, or a"
                     + " column of GROUP BY or PARTITION BY");
         }
@@ -59,7 +66,8 @@ public record Analysis(Schema schema, List<Relation> sources, List<Divider> divi
                         .filter(divider -> divider.unbounded().size()
                                 == all.getFirst().unbounded().size())
                         .limit(MAX_DIVIDERS)
-                        .toList());
+                        .toList(),
+                totals);
     }
 
     /** The columns of a source whose old and new values are needed, whichever divider is used. */
@@ -70,7 +78,14 @@ public record Analysis(Schema schema, List<Relation> sources, List<Divider> divi
                 .filter(term -> term.at() != null && term.at().table().equals(source))
                 .flatMap(term -> term.reads().stream())
                 .collect(Collectors.toSet());
-        return schema.columnsOf(source).filter(column -> names.contains(column.name()));
+        return schema.columnsOf(source)
+                .filter(column -> names.contains(column.name())
+                        || totals.filter(kept -> kept.read().has(column)).isPresent());
+    }
+
+    /** The columns of a source that the query may read. A change to any other cannot touch its rows. */
+    public Columns read(final Relation source) {
+        return schema.columnsOf(source).filter(schema.mentions()::mayRead);
     }
 
     /** The warehouse has accepted the query, so what is not understood here must not fail the run. */

@@ -40,12 +40,14 @@ public final class Schema {
     private final Map<String, Optional<Column>> types = new HashMap<>();
     private final Map<Relation, Set<String>> indexed = new HashMap<>();
     private final Set<String> functions = new TreeSet<>();
+    private final Mentions mentions;
 
     /** The target is the table that holds the query's rows. */
     public Schema(final Warehouse warehouse, final Relation target) {
         this.warehouse = warehouse;
         this.target = target;
         this.catalog = new Catalog(warehouse, Lineage.NONE);
+        this.mentions = new Mentions(warehouse.syntax());
     }
 
     /** The text of a view, and 1 if its names are first looked for in its own schema. */
@@ -165,6 +167,14 @@ public final class Schema {
                                         .map(row -> Syntax.quote(row.text(0)))
                                         .collect(Collectors.toSet()))
                         .contains(term.sql());
+    }
+
+    Mentions mentions() {
+        return mentions;
+    }
+
+    boolean keepsTotals() {
+        return warehouse.offers(Totals.TEMPLATE);
     }
 
     void noteCall(final String function) {

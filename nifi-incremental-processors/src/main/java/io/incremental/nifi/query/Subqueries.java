@@ -9,6 +9,7 @@ import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.expression.Function;
 import net.sf.jsqlparser.expression.StringValue;
 import net.sf.jsqlparser.schema.Column;
+import net.sf.jsqlparser.statement.select.AllColumns;
 import net.sf.jsqlparser.statement.select.Select;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +45,16 @@ final class Subqueries {
         switch (node) {
             case Select subquery ->
                 add(subquery, test != null && test.subquery().equals(subquery) ? test : null);
-            case Column column -> terms.scope().resolve(column);
+            case Column column -> {
+                tracer.schema().mentions().noteColumn(column.getColumnName());
+                terms.scope().resolve(column);
+            }
+            case AllColumns star -> tracer.schema().mentions().noteStar();
+            case Function call
+            when call.toString().equalsIgnoreCase("COUNT(*)") -> {
+                tracer.schema().noteCall("count");
+                return;
+            }
             case Function call -> tracer.schema().noteCall(Nodes.functionName(call.getName()));
             case AnalyticExpression call -> tracer.schema().noteCall(Nodes.functionName(call.getName()));
             case StringValue text when Functions.isMovingTime(text.getValue()) -> throw NotIncremental.varies(text);

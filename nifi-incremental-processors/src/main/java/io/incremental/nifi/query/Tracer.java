@@ -51,7 +51,7 @@ record Tracer(
     record Named(String name, WithItem<?> item, Tracer tracer) {}
 
     static List<Shape> trace(final Schema schema, final String sql) {
-        return new Tracer(schema, List.of(), null, null, new AtomicInteger()).select(Parsing.select(sql));
+        return new Tracer(schema, List.of(), null, null, new AtomicInteger()).select(parse(schema, sql));
     }
 
     static List<Shape> limited(final Stream<Shape> shapes) {
@@ -110,6 +110,11 @@ record Tracer(
         };
     }
 
+    private static Select parse(final Schema schema, final String sql) {
+        schema.mentions().noteText(sql);
+        return Parsing.select(sql);
+    }
+
     private Tracer declaring(final Select select) {
         Tracer tracer = this;
         for (final WithItem<?> item : Objects.requireNonNullElse(select.getWithItemsList(), List.<WithItem<?>>of())) {
@@ -128,6 +133,7 @@ record Tracer(
         if (!table.toString().equals(table.getFullyQualifiedName() + (alias == null ? "" : alias))) {
             throw NotIncremental.uses(table);
         }
+        schema.mentions().noteTable(table.getName(), false);
         final String name = fold(table.getName());
         for (final Named common : named) {
             if (table.getSchemaName() == null && schema.syntax().sameName(common.name(), name)) {
@@ -154,7 +160,7 @@ record Tracer(
     }
 
     private List<Shape> view(final Description found) {
-        final Select text = Parsing.select(schema.textOf(found.name()));
+        final Select text = parse(schema, schema.textOf(found.name()));
         final List<Shape> shapes = new Tracer(schema, List.of(), null, found.name(), numbers).select(text);
         if (shapes.getFirst().fields().size() != found.columns().list().size()) {
             throw NotIncremental.uses(found.name());
@@ -171,6 +177,7 @@ record Tracer(
             throw NotIncremental.uses(alias.getName() + " JOIN");
         }
         final List<Alias.AliasColumn> columns = Objects.requireNonNullElse(alias.getAliasColumns(), List.of());
+        schema.mentions().noteTable(alias.getName(), !columns.isEmpty());
         return renamed(
                 shapes,
                 fold(alias.getName()),

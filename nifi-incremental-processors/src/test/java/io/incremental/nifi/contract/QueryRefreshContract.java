@@ -118,7 +118,7 @@ public abstract class QueryRefreshContract extends Contract {
                         "SELECT a FROM t0 ORDER BY a LIMIT 2", "LIMIT",
                         "SELECT a, current_date AS d FROM t0", "current_date",
                         "SELECT a FROM t0 WHERE random() < 2", "random",
-                        "SELECT COUNT(*) AS n FROM t0", "no column",
+                        "SELECT MAX(a) AS n FROM t0", "no column",
                         "SELECT a, SUM(b) OVER () AS s FROM t0", "no column",
                         "SELECT x.a FROM t0 x, t0 y WHERE x.a = y.a AND x.b IN (1) OR y.b = 2", "no column")
                 .forEach((query, reason) -> start().through(table("tgt", query, "Refresh Mode", "Incremental"))
@@ -186,6 +186,23 @@ public abstract class QueryRefreshContract extends Contract {
         refresh("other", "SELECT a, b FROM t1");
         db.execute("ALTER TABLE t1 ALTER COLUMN b TYPE INTEGER USING b + 1");
         refresh("other", "SELECT a, b FROM t1");
+    }
+
+    @Test
+    void aColumnThatAQueryReadsWithoutNamingItIsFollowed() {
+        List<String> queries = List.of(
+                "SELECT a FROM t0",
+                "SELECT * FROM t0",
+                "SELECT a, z FROM t1 AS renamed (a, y, z)",
+                "SELECT a, CAST(x AS VARCHAR) AS whole FROM t2 x, (SELECT 1 + 1) AS unnamed");
+        for (int round = 0; round < 3; round++) {
+            IntStream.range(0, queries.size()).forEach(index -> refresh("q" + index, queries.get(index)));
+            for (int table = 0; table < RandomQueries.TABLES; table++) {
+                db.execute("UPDATE t%d SET c = 'r%d' WHERE a = 1".formatted(table, round));
+            }
+        }
+        assertThat(refresh("q0", queries.get(0))).contains("incrementally");
+        assertThat(refresh("q1", queries.get(1))).contains("incrementally");
     }
 
     @Test
@@ -260,7 +277,7 @@ public abstract class QueryRefreshContract extends Contract {
 
     @Test
     void aFewGroupsOfALargeSourceAreComputedInFull() {
-        String query = "SELECT b, COUNT(*) AS n FROM t0 GROUP BY b";
+        String query = "SELECT b, MAX(a) AS n FROM t0 GROUP BY b";
         db.execute("INSERT INTO t0 SELECT n, n %% 3 + 1, 'n' FROM generate_series(10, %d) AS numbers (n)"
                 .formatted(onPostgresql() ? 2000 : 600_000));
         refresh("tgt", query);

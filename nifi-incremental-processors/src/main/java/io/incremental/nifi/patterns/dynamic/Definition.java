@@ -139,7 +139,7 @@ final class Definition {
                 input.owner().toString()));
     }
 
-    private String withSurrogateKey(final String select) {
+    String withSurrogateKey(final String select) {
         return surrogate
                 .map(added -> "SELECT keyed.*, %s AS %s\nFROM (\n%s\n) AS keyed"
                         .formatted(added.value(Column::toString, keyed() && deletes.soft()), added.column(), select))

@@ -38,9 +38,15 @@ record DividerChoice(Divider divider, boolean settled) {
     }
 
     /** Chooses by a sample of the table's rows, and indexes the column once the choice is settled. */
-    static DividerChoice make(
+    static Optional<DividerChoice> make(
             final Warehouse warehouse, final Relation table, final Analysis analysis, final QueryProgress before) {
         final List<Divider> dividers = analysis.dividers();
+        if (dividers.isEmpty()) {
+            if (before.settled()) {
+                dropIndex(warehouse, table);
+            }
+            return Optional.empty();
+        }
         final String counts = dividers.stream()
                 .map(divider -> "COUNT(DISTINCT %s)".formatted(divider.column()))
                 .collect(Collectors.joining(", "));
@@ -65,7 +71,7 @@ record DividerChoice(Divider divider, boolean settled) {
         if (choice.settled()) {
             choice.createIndex(warehouse, table);
         }
-        return choice;
+        return Optional.of(choice);
     }
 
     static void dropIndex(final Warehouse warehouse, final Relation table) {

@@ -91,6 +91,14 @@ final class Input {
         return named;
     }
 
+    List<Relation> namedTables() {
+        return named().stream()
+                .filter(object -> object.state() == Description.State.TABLE)
+                .map(Description::name)
+                .distinct()
+                .toList();
+    }
+
     /** The table or view that is read, unless a query is. */
     Optional<Description> source() {
         return Optional.ofNullable(source);

@@ -26,7 +26,7 @@ record QueryProgress(String digest, String divider, boolean settled, List<Follow
     static final QueryProgress NONE = new QueryProgress("", "", false, List.of());
 
     /** @param cursor null until a refresh has read the source */
-    record Followed(List<String> identity, SharedCapture.@Nullable Cursor cursor) {}
+    record Followed(List<String> identity, @Nullable Cursor cursor) {}
 
     static Relation name(final Warehouse warehouse, final Relation table) {
         return warehouse.bookkeepingStem(table).derived(warehouse.syntax(), "INPUTS");
@@ -48,12 +48,20 @@ record QueryProgress(String digest, String divider, boolean settled, List<Follow
         final TableSql sql = new TableSql(warehouse, name(warehouse, table));
         new Tables(warehouse).create("Create Bookkeeping Table", sql.table(), columns);
         sql.delete("Forget Progress", "TRUE");
-        warehouse
-                .executor()
-                .write(sql.inserting("Record Progress", columns, "SELECT " + warehouse.literal(Json.write(this))));
+        warehouse.executor().write(sql.inserting("Record Progress", columns, "SELECT " + asLiteral(warehouse)));
     }
 
-    Optional<SharedCapture.Cursor> cursor(final Relation source) {
+    /** For a table that has a row of progress. */
+    void update(final Warehouse warehouse, final Relation table) {
+        new TableSql(warehouse, name(warehouse, table))
+                .update("Record Progress", "PROGRESS = " + asLiteral(warehouse), "TRUE");
+    }
+
+    private String asLiteral(final Warehouse warehouse) {
+        return warehouse.literal(Json.write(this));
+    }
+
+    Optional<Cursor> cursor(final Relation source) {
         return sources.stream()
                 .filter(followed -> followed.identity().equals(source.identity()))
                 .flatMap(followed -> Stream.ofNullable(followed.cursor()))

@@ -3,6 +3,8 @@ package io.incremental.nifi.patterns.dynamic;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Relation;
 import java.util.Collection;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
 
 /**
  * Weighs following a query's changes against a full refresh. The unit is the reading of one row of a source, and the
@@ -32,8 +34,24 @@ record RefreshCost(long sourceRows, long tableRows) {
         return sourceRows > CHEAP_SCAN_ROWS && tableRows * ROW_WEIGHT < sourceRows;
     }
 
-    /** From this many captured changes to one source on, it is cheaper not to look at them. */
-    long changeLimit() {
-        return Math.max(CHEAP_CHANGES, (sourceRows + tableRows * ROW_WEIGHT) / (CHANGE_WEIGHT * FULL_TO_WASTED));
+    /**
+     * Counts one source's changes. Empty if there are so many that it is cheaper not to look at them.
+     *
+     * @param changes an item of a FROM clause
+     * @param cost is asked only if they are not few
+     */
+    static OptionalLong countIfCheap(
+            final Warehouse warehouse, final String changes, final Supplier<RefreshCost> cost) {
+        final long few = RowLimits.count(warehouse, changes + " LIMIT " + CHEAP_CHANGES);
+        if (few < CHEAP_CHANGES) {
+            return OptionalLong.of(few);
+        }
+        final long limit = cost.get().changeLimit();
+        final long count = RowLimits.count(warehouse, changes + " LIMIT " + limit);
+        return count < limit ? OptionalLong.of(count) : OptionalLong.empty();
+    }
+
+    private long changeLimit() {
+        return (sourceRows + tableRows * ROW_WEIGHT) / (CHANGE_WEIGHT * FULL_TO_WASTED);
     }
 }

@@ -132,11 +132,15 @@ final class RefreshedTable implements DeclaredTable {
         if (!shaped.known()) {
             return new KeyedRefresh(changedKeys, definition, Optional.of("its sources do not exist yet"));
         }
+        final boolean weighed = inForce && policy.method() == RefreshPolicy.Method.AUTO;
+        final String cheaper = "that is cheaper than a search of its far larger sources for changes";
+        // The tables that it names may settle this, which saves analysing the query.
+        if (weighed && QueryRefresh.isDearerThanFull(context, definition.input().namedTables(), table)) {
+            return inFull(definition, cheaper);
+        }
         try {
             final QueryRefresh refresh = QueryRefresh.of(context, table, definition, shaped.columns());
-            return inForce && policy.method() == RefreshPolicy.Method.AUTO && refresh.isDearerThanFull()
-                    ? inFull(definition, "that is cheaper than a search of its far larger sources for changes")
-                    : refresh;
+            return weighed && refresh.isDearerThanFull() ? inFull(definition, cheaper) : refresh;
         } catch (final NotIncremental e) {
             return inFull(definition, e.reason());
         }
@@ -155,7 +159,7 @@ final class RefreshedTable implements DeclaredTable {
     private List<Load> orInFull(final Function<Optional<String>, List<Load>> write) {
         try {
             return write.apply(Optional.empty());
-        } catch (final TouchedRows.Failed e) {
+        } catch (final ChangesNotFollowed e) {
             context.journal().forgetLastStage();
             return write.apply(
                     Optional.of("its changes could not be followed: " + RunError.tidy(String.valueOf(e.getMessage()))));

@@ -1,9 +1,8 @@
 package io.incremental.nifi.patterns.dynamic;
 
 import io.incremental.nifi.capture.Captures;
-import io.incremental.nifi.dialect.Fault;
+import io.incremental.nifi.capture.ChangeCapture;
 import io.incremental.nifi.plan.Row;
-import io.incremental.nifi.plan.StageFailure;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.query.Divider;
 import io.incremental.nifi.query.TouchedValues;
@@ -16,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 
 /** Computes again the parts of a table that changes can touch, by the user's own query. */
 final class TouchedRows {
@@ -36,15 +34,6 @@ final class TouchedRows {
     private final boolean oneSnapshot;
     private final Row survey;
 
-    /** The statements for the touched rows failed, as they may on a row that the query itself filters out. */
-    static final class Failed extends RuntimeException {
-        private static final long serialVersionUID = 1L;
-
-        Failed(final StageFailure cause) {
-            super(cause.getMessage(), cause);
-        }
-    }
-
     /** @param changes for each source that may have changed, the query that gives its old and new rows */
     TouchedRows(final Difference difference, final Divider divider, final Map<Relation, String> changes) {
         this.warehouse = difference.warehouse();
@@ -59,7 +48,7 @@ final class TouchedRows {
         model.put("column", column);
         model.put("lowest", isOrdered() ? warehouse.expressions().asText(column, "MIN(INCR_0)") : "NULL");
         model.put("highest", isOrdered() ? warehouse.expressions().asText(column, "MAX(INCR_0)") : "NULL");
-        this.survey = attempt(() -> warehouse.read("Find Touched Rows", "refresh/survey", model))
+        this.survey = ChangesNotFollowed.attempt(() -> warehouse.read("Find Touched Rows", "refresh/survey", model))
                 .getFirst();
     }
 
@@ -77,8 +66,9 @@ final class TouchedRows {
      * Empty, and with nothing written, if the check fails.
      *
      * @param check says whether the changes that were read were all there were
+     * @param watch is told which rows were replaced
      */
-    Optional<RowCounts> refresh(final BooleanSupplier check) {
+    Optional<RowCounts> refresh(final BooleanSupplier check, final ChangeCapture watch) {
         // Where each statement has a snapshot of its own, the survey may be out of date, and only guides the plan.
         if (oneSnapshot && survey.number(0) == 0) {
             return Optional.of(RowCounts.ZERO);
@@ -94,7 +84,7 @@ final class TouchedRows {
         model.put("query", difference.definition().select());
         final Relation scratch = warehouse.scratch(difference.table(), "TOUCHED_ROWS");
         final String query = warehouse.render("refresh/touched-rows", model);
-        attempt(() ->
+        ChangesNotFollowed.attempt(() ->
                 warehouse.write("Compute Touched Rows", "changes/create", Map.of("scratch", scratch, "query", query)));
 
         final Optional<RowCounts> rows = check.getAsBoolean()
@@ -102,6 +92,9 @@ final class TouchedRows {
                         "SELECT * FROM %s WHERE INCR_ROW IS NULL".formatted(scratch),
                         "(SELECT * FROM %s WHERE INCR_ROW IS NOT NULL) AS held".formatted(scratch)))
                 : Optional.empty();
+        if (rows.filter(counts -> counts.changed() > 0).isPresent()) {
+            watch.sealReplaced(scratch);
+        }
         warehouse.write("Drop Change Table", "changes/drop", Map.of("scratch", scratch));
         return rows;
     }
@@ -115,16 +108,5 @@ final class TouchedRows {
         return divider.column().kind() == Kind.NUMBER && text.matches("-?[\\d.]+")
                 ? text
                 : warehouse.dialect().literal(divider.column(), text);
-    }
-
-    private static <T> T attempt(final Supplier<T> statement) {
-        try {
-            return statement.get();
-        } catch (final StageFailure e) {
-            if (e.fault() == Fault.OTHER) {
-                throw new Failed(e);
-            }
-            throw e;
-        }
     }
 }
