@@ -10,25 +10,27 @@ import java.util.Optional;
  * A table's first load by key. If no key repeats there is nothing to rank or compare, so the rows go straight into the
  * table, which saves a sort and a copy of them all.
  */
-record FirstRows(RunContext context, LoadPlan plan) {
-    /** Empty, and with nothing written, if the rows have to be classified. A dry run lists that way. */
-    Optional<Tally> write() {
+record FirstRows(
+        RunContext context, LoadPlan plan, Recall recall, Optional<Intake> intake, Recomputation recomputation) {
+    /** Counts the rows. It writes none if they have to be classified, and a dry run lists that way. */
+    long write() {
         if (!context.onWritten(this::applies, () -> false)) {
-            return Optional.empty();
+            return 0;
         }
         final ChangeSet changes = plan.changeSets().getFirst();
         final String rows = context.render(
                 "changes/unrepeated",
                 Map.of("columns", changes.columns(), "batch", plan.batch().select(), "key", plan.key()));
-        final long written =
-                context.executor().write(changes.stage("Insert Rows", "changes/insert", Map.of("scratch", rows)));
-        return written == 0 ? Optional.empty() : Optional.of(plan.counts().tallyTable(changes));
+        return context.executor().write(changes.stage("Insert Rows", "changes/insert", Map.of("scratch", rows)));
     }
 
     private boolean applies() {
         final LoadRequest request = plan.request();
         final Window window = request.window();
         return context.dialect().transactionalDdl()
+                && Recomputation.NONE.equals(recomputation)
+                && !recall.continuesTable()
+                && intake.filter(Intake::hasCertainRows).isEmpty()
                 && plan.merge().filter(FirstRows::onlyInserts).isPresent()
                 && plan.operations().isEmpty()
                 && plan.ledger().isEmpty()

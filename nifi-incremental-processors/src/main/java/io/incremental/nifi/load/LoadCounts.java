@@ -26,17 +26,8 @@ record LoadCounts(Warehouse warehouse, LoadRequest request, Batch batch, Slice s
         return tally(changes, inScratch ? changes.scratch().toString() : "(\n" + changes.query() + "\n)");
     }
 
-    /** Counts all of the table's rows as inserted. */
-    Tally tallyTable(final ChangeSet changes) {
-        return tally(
-                changes,
-                "(SELECT %s, CAST('INSERT' AS VARCHAR) AS INCR_ACTION FROM %s)"
-                        .formatted(changes.columns(), changes.table()));
-    }
-
     private Tally tally(final ChangeSet changes, final String rows) {
-        final Optional<Column> measured =
-                batch.watermark().filter(column -> column.kind() != Kind.ORDERED && column.kind() != Kind.OPAQUE);
+        final Optional<Column> measured = measuredWatermark();
         final Map<String, Object> model = model(measured);
         model.put("changes", rows);
         model.put(
@@ -51,8 +42,14 @@ record LoadCounts(Warehouse warehouse, LoadRequest request, Batch batch, Slice s
     }
 
     /** For rows that went straight into the table. They have its highest watermarks, so its index finds them. */
-    Tally tallyWritten(final long written) {
-        final Optional<Row> top = measureTable();
+    Tally tallyWritten(final ChangeSet changes, final long written, final String filter) {
+        if (SystemColumn.SOURCE_SUFFIX.in(changes.columns()).isPresent()) {
+            return tally(
+                    changes,
+                    "(SELECT %s, CAST('INSERT' AS VARCHAR) AS INCR_ACTION FROM %s WHERE %s)"
+                            .formatted(changes.columns(), changes.table(), filter));
+        }
+        final Optional<Row> top = measuredWatermark().flatMap(watermark -> measureTable());
         final long future = Math.min(written, top.map(row -> row.number(1)).orElse(0L));
         final String newest = top.map(row -> row.optional(0)).orElse(null);
         return new Tally(List.of(new Tally.Line("", Action.INSERT, written, newest, future, false)), true);
@@ -86,6 +83,10 @@ record LoadCounts(Warehouse warehouse, LoadRequest request, Batch batch, Slice s
         }
         final Window.Range range = window.reload() == null ? window.strategy().range() : window.reload();
         return range == null ? window.starts().get(suffix) : range.from();
+    }
+
+    private Optional<Column> measuredWatermark() {
+        return batch.watermark().filter(column -> column.kind() != Kind.ORDERED && column.kind() != Kind.OPAQUE);
     }
 
     private Optional<Row> measureTable() {

@@ -54,20 +54,20 @@ final class RowWriter {
     }
 
     void write(final LoadLog log, final Optional<Redefinition> definition, final Recomputation recomputation) {
-        final boolean plain = Recomputation.NONE.equals(recomputation)
-                && !recall.continuesTable()
-                && intake.filter(Intake::hasCertainRows).isEmpty();
-        final Optional<Tally> straight = plain ? new FirstRows(context, plan).write() : Optional.empty();
-        if (straight.isPresent()) {
-            read = straight.get();
-            written = read;
-            checks.require(read);
+        final long straight = new FirstRows(context, plan, recall, intake, recomputation).write();
+        if (straight > 0) {
             intake.ifPresent(rows -> rows.requireFresh(log));
-            plan.maintainIndexes(Load.total(loads()).changed());
-            recall.rememberWritten("TRUE");
+            checks.require(addUnclassified(straight, "TRUE"));
+            return;
+        }
+        classify(definition, recomputation);
+        apply(log);
+        final long certain = intake.map(Intake::writeCertain).orElse(0L);
+        if (certain > 0) {
+            checks.warnOfFutureRows(
+                    addUnclassified(certain, intake.orElseThrow().certainRows()));
         } else {
-            classify(definition, recomputation);
-            apply(log);
+            plan.maintainIndexes(Load.total(loads()).changed());
         }
     }
 
@@ -101,7 +101,6 @@ final class RowWriter {
             next.apply(written);
             plan.noteRemovedHistory(written);
         }
-        writeCertain();
     }
 
     /** Counts rows that left the table outside its change sets. */
@@ -118,15 +117,13 @@ final class RowWriter {
         return !read.counted() || !written.changesNothing() || !removed.isEmpty() || leavesATrace(plan, read);
     }
 
-    private void writeCertain() {
-        final long certain = intake.map(Intake::writeCertain).orElse(0L);
-        plan.maintainIndexes(Load.total(loads()).changed() + certain);
-        if (certain > 0) {
-            recall.rememberWritten(intake.orElseThrow().certainRows());
-            final Tally added = counts.tallyWritten(certain);
-            checks.warnOfFutureRows(added);
-            read = read.plus(added);
-            written = written.plus(added);
-        }
+    /** Indexes, remembers and counts the rows that went straight into the table, where they pass the filter. */
+    private Tally addUnclassified(final long rows, final String filter) {
+        plan.maintainIndexes(Load.total(loads()).changed() + rows);
+        recall.rememberWritten(filter);
+        final Tally added = counts.tallyWritten(first, rows, filter);
+        read = read.plus(added);
+        written = written.plus(added);
+        return added;
     }
 }

@@ -209,7 +209,7 @@ final class Binlog implements ChangeLog {
      */
     private String unloggedEvents() {
         final String counters =
-                "SHOW GLOBAL STATUS WHERE Variable_name IN" + " ('Com_xa_commit', 'Com_xa_rollback', 'Com_reset')";
+                "SHOW GLOBAL STATUS WHERE Variable_name IN ('Com_xa_commit', 'Com_xa_rollback', 'Com_reset')";
         // Both terms are taken at the statement's start, so their difference is constant.
         final String start = "SELECT UNIX_TIMESTAMP() - VARIABLE_VALUE FROM %s WHERE VARIABLE_NAME = 'Uptime'"
                 .formatted(

@@ -1,5 +1,6 @@
 package io.incremental.nifi.sandbox.bench;
 
+import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sandbox.Wait;
 import io.incremental.nifi.sandbox.canvas.Point;
 import io.incremental.nifi.sandbox.canvas.ProcessGroup;
@@ -7,7 +8,10 @@ import io.incremental.nifi.sandbox.canvas.Queue;
 import io.incremental.nifi.sandbox.flow.Drawing;
 import io.incremental.nifi.sandbox.flow.Node;
 import io.incremental.nifi.sandbox.warehouse.PostgresWarehouse;
+import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
@@ -22,7 +26,7 @@ record ExtractBenchmark(int rows, int rounds) implements Benchmark {
     }
 
     @Override
-    public void run(Arena arena) {
+    public void run(Arena arena) throws IOException, InterruptedException {
         OrderSource orders = OrderSource.create(arena, rows);
         double stock = Arena.median(IntStream.range(0, rounds)
                 .mapToObj(round -> stock(arena, orders))
@@ -34,6 +38,23 @@ record ExtractBenchmark(int rows, int rounds) implements Benchmark {
         arena.time("ExtractTable with a key", keyed);
         arena.atLeast("stock pair / ExtractTable", stock / plain, 5);
         arena.atLeast("stock pair / ExtractTable with a key", stock / keyed, 12);
+        arena.ratio("stock pair / a COPY pipe and the same indexes", stock / piped(arena, orders));
+    }
+
+    /** The least that any program needs for a table with those indexes. */
+    private double piped(Arena arena, OrderSource orders) throws IOException, InterruptedException {
+        String url = arena.postgres().newDatabase();
+        Warehouse target = orders.at(url);
+        List<Double> times = new ArrayList<>();
+        for (int round = 0; round < rounds; round++) {
+            target.execute("CREATE SCHEMA raw", "CREATE TABLE raw.orders (" + OrderSource.COLUMNS + ")");
+            long start = System.nanoTime();
+            FirstCopyBenchmark.pipe(orders.url(), url, "orders");
+            target.execute("CREATE INDEX ON raw.orders (id)", "CREATE INDEX ON raw.orders (updated)");
+            times.add((System.nanoTime() - start) / 1e6);
+            target.execute("DROP SCHEMA raw CASCADE", "CHECKPOINT");
+        }
+        return Arena.median(times);
     }
 
     private static double stock(Arena arena, OrderSource orders) {

@@ -83,7 +83,8 @@ record FirstCopyBenchmark(double scale) implements Benchmark {
         }
     }
 
-    private static void pipe(String from, String to, String table) throws IOException, InterruptedException {
+    /** Copies a table into its namesake in the schema raw. */
+    static void pipe(String from, String to, String table) throws IOException, InterruptedException {
         List<Process> ends = ProcessBuilder.startPipeline(List.of(
                 psql(from, "COPY %s TO STDOUT".formatted(table)), psql(to, "COPY raw.%s FROM STDIN".formatted(table))));
         for (Process end : ends) {

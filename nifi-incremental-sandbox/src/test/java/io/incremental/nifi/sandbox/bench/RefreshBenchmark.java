@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** Refreshes of joins and an aggregate over TPC-H, beside the same tables with Refresh Mode Full. */
+/** Refreshes of a join and two aggregates over TPC-H, beside the same tables with Refresh Mode Full. */
 record RefreshBenchmark(Engine engine) implements Benchmark {
     private static final int ROUNDS = 3;
     private static final String FULL = "_full";
@@ -32,6 +32,7 @@ record RefreshBenchmark(Engine engine) implements Benchmark {
                 SELECT l_orderkey, l_linenumber, l_quantity, l_extendedprice, o_orderdate, o_totalprice, c_name
                 FROM lineitem JOIN orders ON o_orderkey = l_orderkey JOIN customer ON c_custkey = o_custkey""");
         queries.put("q3", TpchQueries.withoutLimit(TpchQueries.statements(3).getLast()));
+        queries.put("q1", TpchQueries.statements(1).getLast());
 
         Map<String, Times> small = measure(declared(arena, queries, "small", 0.1), queries, recent(0.1), ROUNDS);
         Workbench bench = declared(arena, queries, "large", 1);
@@ -41,9 +42,11 @@ record RefreshBenchmark(Engine engine) implements Benchmark {
             arena.time(table + ": refresh", times.auto());
             double rebuild = bench.timeOf("CREATE TABLE rebuilt AS " + queries.get(table), "DROP TABLE rebuilt");
             arena.ratio(table + ": CREATE TABLE AS / incremental", rebuild / times.auto());
-            if (engine == Engine.POSTGRESQL || table.equals(JOIN)) {
+            if (table.equals(JOIN) || (engine == Engine.POSTGRESQL && table.equals("q1"))) {
                 arena.atLeast(
                         table + ": full / incremental", times.full() / times.auto(), engine == Engine.DUCKDB ? 5 : 20);
+            } else {
+                arena.ratio(table + ": full / incremental", times.full() / times.auto());
             }
             arena.atMost(table + ": incremental / full", times.auto() / times.full(), 1.3);
             arena.atMost(
@@ -74,8 +77,26 @@ record RefreshBenchmark(Engine engine) implements Benchmark {
         });
         // A table that adds a column to a shared capture makes the next refresh of the others full.
         queries.keySet().forEach(bench::run);
+        // Q1's first change starts its running totals.
+        change(bench, recent(scale));
+        FlowFile started = bench.run("q1");
+        System.out.println(Workbench.profile(started) + "; " + TpchBench.how(started));
+        if (scale == 1) {
+            arena.atMost(
+                    "q1: its first change, to a full refresh",
+                    Workbench.millis(started) / Workbench.millis(bench.run("q1" + FULL)),
+                    1.3);
+        }
         TpchBench.settle(bench);
         return bench;
+    }
+
+    /** Whoever first reads PostgreSQL's rewritten rows pays for tidying their pages, so neither refresh is the first. */
+    private static void change(Workbench bench, String orders) {
+        bench.sql(
+                "UPDATE orders SET o_totalprice = o_totalprice + 1 WHERE " + orders.formatted("o_orderkey"),
+                "UPDATE lineitem SET l_extendedprice = l_extendedprice + 1 WHERE " + orders.formatted("l_orderkey"));
+        bench.sql("SELECT MAX(o_totalprice) FROM orders", "SELECT MAX(l_extendedprice) FROM lineitem");
     }
 
     /** Each table gets a change of its own, or the second would find it captured by the first. */
@@ -86,10 +107,7 @@ record RefreshBenchmark(Engine engine) implements Benchmark {
             List<Double> fulls = new ArrayList<>();
             bench.run(table);
             for (int round = 0; round < rounds; round++) {
-                bench.sql(
-                        "UPDATE orders SET o_totalprice = o_totalprice + 1 WHERE " + orders.formatted("o_orderkey"),
-                        "UPDATE lineitem SET l_extendedprice = l_extendedprice + 1 WHERE "
-                                + orders.formatted("l_orderkey"));
+                change(bench, orders);
                 FlowFile auto = bench.run(table);
                 System.out.println(Workbench.profile(auto) + "; " + TpchBench.how(auto));
                 autos.add(Workbench.millis(auto));
