@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Reading the current rows of a six-million-row change log with 1% pending, and what the triggers cost its writer. */
 record HybridViewBenchmark(Engine engine) implements Benchmark {
@@ -42,7 +44,8 @@ record HybridViewBenchmark(Engine engine) implements Benchmark {
                 bench,
                 "TPC-H lines: ",
                 "SELECT COUNT(*), SUM(L_ORDERKEY), SUM(L_EXTENDEDPRICE), MAX(L_COMMENT), MAX(changed_at) FROM ",
-                RANKED.formatted(ChangingLines.KEY));
+                ChangingLines.KEY,
+                "");
     }
 
     private void measure(Arena arena, int versions) {
@@ -55,7 +58,7 @@ record HybridViewBenchmark(Engine engine) implements Benchmark {
 
         String operation = "CASE WHEN n % 7 = 0 THEN 'D' ELSE 'U' END";
         bench.sql(insert("src", keys, 2, STEP, operation));
-        compare(arena, bench, shape, SUMS, RANKED.formatted("id") + " AND op <> 'D'");
+        compare(arena, bench, shape, SUMS, "id", " AND op <> 'D'");
 
         List<Double> costs = new ArrayList<>();
         for (int round = 0; round < ROUNDS; round++) {
@@ -77,15 +80,22 @@ record HybridViewBenchmark(Engine engine) implements Benchmark {
         settle(bench);
     }
 
-    private static void compare(Arena arena, Workbench bench, String shape, String sums, String ranked) {
+    private static void compare(Arena arena, Workbench bench, String shape, String sums, String key, String live) {
         settle(bench);
-        List<Double> reads = bench.timesOfQueries(READS, sums + "tgt", sums + "hybrid", sums + ranked);
+        String ranked = RANKED.formatted(key) + live;
+        String untouched = "tgt AS t WHERE NOT EXISTS (SELECT 1 FROM tgt__stream AS s WHERE %s)"
+                .formatted(Stream.of(key.split(", "))
+                        .map("s.%1$s = t.%1$s"::formatted)
+                        .collect(Collectors.joining(" AND ")));
+        List<Double> reads =
+                bench.timesOfQueries(READS, sums + "tgt", sums + "hybrid", sums + ranked, sums + untouched);
         bench.requireNone(sums + ranked + " EXCEPT " + sums + "hybrid");
         arena.time(shape + "scan the table", reads.get(0));
         arena.time(shape + "read the hybrid view", reads.get(1));
         arena.time(shape + "rank the whole source", reads.get(2));
         arena.atLeast(shape + "the view, against ranking", reads.get(2) / reads.get(1), 5);
         arena.atMost(shape + "the view / a plain scan", reads.get(1) / reads.get(0), 1.5);
+        arena.ratio(shape + "the table less its pending keys / a plain scan", reads.get(3) / reads.get(0));
     }
 
     private static String insert(String table, int keys, int day, int step, String operation) {

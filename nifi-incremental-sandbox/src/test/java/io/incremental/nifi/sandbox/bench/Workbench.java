@@ -199,7 +199,7 @@ public final class Workbench {
                 .entrySet()
                 .stream()
                 .sorted(Comparator.comparing(stage -> -stage.getValue()))
-                .limit(5)
+                .limit(7)
                 .map(stage -> stage.getKey() + " " + stage.getValue() + " ms")
                 .collect(Collectors.joining(", ", "  " + Math.round(millis(run)) + " ms: ", ""));
     }
