@@ -1,6 +1,5 @@
 package io.incremental.nifi.sandbox.bench;
 
-import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sandbox.Wait;
 import io.incremental.nifi.sandbox.canvas.Point;
 import io.incremental.nifi.sandbox.canvas.ProcessGroup;
@@ -8,6 +7,7 @@ import io.incremental.nifi.sandbox.canvas.Queue;
 import io.incremental.nifi.sandbox.flow.Drawing;
 import io.incremental.nifi.sandbox.flow.Node;
 import io.incremental.nifi.sandbox.warehouse.PostgresWarehouse;
+import io.incremental.nifi.sandbox.warehouse.Warehouse;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
