@@ -2,7 +2,7 @@ package io.incremental.nifi.processors;
 
 import io.incremental.nifi.catalog.UnknownShape;
 import io.incremental.nifi.error.Failure;
-import io.incremental.nifi.patterns.NoUpstream;
+import io.incremental.nifi.error.NoUpstream;
 import io.incremental.nifi.plan.Busy;
 import io.incremental.nifi.plan.Journal;
 import io.incremental.nifi.plan.ScratchNames;
@@ -43,11 +43,7 @@ final class Verification {
                     ConfigVerificationResult.Outcome.SUCCESSFUL,
                     "The settings fit the warehouse. Nothing was written.");
         } catch (final NoUpstream e) {
-            return result(
-                    step,
-                    ConfigVerificationResult.Outcome.SKIPPED,
-                    "The connection works. The source comes from upstream: name it here, or use"
-                            + " StartJob's Dry Run, to check the rest.");
+            return leftToUpstream(step);
         } catch (final UnknownShape | Busy e) {
             return result(step, ConfigVerificationResult.Outcome.SKIPPED, String.valueOf(e.getMessage()));
         } catch (final StageFailure e) {
@@ -56,11 +52,21 @@ final class Verification {
                     ConfigVerificationResult.Outcome.FAILED,
                     RunError.tidy(String.valueOf(names.hideIn(e.explain()).getMessage())));
         } catch (final Failure e) {
+            if (e.getCause() instanceof NoUpstream) {
+                return leftToUpstream(step);
+            }
             return result(
                     step,
                     ConfigVerificationResult.Outcome.FAILED,
                     RunError.tidy(String.valueOf(names.hideIn(e).getMessage())));
         }
+    }
+
+    private static ConfigVerificationResult leftToUpstream(final String step) {
+        return result(
+                step,
+                ConfigVerificationResult.Outcome.SKIPPED,
+                "The connection works. The source comes from upstream, so use StartJob's Dry Run to check the rest.");
     }
 
     private static ConfigVerificationResult result(

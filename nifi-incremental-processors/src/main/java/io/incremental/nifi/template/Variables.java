@@ -1,9 +1,12 @@
 package io.incremental.nifi.template;
 
+import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.error.NoUpstream;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -31,8 +34,8 @@ public record Variables(
                 "job", new Value.Text("$run.job", jobName),
                 "phase", new Value.Text("$run.phase", phase),
                 "sequence", Objects.requireNonNullElse(sequence, new Value.Null("$run.sequence")));
-        final Value made = name("this", "This processor makes no object");
-        final Value source = name("source", "This processor has no source");
+        final Value made = name("this", Variables::noObject);
+        final Value source = name("source", Variables::noSource);
         return Map.of("parameters", this, "run", run, "this", made, "source", source);
     }
 
@@ -56,13 +59,22 @@ public record Variables(
                 : new Value.Text(label, matches.getFirst());
     }
 
-    private Value name(final String key, final String reason) {
+    private Value name(final String key, final Supplier<Failure> absent) {
         final String name = names.get(key);
-        final String problem = reason + ", so $" + key + " has no value.";
-        return name != null
-                ? new Value.Name("$" + key, name, true)
-                : new Value.Absent(
-                        "$" + key, () -> Failure.invalidTemplate(problem, "Write the object's name instead."));
+        return name != null ? new Value.Name("$" + key, name, true) : new Value.Absent("$" + key, absent);
+    }
+
+    private static Failure noObject() {
+        return Failure.invalidTemplate(
+                "This processor makes no object, so $this has no value.", "Write the object's name instead.");
+    }
+
+    private static Failure noSource() {
+        return new Failure(
+                ErrorCode.INVALID_TEMPLATE,
+                "No upstream processor has made a table or view in this run, so $source has no value.",
+                "Connect the processor that makes the source, or name the source.",
+                new NoUpstream("$source"));
     }
 
     private Failure missing(final String name) {

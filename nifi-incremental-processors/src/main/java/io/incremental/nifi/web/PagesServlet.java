@@ -2,7 +2,7 @@ package io.incremental.nifi.web;
 
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
-import io.incremental.nifi.patterns.NoUpstream;
+import io.incremental.nifi.error.NoUpstream;
 import io.incremental.nifi.patterns.inspect.RowQuery;
 import io.incremental.nifi.plan.Busy;
 import io.incremental.nifi.plan.StageFailure;

@@ -2,6 +2,8 @@ package io.incremental.nifi.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.incremental.nifi.processors.DynamicTable;
+import io.incremental.nifi.processors.RunSql;
 import io.incremental.nifi.processors.RunView;
 import java.util.List;
 import java.util.Map;
@@ -125,8 +127,18 @@ abstract class PhaseContract extends Contract {
                     .extracting(ConfigVerificationResult::getOutcome)
                     .containsOnly(ConfigVerificationResult.Outcome.SUCCESSFUL);
         }
-        assertThat(stage().verify(Map.of()).getFirst().getOutcome())
-                .isEqualTo(ConfigVerificationResult.Outcome.SKIPPED);
+        String query = "SELECT * FROM $source";
+        for (Step downstream : List.of(
+                stage(),
+                step(RunView.class, "View Name", "v", "Query", query),
+                step(DynamicTable.class, "Table Name", "t", "Query", query),
+                step(RunSql.class, "SQL", "DELETE FROM $source"))) {
+            ConfigVerificationResult result = downstream.verify(Map.of()).getFirst();
+            assertThat(result.getOutcome())
+                    .as(result.getExplanation())
+                    .isEqualTo(ConfigVerificationResult.Outcome.SKIPPED);
+            assertThat(result.getExplanation()).contains("comes from upstream");
+        }
         for (Step wrong : List.of(
                 stage("Source", "stg_a", "Business Key", "nope"),
                 step(RunView.class, "View Name", "v", "Query", "SELECT nope FROM stg_a"))) {

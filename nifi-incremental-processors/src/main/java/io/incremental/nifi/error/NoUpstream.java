@@ -1,12 +1,10 @@
-package io.incremental.nifi.patterns;
-
-import io.incremental.nifi.error.Failure;
+package io.incremental.nifi.error;
 
 /** A source was left to the upstream processor, and there was none. Under Verify, that is no fault. */
 public final class NoUpstream extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    NoUpstream(final String property) {
+    public NoUpstream(final String property) {
         super("%s is not set, and no upstream processor has made a table or view in this run.".formatted(property));
     }
 
