@@ -124,8 +124,9 @@
                     <forkCount>3</forkCount>
                     <!-- The longest tests then start early. -->
                     <runOrder>reversealphabetical</runOrder>
-                    <!-- Each takes a minute or more. -Dit.test=ClusterIT,FaultsIT,TutorialIT runs them. -->
+                    <!-- Each takes a minute or more. -Dit.test=ClusterIT,FaultsIT,InstallIT,TutorialIT runs them. -->
                     <excludes>
+                        <exclude>**/InstallIT.java</exclude>
                         <exclude>**/TutorialIT.java</exclude>
                         <exclude>**/ClusterIT.java</exclude>
                         <exclude>**/FaultsIT.java</exclude>

@@ -47,6 +47,10 @@ public final class Browser implements AutoCloseable {
         driver.get(address.toString());
     }
 
+    void reload() {
+        driver.navigate().refresh();
+    }
+
     void enterFrame() {
         driver.switchTo().frame(find("//iframe"));
     }

@@ -54,6 +54,21 @@ public record CanvasPage(Browser browser) {
         browser.click("//operation-control//*[contains(@class, 'fa-minus-square')]");
     }
 
+    /** Adds a service to the group that is open, and shows its properties. */
+    void addService(final String type) {
+        chooseOnCanvas("Controller Services");
+        browser.click("//button[.//i[contains(@class, 'fa-plus')]]");
+        chooseType(type);
+        chooseForService(type, "Edit");
+        tab("Properties");
+    }
+
+    void deleteService(final String name) {
+        chooseForService(name, "Delete");
+        confirm("Yes");
+        browser.awaitGone(service(name));
+    }
+
     void upload(final Path template, final int x, final int y) {
         dragFromToolbar("icon-group", x, y);
         browser.use("//input[@type='file']", input -> input.sendKeys(template.toString()));
@@ -91,9 +106,7 @@ public record CanvasPage(Browser browser) {
 
     void addProcessor(final String type, final int x, final int y) {
         dragFromToolbar("icon-processor", x, y);
-        browser.use(DIALOG + "//input", filter -> filter.sendKeys(type));
-        browser.click(row(type));
-        confirm("Add");
+        chooseType(type);
     }
 
     void configure(final String processor) {
@@ -200,6 +213,17 @@ public record CanvasPage(Browser browser) {
         return named("processor-name", name);
     }
 
+    private void chooseType(final String type) {
+        browser.use(DIALOG + "//input", filter -> filter.sendKeys(type));
+        browser.click(row(type));
+        confirm("Add");
+    }
+
+    private void chooseForService(final String name, final String item) {
+        browser.click(service(name) + "//button[.//i[contains(@class, 'fa-ellipsis-v')]]");
+        press(item);
+    }
+
     /** An open menu moves when its entries change, and would dodge a click at a place on the screen. */
     private void pick(String item) {
         String entry = "//*[contains(@class, 'context-menu-item')][@title='%s']".formatted(item);
@@ -239,6 +263,10 @@ public record CanvasPage(Browser browser) {
 
     private static String named(final String kind, final String name) {
         return "//*[contains(@class, '%s')][*[.='%s']]".formatted(kind, name);
+    }
+
+    private static String service(final String name) {
+        return "//controller-service-table//tr[td[normalize-space()='%s']]".formatted(name);
     }
 
     private static String row(final String firstCell) {

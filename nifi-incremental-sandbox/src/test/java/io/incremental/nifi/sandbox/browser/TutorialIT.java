@@ -3,20 +3,16 @@ package io.incremental.nifi.sandbox.browser;
 import static io.incremental.nifi.sandbox.browser.CanvasPage.processor;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.incremental.nifi.sandbox.Project;
 import io.incremental.nifi.sandbox.SharedNiFi;
 import io.incremental.nifi.sandbox.Wait;
 import io.incremental.nifi.sandbox.canvas.ProcessGroup;
 import io.incremental.nifi.sandbox.canvas.Queue;
-import io.incremental.nifi.sandbox.rest.Resource;
 import io.incremental.nifi.sandbox.templates.CustomerHistory;
 import io.incremental.nifi.sandbox.warehouse.DuckDbWarehouse;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -30,7 +26,6 @@ class TutorialIT {
 
     @Test
     void takesANewUserFromAnEmptyCanvasToAHistoryTable() throws IOException {
-        final String tutorial = Files.readString(Project.root().resolve("docs/tutorial.md"));
         final Path database = folder.resolve("tutorial.duckdb");
         try (Browser opened = new Browser();
                 ProcessGroup empty = SharedNiFi.canvas().createGroup("Tutorial")) {
@@ -38,10 +33,10 @@ class TutorialIT {
             page = new CanvasPage(browser);
             page.open(SharedNiFi.server().url(empty));
             page.upload(new CustomerHistory().file(), 700, 400);
-            try (ProcessGroup flow = onlyGroupIn(empty)) {
+            try (ProcessGroup flow = Tutorial.uploadedInto(empty)) {
                 start(database);
                 readTheFailure();
-                addTheChangeLog(block(tutorial, "sql"));
+                addTheChangeLog(Tutorial.changeLog());
                 page.choose(processor("StartJob"), "Run Once");
 
                 final Queue reports = flow.queue("Finish", "success");
@@ -53,7 +48,7 @@ class TutorialIT {
                         .query("SELECT C_CUSTKEY, TIER, START_TIME, END_TIME, IS_CURRENT FROM CUSTOMER_HISTORY"
                                 + " ORDER BY 1, 3")
                         .lines();
-                assertThat(history).isEqualTo(block(tutorial, "text").lines().toList());
+                assertThat(history).isEqualTo(Tutorial.history());
                 seeWhatHappened();
             }
         }
@@ -111,23 +106,5 @@ class TutorialIT {
         advanced.tab("Rows");
         assertThat(advanced.rows("Result")).hasSize(4).anyMatch(row -> row.startsWith("1|silver|"));
         browser.photograph("tutorial-rows");
-    }
-
-    private static ProcessGroup onlyGroupIn(final ProcessGroup parent) {
-        final Resource resource = parent.resource();
-        final String id = resource.rest()
-                .get(resource.path() + "/process-groups")
-                .at("/processGroups/0/id")
-                .asText();
-        return new ProcessGroup(new Resource(resource.rest(), "process-groups", id));
-    }
-
-    private static String block(final String markdown, final String language) {
-        return Pattern.compile("```" + language + "\n(.*?)\n```", Pattern.DOTALL)
-                .matcher(markdown)
-                .results()
-                .findFirst()
-                .orElseThrow()
-                .group(1);
     }
 }
