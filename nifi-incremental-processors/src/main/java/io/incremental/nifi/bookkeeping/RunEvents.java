@@ -3,7 +3,6 @@ package io.incremental.nifi.bookkeeping;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.dialect.Clock;
-import io.incremental.nifi.dialect.Fault;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.StageFailure;
 import io.incremental.nifi.run.FailurePoint;
@@ -98,7 +97,7 @@ public final class RunEvents {
                         "Record Event", columns, values.stream().map(value -> run + ", " + value + ", " + clock.now()));
             });
         } catch (final StageFailure e) {
-            if (e.fault() == Fault.TRANSIENT || e.fault() == Fault.TIMEOUT) {
+            if (e.mayPass()) {
                 throw e;
             }
             context.warn(RunError.tidy("%s could not be written: %s".formatted(name, e.getMessage())));

@@ -44,6 +44,11 @@ public final class StageFailure extends RuntimeException {
         return fault;
     }
 
+    /** Whether the same statement may succeed later, so that the failure says nothing about the statement. */
+    public boolean mayPass() {
+        return fault == Fault.TRANSIENT || fault == Fault.TIMEOUT;
+    }
+
     public boolean hasSqlState(final String state) {
         return getCause() instanceof SQLException cause && state.equals(cause.getSQLState());
     }

@@ -4,7 +4,6 @@ import io.incremental.nifi.capture.Captures;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.ColumnIds;
 import io.incremental.nifi.catalog.Description;
-import io.incremental.nifi.dialect.Fault;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.StageFailure;
 import io.incremental.nifi.plan.Warehouse;
@@ -65,7 +64,7 @@ public final class Schema {
         try {
             return Optional.of(statement.get());
         } catch (final StageFailure e) {
-            if (e.fault() == Fault.TRANSIENT || e.fault() == Fault.TIMEOUT) {
+            if (e.mayPass()) {
                 throw e;
             }
             warehouse.journal().forgetLastStage();

@@ -177,7 +177,7 @@ final class LogRun {
                             .hasRows())
                     .forEach(starts::remove);
         } catch (final StageFailure e) {
-            if (e.fault() == Fault.TRANSIENT || e.fault() == Fault.TIMEOUT) {
+            if (e.mayPass()) {
                 throw e;
             }
             if (tables.size() == 1) {

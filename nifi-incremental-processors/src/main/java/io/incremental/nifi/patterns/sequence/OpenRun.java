@@ -5,7 +5,6 @@ import io.incremental.nifi.bookkeeping.RunHistory;
 import io.incremental.nifi.bookkeeping.SequenceTable;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.dialect.Fault;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.plan.RunContext;
@@ -65,7 +64,7 @@ public record OpenRun(ObjectName table, Duration timeout, Duration retention, bo
         try {
             return sequence.openAtOnce(timeout, retention).orElseGet(() -> sequence.open(timeout, retention, true));
         } catch (final StageFailure e) {
-            if (e.fault() == Fault.TRANSIENT || e.fault() == Fault.TIMEOUT || !context.isConnected()) {
+            if (e.mayPass() || !context.isConnected()) {
                 throw e;
             }
             context.journal().forgetStages();
