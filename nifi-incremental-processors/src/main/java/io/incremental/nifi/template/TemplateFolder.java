@@ -25,7 +25,7 @@ import org.apache.velocity.runtime.parser.ParseException;
 public final class TemplateFolder {
     public static final TemplateFolder NONE = new TemplateFolder(Map.of());
 
-    /** Users' files depend on these names and on their variables, which docs/workflows.md lists. */
+    /** Users' files depend on these names and on their variables, which docs/sql-templates.md lists. */
     public static final List<String> REPLACEABLE =
             List.of("table/create", "table/create-like", "table/drop", "view/create", "view/drop", "dynamic/create");
 

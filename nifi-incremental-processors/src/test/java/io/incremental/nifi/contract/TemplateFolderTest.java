@@ -101,7 +101,7 @@ class TemplateFolderTest extends Contract {
     void theManualListsEachReplaceableTemplateWithItsVariables() throws IOException {
         Map<String, Set<String>> documented = new HashMap<>();
         Pattern.compile("(?m)^\\| `([a-z]+/[a-z-]+)` \\|.*")
-                .matcher(Files.readString(Path.of("../docs/workflows.md")))
+                .matcher(Files.readString(Path.of("../docs/sql-templates.md")))
                 .results()
                 .forEach(row -> documented.put(
                         row.group(1),
