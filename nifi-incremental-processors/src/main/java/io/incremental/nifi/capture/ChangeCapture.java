@@ -70,8 +70,9 @@ public interface ChangeCapture extends ChangeStream {
      * The same for a table that was not edited, of which only some rows were replaced.
      *
      * @param rows the old rows, which have an INCR_ROW, and the new ones
+     * @param columns those that they have
      */
-    default void sealReplaced(final Relation rows) {}
+    default void sealReplaced(final Relation rows, final Columns columns) {}
 
     /** Takes the changes, adds them to a log as one batch, and counts them. Call it in a transaction. */
     default long moveTo(final Relation log, final long batch) {

@@ -150,25 +150,32 @@ record ComparedCapture(Warehouse warehouse, Subject subject) implements ChangeCa
     }
 
     @Override
-    public void sealReplaced(final Relation rows) {
-        final String sum = "SELECT %s + SUM(if(INCR_ROW IS NULL, 1, -1) * CAST(%s AS HUGEINT)) FROM %s"
-                .formatted(seen().fact(SeenRows.Fact.TABLE), tableHash(), rows);
+    public void sealReplaced(final Relation rows, final Columns columns) {
+        final Columns held = tableColumns();
+        if (!held.without(columns).isEmpty()) {
+            // Someone has added a column to the table.
+            seal();
+            return;
+        }
+        final String sum = "SELECT %s + SUM(if(INCR_ROW IS NULL, 1, -1) * (CAST(%s AS HUGEINT) + 1)) FROM %s"
+                .formatted(seen().fact(SeenRows.Fact.TABLE), SeenRows.hash(held), rows);
         seen().revise(SeenRows.Fact.TABLE, lowBits(sum));
     }
 
-    /** A sum, so that a few rows can be taken out of it and put in. */
+    /** A sum, so that a few rows can be taken out of it and put in. Each row adds 1 too, as the hash of 0 is 0. */
     private String checksum() {
-        return lowBits("SELECT COALESCE(SUM(%s), 0) FROM %s".formatted(tableHash(), subject.table()));
+        return lowBits("SELECT COALESCE(SUM(%s), 0) + COUNT(*) FROM %s"
+                .formatted(SeenRows.hash(tableColumns()), subject.table()));
     }
 
     private static String lowBits(final String sum) {
         return "((%s) & 18446744073709551615)".formatted(sum);
     }
 
-    private String tableHash() {
+    private Columns tableColumns() {
         final Columns found = catalog().describe(subject.table()).columns();
         // A dry run may only have planned the table.
-        return SeenRows.hash(found.isEmpty() ? subject.captured() : found);
+        return found.isEmpty() ? subject.captured() : found;
     }
 
     /** A dry run supposes that there is one. */

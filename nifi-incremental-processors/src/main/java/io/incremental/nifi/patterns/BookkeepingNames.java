@@ -20,7 +20,8 @@ import java.util.stream.Stream;
 /** Tells this bundle's bookkeeping tables from the users' tables in a schema of any database. */
 final class BookkeepingNames {
     /** The bookkeeping tables that single processors keep, beside those of every load. */
-    private static final List<String> OTHER_ROLES = List.of("STREAM", "KEYS", "INPUTS", "EDITS", "TOTALS", "DECLARED");
+    private static final List<String> OTHER_ROLES =
+            List.of("STREAM", "KEYS", "INPUTS", "EDITS", "INCR_TOTALS", "DECLARED");
 
     /** The readers of a capture that dynamic tables share. It is named after its source, which may be elsewhere. */
     private static final Pattern SHARED_CAPTURE = Pattern.compile("(?is)(.*__CHANGES_[0-9A-F]{8})__READERS");

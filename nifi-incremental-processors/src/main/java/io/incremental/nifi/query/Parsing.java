@@ -15,8 +15,8 @@ final class Parsing {
     private static final Pattern PIECE =
             Pattern.compile("(?<quoted>" + QUOTED + ")|(?:\\s|--[^\\n\\r]*+|/\\*(?:(?!/\\*|\\*/)(?s:.))*+\\*/)++");
 
-    /** Dollar quotes, nested comments, escape strings, and //, which JSqlParser takes for a comment. */
-    private static final Pattern READ_DIFFERENTLY = Pattern.compile("(?<!\\w)\\$|/\\*|//|`|(?i)\\b(?:E|U&)'");
+    /** Dollar quotes, nested comments, escape strings, a string in two parts, and //, which is no comment. */
+    private static final Pattern READ_DIFFERENTLY = Pattern.compile("(?<!\\w)\\$|/\\*|//|`|(?i)\\b(?:E|U&)['\"]|'' ''");
 
     /** In a PostgreSQL view's text these follow a literal that says the same. JSqlParser does not read them. */
     private static final String INTERVAL_FIELDS = "'::interval (?:year|month|day|hour|minute|second)\\b(?: to \\w+)?";
@@ -53,6 +53,8 @@ final class Parsing {
 
     /** The text with its strings and quoted names emptied. */
     static String withoutQuoted(final String sql) {
-        return sql.replaceAll(QUOTED, "''");
+        return Pattern.compile(QUOTED)
+                .matcher(sql)
+                .replaceAll(found -> found.group().substring(0, 1).repeat(2));
     }
 }

@@ -39,14 +39,13 @@ public final class Schema {
     private final Map<String, Optional<Column>> types = new HashMap<>();
     private final Map<Relation, Set<String>> indexed = new HashMap<>();
     private final Set<String> functions = new TreeSet<>();
-    private final Mentions mentions;
+    private final Mentions mentions = new Mentions();
 
     /** The target is the table that holds the query's rows. */
     public Schema(final Warehouse warehouse, final Relation target) {
         this.warehouse = warehouse;
         this.target = target;
         this.catalog = new Catalog(warehouse, Lineage.NONE);
-        this.mentions = new Mentions(warehouse.syntax());
     }
 
     /** The text of a view, and 1 if its names are first looked for in its own schema. */
@@ -176,8 +175,9 @@ public final class Schema {
         return warehouse.offers(Totals.TEMPLATE);
     }
 
-    void noteCall(final String function) {
-        functions.add(function);
+    void noteCall(final String typed) {
+        functions.add(Nodes.functionName(typed));
+        mentions.noteCall(typed);
     }
 
     void requireSteadyFunctions() {

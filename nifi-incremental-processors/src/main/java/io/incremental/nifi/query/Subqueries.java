@@ -55,8 +55,8 @@ final class Subqueries {
                 tracer.schema().noteCall("count");
                 return;
             }
-            case Function call -> tracer.schema().noteCall(Nodes.functionName(call.getName()));
-            case AnalyticExpression call -> tracer.schema().noteCall(Nodes.functionName(call.getName()));
+            case Function call -> tracer.schema().noteCall(call.getName());
+            case AnalyticExpression call -> tracer.schema().noteCall(call.getName());
             case StringValue text when Functions.isMovingTime(text.getValue()) -> throw NotIncremental.varies(text);
             case DateTimeLiteralExpression time
             when Functions.isMovingTime(time.getValue().replace("'", "")) -> throw NotIncremental.varies(time);

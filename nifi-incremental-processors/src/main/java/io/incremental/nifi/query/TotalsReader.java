@@ -102,7 +102,7 @@ final class TotalsReader {
         grouped.forEach(group -> groups.add(Nodes.bare(group).toString()));
         keys.addAll(groups);
         final List<String> values = IntStream.range(0, items.size())
-                .mapToObj(index -> "%s AS %s".formatted(overTotals(items.get(index)), names.get(index)))
+                .mapToObj(index -> value(select.getSelectItem(index), names.get(index)))
                 .toList();
         final String having = select.getHaving() == null ? "" : overTotals(select.getHaving());
         if (groups.isEmpty() && !aggregates) {
@@ -110,7 +110,7 @@ final class TotalsReader {
         }
         groups.stream()
                 .filter(group -> !ONE_SPELLING.matcher(typeOf(group)).matches())
-                .forEach(group -> keys.add("CAST(%s AS text)".formatted(group)));
+                .forEach(group -> keys.add("concat(%s)".formatted(group)));
         return new Totals(
                 source,
                 schema.columnsOf(source).filter(column -> read.contains(column.name())),
@@ -156,6 +156,15 @@ final class TotalsReader {
                 .name();
         read.add(name);
         column.withColumnName(Syntax.quote(name)).setTable(null);
+    }
+
+    /** JSqlParser may take the end of an expression for its alias, such as the last word of x::interval day. */
+    private String value(final SelectItem<?> item, final String name) {
+        if (item.getAlias() != null
+                && !Syntax.quote(fold(item.getAlias().getName())).equals(name)) {
+            throw NotIncremental.uses(item);
+        }
+        return "%s AS %s".formatted(overTotals(item.getExpression()), name);
     }
 
     private String overTotals(final Expression item) {

@@ -1,6 +1,7 @@
 package io.incremental.nifi.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.incremental.nifi.processors.DynamicTable;
@@ -84,6 +85,32 @@ public abstract class QueryHazardContract extends Contract {
                             + " FROM t0",
                     "INSERT INTO t1 VALUES (1, 7)");
         }
+    }
+
+    @Test
+    void aColumnIsComparedHoweverTheQuerySpellsIt() {
+        assumeFalse(onPostgresql());
+        db.execute("CREATE TABLE t2 AS SELECT 1 AS a, 2 AS मूल्य");
+        for (String rest : List.of(
+                "SUM(मूल्य) AS v FROM t2 GROUP BY a",
+                "x.concat() AS v FROM t2 x",
+                "#2 AS v FROM t2, (SELECT 1 + 1) AS unnamed",
+                "CAST(x AS VARCHAR) AS v FROM t2 AS 'x', (SELECT 1 + 1) AS unnamed")) {
+            follows("SELECT a, " + rest, "UPDATE t2 SET मूल्य = मूल्य + 1");
+            // A capture goes on comparing what any earlier query read.
+            refresh("tgt", "SELECT 1 AS a LIMIT 1");
+        }
+    }
+
+    @Test
+    void aTableMayGainARowOfZeroOrAColumn() {
+        assumeFalse(onPostgresql());
+        follows("SELECT a FROM t0", "INSERT INTO tgt VALUES (0)");
+        for (String change : List.of("ALTER TABLE tgt ADD note INTEGER", "UPDATE t0 SET a = 4 WHERE a = 1")) {
+            db.execute(change);
+            attempt("tgt", "SELECT a FROM t0").succeeded();
+        }
+        assertThat(db.rows("SELECT a FROM tgt ORDER BY a")).containsExactly("2", "3", "4");
     }
 
     @Test

@@ -1,9 +1,14 @@
 package io.incremental.nifi.contract;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.incremental.nifi.processors.DynamicTable;
+import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.testing.Seeds;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -80,7 +85,7 @@ class RunningTotalsTest extends Contract {
             }
             for (int index = 0; index < QUERIES.size(); index++) {
                 assertThat(refresh("q" + index, QUERIES.get(index))).contains("incrementally");
-                assertThat(db.objects()).contains("q" + index + "__totals");
+                assertThat(db.objects()).contains("q" + index + "__incr_totals");
             }
         }
     }
@@ -91,12 +96,12 @@ class RunningTotalsTest extends Contract {
 
     @Test
     void aGroupIsSpelledAsTheRowsThatItStillHas() {
-        String query = "SELECT u * 0 AS zero, COUNT(*) AS r FROM sales WHERE id < 0 OR u > 0 GROUP BY 1";
+        String query = "SELECT u * 0 AS zero, CAST(c AS bpchar) AS c, COUNT(*) AS r FROM sales GROUP BY 1, 2";
         startTotals(query);
-        db.execute("INSERT INTO sales (id, u) VALUES (-1, 1.00)");
+        db.execute("INSERT INTO sales (id, c, u) VALUES (-1, 'A', 1.00), (-1, 'Z ', 1)");
         start().through(step(DynamicTable.class, "Table Name", "tgt", "Query", query))
                 .succeeded();
-        db.execute("DELETE FROM sales WHERE id = -1");
+        db.execute("DELETE FROM sales WHERE id = -1; INSERT INTO sales (c, u) VALUES ('Z', 1)");
         assertThat(refresh("tgt", query)).contains("incrementally");
     }
 
@@ -107,7 +112,7 @@ class RunningTotalsTest extends Contract {
         assertThat(refresh("tgt", SUMS)).contains("incrementally");
         db.execute("DELETE FROM sales WHERE id = 3");
         assertThat(refresh("tgt", SUMS)).contains("in full");
-        assertThat(db.objects()).doesNotContain("tgt__totals");
+        assertThat(db.objects()).doesNotContain("tgt__incr_totals");
     }
 
     @Test
@@ -147,5 +152,77 @@ class RunningTotalsTest extends Contract {
             db.execute("UPDATE sales SET n = n + 1 WHERE id IN (100, 101)");
             assertThat(refresh("tgt", query)).contains("touch so many of its rows");
         }
+    }
+
+    @Test
+    void aQueryThatTheParserMisreadsIsStillRight() {
+        for (String query : List.of(
+                "SELECT (n * INTERVAL '1 hour')::interval day, COUNT(*) AS r FROM sales GROUP BY 1",
+                "SELECT c || 'a'\n'b', n FROM sales",
+                "SELECT SUM(n)::text ~~ '2%' AS n FROM sales")) {
+            refresh("tgt", query);
+            db.execute("UPDATE sales SET n = n + 1 WHERE id IN (100, 101)");
+            refresh("tgt", query);
+        }
+    }
+
+    @Test
+    void aWriterWhoseSnapshotIsOlderThanTheCaptureIsNoticed() throws SQLException {
+        try (Connection writer = db.warehouse().connect();
+                Statement statement = writer.createStatement()) {
+            statement.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1");
+            startTotals(SUMS);
+            statement.execute("INSERT INTO sales (g, n) VALUES (1, 10); COMMIT");
+        }
+        refresh("tgt", SUMS);
+    }
+
+    @Test
+    void theRowsOfAChildThatCameAndWentDoNotCount() {
+        startTotals(SUMS);
+        db.execute(
+                "CREATE TABLE child () INHERITS (sales); INSERT INTO child (id, g, n) VALUES (-1, 1, 100)",
+                "DELETE FROM sales WHERE id = -1; DROP TABLE child");
+        refresh("tgt", SUMS);
+    }
+
+    /** Writers that have seen the gap keep no changes, and may commit after the refresh. */
+    @Test
+    void aGapOutlastsTheChangesThatArePassedOver() throws SQLException {
+        String query = "SELECT COUNT(*) AS r FROM sales";
+        refresh("tgt", query);
+        String changes = db.rows("SELECT tablename FROM pg_tables WHERE tablename ~* '__changes_[0-9a-f]{8}$'")
+                .getFirst();
+        db.execute("INSERT INTO sales (id) SELECT generate_series(1, 20000)");
+        try (Connection writer = db.warehouse().connect();
+                Statement statement = writer.createStatement()) {
+            statement.execute("BEGIN; INSERT INTO sales (id) VALUES (1)");
+            db.tap(sql -> {
+                if (sql.contains("stage=Discard Changes")) {
+                    db.execute("INSERT INTO %s VALUES ('GAP')".formatted(Syntax.quote(changes)));
+                }
+            });
+            assertThat(refresh("tgt", query)).contains("so much of");
+            statement.execute("COMMIT");
+        }
+        assertThat(refresh("tgt", query)).contains("not all changes");
+    }
+
+    @Test
+    void aVirtualColumnIsNotTakenFromTriggers() {
+        assumeTrue(Integer.parseInt(db.rows("SHOW server_version_num").getFirst()) >= 180_000);
+        db.execute("ALTER TABLE sales ADD v INTEGER GENERATED ALWAYS AS (n * 2) VIRTUAL");
+        String query = "SELECT SUM(v) AS v FROM sales";
+        for (int round = 0; round < 3; round++) {
+            db.execute("INSERT INTO sales (n) VALUES (5)");
+            refresh("tgt", query);
+        }
+    }
+
+    @Test
+    void aUsersTableOfTotalsIsLeftAlone() {
+        db.execute("CREATE TABLE tgt__totals AS SELECT 7 AS n");
+        startTotals(SUMS);
+        assertThat(db.rows("TABLE tgt__totals")).containsExactly("7");
     }
 }

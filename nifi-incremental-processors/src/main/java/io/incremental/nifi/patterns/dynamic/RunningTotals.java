@@ -62,8 +62,8 @@ record RunningTotals(Difference difference, Totals totals, SharedCapture capture
         if (new TableSql(warehouse(), name()).anyRow("Check Totals", "INCR_SPOILT") || !check.getAsBoolean()) {
             return Optional.empty();
         }
-        final RowCounts counts =
-                difference.apply(difference.definition().withSurrogateKey(totals.resultOf(name())), Optional.empty());
+        final String result = difference.definition().withSurrogateKey(totals.resultOf(name()));
+        final RowCounts counts = ChangesNotFollowed.attempt(() -> difference.apply(result, Optional.empty()));
         if (rows > MAX_TOTALS) {
             drop(warehouse(), difference.table());
         }
@@ -78,7 +78,8 @@ record RunningTotals(Difference difference, Totals totals, SharedCapture capture
         return name(warehouse(), difference.table());
     }
 
+    /** Any full refresh drops it, so it has a name that no user would choose. */
     private static Relation name(final Warehouse warehouse, final Relation table) {
-        return warehouse.bookkeepingStem(table).derived(warehouse.syntax(), "TOTALS");
+        return warehouse.bookkeepingStem(table).derived(warehouse.syntax(), "INCR_TOTALS");
     }
 }

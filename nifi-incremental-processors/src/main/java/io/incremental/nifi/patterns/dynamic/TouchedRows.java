@@ -93,7 +93,7 @@ final class TouchedRows {
                         "(SELECT * FROM %s WHERE INCR_ROW IS NOT NULL) AS held".formatted(scratch)))
                 : Optional.empty();
         if (rows.filter(counts -> counts.changed() > 0).isPresent()) {
-            watch.sealReplaced(scratch);
+            watch.sealReplaced(scratch, difference.columns());
         }
         warehouse.write("Drop Change Table", "changes/drop", Map.of("scratch", scratch));
         return rows;
