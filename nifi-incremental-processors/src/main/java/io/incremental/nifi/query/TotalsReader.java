@@ -245,9 +245,10 @@ final class TotalsReader {
                     .filter(found -> FIXED_SCALE.matcher(found.type()).matches())
                     .isPresent();
         }
-        return node instanceof Addition || node instanceof Subtraction || node instanceof Multiplication
-                ? Nodes.children(node).stream().allMatch(child -> hasFixedScale(child, present))
-                : node instanceof LongValue || node instanceof DoubleValue;
+        if (node instanceof Addition || node instanceof Subtraction || node instanceof Multiplication) {
+            return Nodes.children(node).stream().allMatch(child -> hasFixedScale(child, present));
+        }
+        return node instanceof LongValue || node instanceof DoubleValue;
     }
 
     private String measure(final String aggregate, final List<String> conditions) {
