@@ -56,7 +56,8 @@ public record LogPositions(Warehouse warehouse, Relation name) {
 
     /** Moves a copy whose rows have changed. False if another run has moved it first. It joins an open transaction. */
     public boolean move(final Relation copy, final String from, final String to) {
-        final String set = "%s, HAS_ROWS = CASE WHEN %s THEN 0 ELSE 1 END".formatted(at(to), TableSql.isEmpty(copy));
+        final String set =
+                "%s, HAS_ROWS = CASE WHEN %s THEN 0 ELSE 1 END".formatted(at(to), TableSql.givesNoRow(copy.toString()));
         return warehouse.inTransaction(() -> sql().update("Store Position", set, are(List.of(copy.name()), from))) > 0;
     }
 

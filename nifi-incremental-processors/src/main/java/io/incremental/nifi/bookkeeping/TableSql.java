@@ -18,9 +18,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The plain statements on one table. Each takes the name of its stage; filters and assignments are SQL. */
 public record TableSql(Warehouse warehouse, Relation table) {
-    /** The condition that a table has no rows. */
+    /** The condition that a table has no rows, for WHERE. */
     public static String isEmpty(final Relation table) {
         return "NOT EXISTS (SELECT 1 FROM %s)".formatted(table);
+    }
+
+    /** The same for what can follow FROM, and for any place in a statement. Snowflake supports EXISTS only in WHERE. */
+    public static String givesNoRow(final String from) {
+        return "(SELECT COUNT(*) FROM (SELECT 1 AS FOUND FROM %s LIMIT 1) AS sampled) = 0".formatted(from);
     }
 
     public Stage deleting(final String stage, final String filter) {

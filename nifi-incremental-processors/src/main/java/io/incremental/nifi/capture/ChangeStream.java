@@ -50,6 +50,11 @@ public interface ChangeStream {
     /** Records what is still to load. Only a stream that is committed before that load needs to. */
     default void recordBacklog(final Backlog backlog) {}
 
+    /** Whether the error says that the stream is sound, but its changes are too old for a merge to read. */
+    default boolean hasOutlivedHistory(final String error) {
+        return false;
+    }
+
     /** The pending rows, as SQL that can follow FROM. Reading them consumes nothing. */
     String pending();
 

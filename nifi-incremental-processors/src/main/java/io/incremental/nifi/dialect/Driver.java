@@ -60,4 +60,9 @@ public interface Driver {
     default boolean needsCompute(final String sql) {
         return true;
     }
+
+    /** Whether the statement changes the session as a side effect, so that nobody else may use it. */
+    default boolean changesSession(final String sql) {
+        return false;
+    }
 }

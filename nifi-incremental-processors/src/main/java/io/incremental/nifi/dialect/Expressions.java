@@ -27,6 +27,11 @@ public interface Expressions {
         return false;
     }
 
+    /** Whether literal bounds on the column let the warehouse skip parts of a table. */
+    default boolean prunesBy(final Column column) {
+        return false;
+    }
+
     /** One way to join all rows by key, for two small sets that have no index. */
     default KeyMatch hashedMatch(final Columns key) {
         return KeyMatch.nullSafe(key);

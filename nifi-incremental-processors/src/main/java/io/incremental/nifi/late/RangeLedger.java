@@ -14,6 +14,7 @@ import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Relation;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -93,7 +94,7 @@ public final class RangeLedger {
         return entries(readWith(feed, List.of()));
     }
 
-    /** The rows for {@link #entries}, and those of other queries that share the statement. */
+    /** The rows for {@link #entries}, and those of other queries. They have no order, so they can be read ahead. */
     List<Row> readWith(final String feed, final List<String> others) {
         return warehouse.read(
                 "Read Ranges",
@@ -102,8 +103,10 @@ public final class RangeLedger {
     }
 
     List<Entry> entries(final List<Row> all) {
-        final List<Row> rows =
-                all.stream().filter(row -> row.number(2) >= STATE_SLOT).toList();
+        final List<Row> rows = all.stream()
+                .filter(row -> row.number(2) >= STATE_SLOT)
+                .sorted(Comparator.comparingLong(row -> row.number(2)))
+                .toList();
         return rows.stream()
                 .filter(row -> row.number(2) == STATE_SLOT)
                 .map(state -> new Entry(

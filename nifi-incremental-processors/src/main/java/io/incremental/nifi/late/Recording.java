@@ -28,6 +28,8 @@ public final class Recording {
     private final Past past;
     private final RangeLedger ledger;
     private final Map<String, Survey> surveys = new HashMap<>();
+    /** Each branch as the next run will find it, with its recent ranges. */
+    private final Map<String, RangeLedger.Entry> left = new HashMap<>();
 
     private record Survey(List<RecordedRange> reread, List<RangeSource.Piece> fresh, List<Past.Hold> holds) {}
 
@@ -91,6 +93,7 @@ public final class Recording {
                     .filter(found ->
                             found.feed().equals(past.feed()) && found.suffix().equals(branch.suffix()))
                     .findFirst();
+            entry.ifPresent(found -> left.put(branch.suffix(), found));
             final String revision = entry.map(found -> found.state().revision()).orElse("");
             final Survey survey = surveys.get(branch.suffix());
             if (survey == null) {
@@ -145,17 +148,29 @@ public final class Recording {
                 load.identity(),
                 Instant.now().getEpochSecond(),
                 branch.upstream());
-        ledger.write(
-                new RangeLedger.Entry(
-                        past.feed(),
-                        branch.suffix(),
-                        state,
-                        new WatermarkOrder(past.watermark().kind()).recentSlot(List.copyOf(recent.values())),
-                        Objects.requireNonNullElse(
-                                branch.sweep(),
-                                stored.map(RangeLedger.Entry::sweep).orElse(0L)),
-                        List.copyOf(written.values())),
-                branch.restart());
+        final RangeLedger.Entry entry = new RangeLedger.Entry(
+                past.feed(),
+                branch.suffix(),
+                state,
+                new WatermarkOrder(past.watermark().kind()).recentSlot(List.copyOf(recent.values())),
+                Objects.requireNonNullElse(
+                        branch.sweep(), stored.map(RangeLedger.Entry::sweep).orElse(0L)),
+                List.copyOf(written.values()));
+        ledger.write(entry, branch.restart());
+        left.put(branch.suffix(), entry.with(state, List.copyOf(recent.values())));
+    }
+
+    /** After {@link #store}: the SQL with which the next run will check the source, unless it sweeps older ranges. */
+    public Optional<String> nextCheck(final WarehouseRanges checked) {
+        final List<RangeSource.Probe> probes = new ArrayList<>();
+        for (final Past.Branch branch : past.branches()) {
+            final RangeLedger.Entry entry = left.get(branch.suffix());
+            if (entry == null || entry.recent() > 0 || !entry.state().holds().isEmpty()) {
+                return Optional.empty();
+            }
+            probes.add(new BranchCheck(ledger, checked, entry, false).probe(Optional.empty()));
+        }
+        return Optional.of(context.render(SummedRanges.CHECK_TEMPLATE, checked.checkModel(probes)));
     }
 
     private static List<Past.Hold> holds(

@@ -12,6 +12,8 @@ import java.util.stream.IntStream;
 
 /** A source that sums its ranges up itself, so that no row travels. */
 public abstract class SummedRanges implements RangeSource {
+    public static final String CHECK_STAGE = "Check Ranges";
+    static final String CHECK_TEMPLATE = "range/check";
     private static final int NEWEST = -1;
     private static final int PAST_ROWS = -2;
 
@@ -45,6 +47,14 @@ public abstract class SummedRanges implements RangeSource {
 
     @Override
     public List<Finding> check(final List<Probe> probes) {
+        final List<Row> rows = read(CHECK_STAGE, CHECK_TEMPLATE, checkModel(probes));
+        return IntStream.range(0, probes.size())
+                .mapToObj(index -> finding(
+                        rows.stream().filter(row -> row.number(1) == index).toList()))
+                .toList();
+    }
+
+    Map<String, ?> checkModel(final List<Probe> probes) {
         final RangeSql watermark = watermark();
         final List<Sum> sums = new ArrayList<>();
         final List<Measure> measures = new ArrayList<>();
@@ -65,19 +75,12 @@ public abstract class SummedRanges implements RangeSource {
                                                 watermark.column())));
             }
         }
-        final List<Row> rows = read(
-                "Check Ranges",
-                "range/check",
-                Map.of(
-                        "table", table(),
-                        "sums", sums,
-                        "measures", measures,
-                        "watermarks", watermarkHash(),
-                        "newest", extreme("MAX", watermark.column())));
-        return IntStream.range(0, probes.size())
-                .mapToObj(index -> finding(
-                        rows.stream().filter(row -> row.number(1) == index).toList()))
-                .toList();
+        return Map.of(
+                "table", table(),
+                "sums", sums,
+                "measures", measures,
+                "watermarks", watermarkHash(),
+                "newest", extreme("MAX", watermark.column()));
     }
 
     @Override

@@ -5,7 +5,6 @@ import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
-import io.incremental.nifi.sql.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +15,7 @@ import java.util.stream.Stream;
 
 /**
  * The lowest and highest keys of some rows, as literals. With those, a warehouse that has no indexes can skip the
- * partitions of a table that hold no such key. Text is left out, because two collations may order it differently.
+ * partitions of a table that hold no such key.
  */
 record KeyBounds(List<Bound> bounds) {
 
@@ -26,9 +25,8 @@ record KeyBounds(List<Bound> bounds) {
 
     /** Empty if the warehouse has no use for bounds, or the key has no column that can be bounded. */
     static Optional<KeyBounds> of(final Warehouse warehouse, final Columns key, final String rows) {
-        final Columns ordered = key.filter(column -> column.kind().isTemporal()
-                || (column.kind() == Kind.NUMBER && column.type().startsWith("NUMBER")));
-        if (ordered.isEmpty() || !warehouse.offers(TEMPLATE)) {
+        final Columns ordered = key.filter(warehouse.expressions()::prunesBy);
+        if (ordered.isEmpty()) {
             return Optional.empty();
         }
         final String extremes = ordered.join(

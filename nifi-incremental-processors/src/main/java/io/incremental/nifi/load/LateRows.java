@@ -4,6 +4,8 @@ import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.late.RangeLedger;
 import io.incremental.nifi.late.RangeSource;
 import io.incremental.nifi.late.Recording;
+import io.incremental.nifi.late.SummedRanges;
+import io.incremental.nifi.late.WarehouseRanges;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Past;
 import io.incremental.nifi.run.Window;
@@ -162,7 +164,16 @@ final class LateRows implements Recall {
     public void store() {
         final Recording.Loaded loaded = new Recording.Loaded(
                 watermark.name(), plan.identity().names(), plan.slice().upTo(), cleared);
-        context.onWritten(isIdle() && !cleared ? recording::moveSweeps : () -> recording.store(loaded));
+        context.onWritten(isIdle() && !cleared ? recording::moveSweeps : () -> record(loaded));
+    }
+
+    private void record(final Recording.Loaded loaded) {
+        recording.store(loaded);
+        context.relayOf(window.view())
+                .ifPresent(relay -> relay.outdate(
+                        SummedRanges.CHECK_STAGE,
+                        recording.nextCheck(new WarehouseRanges(
+                                context, relay.source().toString(), past.columns(), past.watermark(), window.zone()))));
     }
 
     /** The key has changed, or a table without one has lost a column. */

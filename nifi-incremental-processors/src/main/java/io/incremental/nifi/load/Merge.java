@@ -141,7 +141,18 @@ public record Merge(
         model.put("loses", loses());
         model.put("reloaded", replaced.contains(Reload.RELOADED));
         model.put("differs", differs);
-        model.put("retaining", deletes.retained().map(this::retaining).orElse(List.of()));
+        final List<String> inner =
+                new ArrayList<>(deletes.retained().map(this::retaining).orElse(List.of()));
+        if (!inner.isEmpty()) {
+            for (final Column column : tableColumns.list()) {
+                final String name = held(tableColumns, column);
+                inner.add(column.of("t") + " AS " + name);
+                for (final String outer : List.of("more", "flagged", "returns", "loses", "differs")) {
+                    model.compute(outer, (any, sql) -> String.valueOf(sql).replace(column.of("t"), "b." + name));
+                }
+            }
+        }
+        model.put("retaining", inner);
         return warehouse.render("merge/classify", model);
     }
 

@@ -79,12 +79,11 @@ record Reload(
     /** The condition that t, in the table, gives way to b, in the batch, whatever its version; empty for none. */
     String replaced() {
         return isInPlace()
-                ? "%s%s AND NOT EXISTS (SELECT 1 FROM %s WHERE %s)"
+                ? "%s%s AND %s"
                         .formatted(
                                 scope.isFull() ? "" : "b." + RELOADED + " = 1 AND ",
                                 isOfSelectedBranch(),
-                                log().name(),
-                                log().noted(scope.digest()))
+                                TableSql.givesNoRow(log().name() + " WHERE " + log().noted(scope.digest())))
                 : "";
     }
 

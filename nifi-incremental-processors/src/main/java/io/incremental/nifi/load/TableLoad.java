@@ -302,7 +302,7 @@ public final class TableLoad implements TableWrite.Steps {
         seemsIdle = true;
         return replayed().or(() -> {
             // The query joins the table, and is wasted if it finds a change.
-            if (context.expectsChanges()) {
+            if (context.changeHint().expectsChanges()) {
                 return Optional.empty();
             }
             final Tally tally = counts.tally(plan.changeSets().getFirst(), false);
@@ -355,8 +355,8 @@ public final class TableLoad implements TableWrite.Steps {
             change.queryState(recomputation.settle(Load.total(loads).changed() > 0));
             change.store(log, columns());
         });
-        if (seemsIdle && writer.leftATrace()) {
-            context.noteSurprise();
+        if (seemsIdle) {
+            context.changeHint().learn(writer.leftATrace());
         }
         final boolean logged = writer.leftATrace()
                 || request.hasHooks()

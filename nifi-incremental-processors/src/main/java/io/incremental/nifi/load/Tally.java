@@ -2,6 +2,7 @@ package io.incremental.nifi.load;
 
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.run.RowCounts;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -36,6 +37,7 @@ public record Tally(List<Line> lines, boolean counted) {
     static Tally of(final List<Row> rows) {
         return new Tally(
                 rows.stream()
+                        .sorted(Comparator.comparingLong(row -> row.number(6)))
                         .map(row -> new Line(
                                 row.text(0),
                                 Action.valueOf(row.text(1)),

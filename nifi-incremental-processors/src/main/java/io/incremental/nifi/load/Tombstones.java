@@ -53,7 +53,7 @@ public record Tombstones(
      */
     Merge.Remembered remembered(final Relation table, final boolean changeLog, final String current) {
         final List<String> lapsed = new ArrayList<>();
-        final String emptied = TableSql.isEmpty(table);
+        final String emptied = TableSql.givesNoRow(table.toString());
         if (existing.columns().has(absence(warehouse.syntax()))) {
             lapsed.add("COALESCE(d.INCR_ABSENCE IN (%s), FALSE)".formatted(Absence.endedByReading(changeLog)));
             lapsed.add("(d.INCR_ABSENCE IS NOT NULL AND %s)".formatted(emptied));

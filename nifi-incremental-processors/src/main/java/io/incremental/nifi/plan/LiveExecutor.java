@@ -21,6 +21,9 @@ final class LiveExecutor extends ReadingExecutor {
 
     @Override
     public long write(final Stage stage) {
+        if (dialect.driver().changesSession(stage.sql())) {
+            transactions.spoilSession();
+        }
         return concurrency.queuesReaders(stage.sql()) ? writeBriefly(stage) : send(stage, null);
     }
 
@@ -41,7 +44,7 @@ final class LiveExecutor extends ReadingExecutor {
 
     @Override
     public void writeForUser(final UserStage stage, final boolean definesView) {
-        if (stage.outlastsItsRun()) {
+        if (stage.outlastsItsRun() || dialect.driver().changesSession(stage.sql())) {
             transactions.spoilSession();
             if (stage.sql().toUpperCase(Locale.ROOT).contains("QUERY_TAG")) {
                 keepSessionTag();

@@ -1,6 +1,5 @@
 package io.incremental.nifi.plan;
 
-import io.incremental.nifi.dialect.Fault;
 import io.incremental.nifi.sql.Syntax;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -11,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -28,13 +28,16 @@ public final class ReadAhead {
     /** The order of a longer answer is not worth its memory. */
     private static final int MOST_ORDERED_ROWS = 2000;
 
-    private static final Pattern ORDERED = Pattern.compile("\\bORDER BY\\b|^SHOW COLUMNS");
+    private static final Pattern ORDER_BY = Pattern.compile("\\bORDER BY\\b");
+    /** With a number, it stands for a literal that moves from run to run. No statement holds this character. */
+    private static final String MOVING = "\2%d\2";
 
     private final Warehouse warehouse;
     private final List<LookUp> made = new ArrayList<>();
     private final Deque<LookUp> expected;
     private @Nullable Map<String, List<Row>> answers;
     private boolean ended;
+    private List<String> moving = List.of();
 
     /** One look-up in the statement. Its columns are SQL, and as many as the widest one has. */
     public record Part(int number, String sql, String names, String columns, int distance) {}
@@ -46,7 +49,27 @@ public final class ReadAhead {
 
     /** The look-ups with which this run began. Only those whose order matters keep their rows. */
     List<LookUp> made() {
-        return made;
+        return made.stream()
+                .map(lookUp -> swapped(lookUp, moving::get, MOVING::formatted))
+                .toList();
+    }
+
+    /** Gives this run's literals in the place of the last one's. Call it before the first look-up. */
+    void bind(final List<String> literals) {
+        moving = literals;
+        final List<LookUp> bound = expected.stream()
+                .map(lookUp -> swapped(lookUp, MOVING::formatted, moving::get))
+                .toList();
+        expected.clear();
+        expected.addAll(bound);
+    }
+
+    private LookUp swapped(final LookUp lookUp, final IntFunction<String> old, final IntFunction<String> text) {
+        String sql = lookUp.stage().sql();
+        for (int index = 0; index < moving.size(); index++) {
+            sql = sql.replace(old.apply(index), text.apply(index));
+        }
+        return lookUp.withSql(sql);
     }
 
     /** For a run that is known not to need a stage, or those after it. Call it before the first look-up. */
@@ -116,7 +139,7 @@ public final class ReadAhead {
                     .collect(Collectors.toMap(
                             number -> all.get(number).stage().sql(), number -> rowsOf(number, all.get(number), rows)));
         } catch (final StageFailure e) {
-            if (e.fault() == Fault.TRANSIENT || e.fault() == Fault.TIMEOUT) {
+            if (e.mayPass()) {
                 throw e;
             }
             // An object has gone or changed, which the single look-ups will show.
@@ -159,8 +182,15 @@ public final class ReadAhead {
                 .toList();
     }
 
+    /** An ORDER BY in parentheses does not order the answer. */
     private static boolean isOrdered(final LookUp lookUp) {
-        return ORDERED.matcher(lookUp.stage().sql()).find();
+        final String sql = lookUp.stage().sql();
+        return sql.startsWith("SHOW COLUMNS")
+                || ORDER_BY.matcher(sql)
+                        .results()
+                        .map(found -> sql.substring(found.end()).replaceAll("\"[^\"]*\"|'[^']*'", ""))
+                        .anyMatch(rest -> rest.replace("(", "").length()
+                                <= rest.replace(")", "").length());
     }
 
     private static Map<Row, Long> counted(final List<Row> rows) {

@@ -11,6 +11,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -21,8 +22,8 @@ public final class RunContext extends Warehouse {
     private final Run run;
     private final WorkKeys keys;
     private @Nullable ReadAhead ahead;
-    private boolean expectsChanges;
-    private boolean surprised;
+    private ChangeHint hint = new ChangeHint();
+    private @Nullable Relay relay;
 
     /** The connection must be in auto-commit mode. */
     public RunContext(
@@ -91,22 +92,41 @@ public final class RunContext extends Warehouse {
         }
     }
 
-    /** Notes that rows have changed although nothing pointed to that beforehand. */
-    public void noteSurprise() {
-        surprised = true;
+    /** Says which values of its look-ups move from run to run, so that those can be read ahead all the same. */
+    public void willUse(final Collection<String> values) {
+        if (ahead != null) {
+            ahead.bind(values.stream().map(this::literal).toList());
+        }
     }
 
-    /** Whether that happened in the job's last run here, so that it is not worth asking first whether any changed. */
-    public boolean expectsChanges() {
-        return expectsChanges;
+    /** Whether this processor's load is likely to find changes. */
+    public ChangeHint changeHint() {
+        return hint;
     }
 
-    boolean wasSurprised() {
-        return surprised;
+    /** A value that moves when the source is written. Null where no later run would compare it. */
+    public @Nullable String changeToken(final Relation source) {
+        return ahead == null ? null : hint.read(this, source);
     }
 
-    void follow(final ReadAhead reader, final boolean surprisedBefore) {
-        expectsChanges = surprisedBefore;
+    /** For the processor that makes a window. */
+    public void openRelay(final Relation view, final Relation source) {
+        if (ahead != null) {
+            relay = Relay.open(run.id(), view, source, changeToken(source));
+        }
+    }
+
+    /** For the processor that loads a window. */
+    public Optional<Relay> relayOf(final Relation view) {
+        return Relay.find(run.id(), view);
+    }
+
+    Optional<Relay> openedRelay() {
+        return Optional.ofNullable(relay);
+    }
+
+    void follow(final ReadAhead reader, final ChangeHint remembered) {
+        hint = remembered;
         ahead = reader;
         executor().readAhead(reader);
     }

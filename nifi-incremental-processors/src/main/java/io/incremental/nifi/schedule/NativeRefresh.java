@@ -33,8 +33,12 @@ public interface NativeRefresh {
 
     RowCounts refresh(Declared declared);
 
-    /** For a table that the warehouse refreshes by itself. Fails if it is behind because that has failed. */
-    RowCounts requireRefreshed(Declared declared);
+    /**
+     * For a table that the warehouse refreshes by itself. Fails if the last refresh has failed.
+     *
+     * @param computing whether the run pays for compute anyway, so that a query costs little
+     */
+    RowCounts requireRefreshed(Declared declared, boolean computing);
 
     /** Drops the table. One that holds rows stays, unless the user said otherwise. */
     void undeploy(boolean evenWithRows);

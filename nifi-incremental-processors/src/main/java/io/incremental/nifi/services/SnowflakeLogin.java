@@ -24,6 +24,8 @@ final class SnowflakeLogin {
             "disablePlatformDetection", "true",
             "CLIENT_TELEMETRY_ENABLED", "false",
             "CLIENT_OUT_OF_BAND_TELEMETRY_ENABLED", "false",
+            // Otherwise a table with ERROR_LOGGING leaves out the rows that it cannot take, and the load commits.
+            "OPT_OUT_ERROR_LOGGING", "true",
             // Arrow results need a JVM option that NiFi doesn't set.
             "JDBC_QUERY_RESULT_FORMAT", "JSON");
 

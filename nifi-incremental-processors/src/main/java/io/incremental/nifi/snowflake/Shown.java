@@ -41,6 +41,15 @@ record Shown(Map<String, String> fields) {
                 .optional(0));
     }
 
+    /** Whether the session's warehouse runs anyway. One that merely idles would be kept from suspending by a query. */
+    static boolean warehouseIsBusy(final Warehouse warehouse) {
+        return all(warehouse, warehouse.stage("Look Up Warehouse", "catalog/warehouses", Map.of())).stream()
+                .filter(row ->
+                        row.get("is_current").equals("Y") && row.get("state").equals("STARTED"))
+                .anyMatch(row -> !row.get("running").matches("0?")
+                        || row.get("auto_suspend").matches("0?|null"));
+    }
+
     boolean exists() {
         return !fields.isEmpty();
     }

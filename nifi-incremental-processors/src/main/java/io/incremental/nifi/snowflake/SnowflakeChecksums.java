@@ -12,7 +12,7 @@ final class SnowflakeChecksums implements Checksums {
 
     @Override
     public String hash(final List<String> texts) {
-        return "TO_NUMBER(LEFT(SHA2(CONCAT_WS(',', %s), 256), 14), 'XXXXXXXXXXXXXX')"
+        return "TO_NUMBER(LEFT(SHA2(CONCAT_WS(',', %s), 256), 14), 'xxxxxxxxxxxxxx')"
                 .formatted(Checksums.list(texts, ", "));
     }
 

@@ -35,6 +35,8 @@ final class SnowflakeDriver implements Driver {
     private static final Pattern WITHOUT_WAREHOUSE =
             Pattern.compile("SHOW |SELECT (?:SYSTEM\\$STREAM_HAS_DATA|CURRENT_WAREHOUSE|GET_DDL)\\(");
 
+    private static final Pattern BECOMES_CURRENT =
+            Pattern.compile("(?i)\\bCREATE\\s+(?:OR\\s+\\w+\\s+)?(?:TRANSIENT\\s+)?(?:SCHEMA|DATABASE|WAREHOUSE)\\b");
     private static final Pattern FRACTION = Pattern.compile("(?<=\\d:\\d\\d:\\d\\d)(\\.\\d+)?");
 
     /** The driver may live in another class loader, and be version 4 or 3. */
@@ -102,6 +104,12 @@ final class SnowflakeDriver implements Driver {
         return !WITHOUT_WAREHOUSE.matcher(sql).lookingAt();
     }
 
+    /** A new schema, database or warehouse becomes the session's current one. */
+    @Override
+    public boolean changesSession(final String sql) {
+        return BECOMES_CURRENT.matcher(sql).find();
+    }
+
     @Override
     public void tag(final Statement statement, final String tag) {
         setParameter(statement, "QUERY_TAG", tag);
@@ -120,7 +128,7 @@ final class SnowflakeDriver implements Driver {
     }
 
     /** It travels in the statement's own request, and leaves the session as it is. */
-    private static void setParameter(final Statement statement, final String name, final Object value) {
+    static void setParameter(final Statement statement, final String name, final Object value) {
         call(statement, STATEMENTS, (type, own) -> {
             type.getMethod("setParameter", String.class, Object.class).invoke(own, name, value);
             return name;

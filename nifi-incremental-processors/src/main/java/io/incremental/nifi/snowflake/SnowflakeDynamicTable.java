@@ -131,9 +131,9 @@ final class SnowflakeDynamicTable implements NativeRefresh {
         }
     }
 
-    /** The refresh history needs a running warehouse, so it is read only when SHOW gives a reason. */
+    /** Only the refresh history shows a failure. It needs a warehouse, and starts one only if SHOW gives a reason. */
     @Override
-    public RowCounts requireRefreshed(final Declared declared) {
+    public RowCounts requireRefreshed(final Declared declared, final boolean computing) {
         final boolean suspended = found.get("scheduling_state").equals("SUSPENDED");
         final boolean behind = policy.age()
                 .filter(lag -> found.time("data_timestamp")
@@ -144,7 +144,7 @@ final class SnowflakeDynamicTable implements NativeRefresh {
                 ? "%s has no rows yet.".formatted(table)
                 : "%s holds the data of %s.".formatted(table, found.get("data_timestamp"));
         warehouse.inform(age);
-        if (!suspended && !behind) {
+        if (!suspended && !behind && !computing && !Shown.warehouseIsBusy(warehouse)) {
             return RowCounts.ZERO;
         }
         final Map<String, ?> model =

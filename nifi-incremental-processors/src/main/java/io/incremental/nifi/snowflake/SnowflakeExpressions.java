@@ -17,7 +17,9 @@ final class SnowflakeExpressions implements Expressions {
             case TIMESTAMP -> SnowflakeTimes.timestamp(value);
             case TIMESTAMP_TZ -> SnowflakeTimes.zoned(value);
             case FLOAT -> SnowflakeFloats.text(value);
-            case NUMBER, TEXT, ORDERED, OPAQUE ->
+            // A geospatial value cannot be cast to text.
+            case OPAQUE -> "ST_ASEWKT(" + value + ")";
+            case NUMBER, TEXT, ORDERED ->
                 column.type().matches("TIME(\\(\\d\\))?")
                         ? SnowflakeTimes.time(value)
                         : Expressions.super.asText(column, value);
@@ -28,5 +30,11 @@ final class SnowflakeExpressions implements Expressions {
     @Override
     public boolean prefersMax(final Column column) {
         return column.kind() != Kind.ORDERED && column.kind() != Kind.OPAQUE;
+    }
+
+    /** Text is left out, because two collations may order it differently. */
+    @Override
+    public boolean prunesBy(final Column column) {
+        return column.kind().isTemporal() || column.type().startsWith("NUMBER");
     }
 }

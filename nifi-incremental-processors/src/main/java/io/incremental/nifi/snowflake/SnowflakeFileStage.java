@@ -4,20 +4,27 @@ import io.incremental.nifi.bulk.FileStage;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Row;
+import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Family;
+import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.ValueType;
 import java.io.File;
+import java.sql.Statement;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** A named stage, external or internal. A file goes by the name that LIST gives it, which for a bucket is its URL. */
@@ -36,7 +43,30 @@ final class SnowflakeFileStage implements FileStage {
         this.path = location.path();
         this.format = warehouse.resolve(location.format());
         this.url = find("Stage Location", "files/stage", stage).get("url");
-        this.formatType = find("File Format", "files/format", format).get("type");
+        final Shown shown = find("File Format", "files/format", format);
+        this.formatType = shown.get("type").toUpperCase(Locale.ROOT);
+        requireUsable(shown.get("format_options"));
+    }
+
+    private void requireUsable(final String options) {
+        final Predicate<String> lacks = names -> !Pattern.compile("(?i)\"(?:%s)\"\\s*:\\s*\"?true".formatted(names))
+                .matcher(options)
+                .find();
+        if (formatType.equals("XML")) {
+            throw Failure.unsupported(
+                    "The file format %s is XML, whose fields Snowflake cannot match with columns.".formatted(format),
+                    "Send the files as flow files, with an XML reader.");
+        }
+        if (formatType.equals("CSV") && lacks.test("PARSE_HEADER")) {
+            throw Failure.invalidSetting(
+                    "The file format %s does not read the names of the columns.".formatted(format),
+                    "Give it PARSE_HEADER = TRUE, and no SKIP_HEADER.");
+        }
+        if (formatType.equals("PARQUET") && lacks.test("USE_LOGICAL_TYPE|USE_VECTORIZED_SCANNER")) {
+            throw Failure.invalidSetting(
+                    "The file format %s may read a time as a number, or in another zone.".formatted(format),
+                    "Give it USE_VECTORIZED_SCANNER = TRUE, or USE_LOGICAL_TYPE = TRUE.");
+        }
     }
 
     /** Some buckets give no checksum, and some list their folders. */
@@ -84,7 +114,7 @@ final class SnowflakeFileStage implements FileStage {
     /** A stage's own copy options, such as SIZE_LIMIT, can make COPY pass over a file without an error. */
     @Override
     public Map<String, Long> copy(final List<File> files, final Relation scratch) {
-        final Map<String, Long> rows = warehouse.readBack("Copy Files", "files/copy", model(files, scratch)).stream()
+        final Map<String, Long> rows = send(warehouse.stage("Copy Files", "files/copy", model(files, scratch))).stream()
                 .filter(row -> row.values().size() > 3 && row.text(1).equals("LOADED"))
                 .collect(Collectors.toMap(row -> row.text(0), row -> row.number(3)));
         warehouse.onWritten(() -> {
@@ -93,6 +123,26 @@ final class SnowflakeFileStage implements FileStage {
                         "Snowflake read only %d of %d files from %s.".formatted(rows.size(), files.size(), stage),
                         "Remove SIZE_LIMIT from the stage's copy options, and run again.");
             }
+        });
+        return rows;
+    }
+
+    /**
+     * Snowflake infers a time without a zone even where a file holds an instant. That is stored as the wall clock of
+     * UTC, because the session's zone may have an hour twice.
+     */
+    private List<Row> send(final Stage copy) {
+        if (formatType.equals("CSV") || formatType.equals("JSON")) {
+            return warehouse.executor().readBack(copy);
+        }
+        final List<Row> rows = new ArrayList<>();
+        warehouse.executor().write(copy, (connection, cancellation) -> {
+            try (Statement statement = cancellation.statement(connection)) {
+                SnowflakeDriver.setParameter(statement, "TIMEZONE", "UTC");
+                warehouse.executor().execute(statement, copy, cancellation);
+                rows.addAll(Row.allOf(statement.getResultSet()));
+            }
+            return rows.size();
         });
         return rows;
     }
@@ -113,7 +163,10 @@ final class SnowflakeFileStage implements FileStage {
                     .filter(own -> own.family() == Family.DECIMAL && own.size() > 0)
                     .flatMap(own -> found.filter(type -> type.family() == Family.DOUBLE
                             || (type.family() == Family.DECIMAL && type.scale() > own.scale())));
-            return finer.map(type -> types.column(held.get().name(), types.spelling(type)))
+            // It would also cut a time down to its date.
+            return finer.or(() ->
+                            found.filter(type -> held.get().kind() == Kind.DATE && type.family() == Family.TIMESTAMP))
+                    .map(type -> types.column(held.get().name(), types.spelling(type)))
                     .orElseGet(held::get);
         }
         final boolean guessed = formatType.equals("CSV")

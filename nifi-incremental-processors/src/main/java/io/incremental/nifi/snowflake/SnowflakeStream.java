@@ -1,6 +1,7 @@
 package io.incremental.nifi.snowflake;
 
 import io.incremental.nifi.capture.ChangeStream;
+import io.incremental.nifi.capture.ChangeStream.Backlog;
 import io.incremental.nifi.capture.Subject;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.dialect.Expressions;
@@ -75,6 +76,12 @@ record SnowflakeStream(Warehouse warehouse, Subject subject, Description source,
     @Override
     public void recordBacklog(final Backlog backlog) {
         state.recordBacklog(backlog);
+    }
+
+    /** Only the merge of a standard stream reads CHANGES, which may end with the source's Time Travel. */
+    @Override
+    public boolean hasOutlivedHistory(final String error) {
+        return !subject.appendOnly() && error.contains("Time travel data is not available");
     }
 
     @Override
@@ -155,9 +162,9 @@ record SnowflakeStream(Warehouse warehouse, Subject subject, Description source,
                 .mapToObj(day -> now.plus(Duration.ofDays(day)))
                 .anyMatch(from -> !Cron.mayFire(schedule, from, from.plus(kept)))) {
             warehouse.warn(
-                    ("%s keeps %s days of Time Travel, and its changes may be pending for longer. The hybrid view and"
-                                    + " a standard stream's merge may then fail. Merge more often, or raise its"
-                                    + " DATA_RETENTION_TIME_IN_DAYS.")
+                    ("%s keeps %s days of Time Travel, and its changes may be pending for longer. The hybrid view may"
+                                    + " then fail, and a standard stream may count as broken. Merge more often, or"
+                                    + " raise its DATA_RETENTION_TIME_IN_DAYS.")
                             .formatted(table, days));
         }
     }

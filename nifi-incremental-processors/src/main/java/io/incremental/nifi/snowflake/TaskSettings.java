@@ -60,6 +60,8 @@ final class TaskSettings {
         if (!clauses.containsKey(TIMEOUT) || (before != null && before.timeoutMillis() != now.timeoutMillis())) {
             clauses.put(TIMEOUT, String.valueOf(now.timeoutMillis()));
         }
+        // A merge must fail on a row that the table cannot take, or the stream would move past it.
+        clauses.putIfAbsent("OPT_OUT_ERROR_LOGGING", "TRUE");
         if (!now.errorIntegration().isEmpty()) {
             clauses.put(ERRORS, now.errorIntegration());
         } else if (before != null && !before.errorIntegration().isEmpty()) {

@@ -129,6 +129,8 @@ class SnowflakeLoginTest {
         service.pool.close();
 
         assertThat(data.at("/CLIENT_ENVIRONMENT/PLATFORM")).hasToString("[\"disabled\"]");
+        assertThat(data.at("/SESSION_PARAMETERS/OPT_OUT_ERROR_LOGGING").asText())
+                .isEqualTo("true");
         assertThat(data.at("/SESSION_PARAMETERS/JDBC_QUERY_RESULT_FORMAT").asText())
                 .isEqualTo("JSON");
         assertThat(service.server.paths).noneMatch(path -> path.contains("telemetry"));

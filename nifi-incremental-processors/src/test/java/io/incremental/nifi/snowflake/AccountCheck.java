@@ -27,7 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
  * display name is its line in the table. Tests share nothing, so on an account they run at the same time.
  */
 @ExtendWith(CheckTable.class)
-abstract class AccountCheck extends AssumptionCheck {
+abstract class AccountCheck extends CostCheck {
     @Test
     @DisplayName("Pipeline: views, watermarks, a merge, a late row, new columns, Undeploy")
     void pipeline() {
@@ -139,6 +139,24 @@ abstract class AccountCheck extends AssumptionCheck {
     }
 
     @Test
+    @DisplayName("Assumed: a statement's own TIMEZONE holds, so an instant in Parquet is stored as UTC")
+    void stagedParquet(@TempDir Path folder) throws SQLException {
+        Path file = folder.resolve("a.parquet");
+        try (Database writer = Origin.DUCKDB.open()) {
+            writer.execute("COPY (SELECT 1 AS id, TIMESTAMPTZ '2024-11-03 09:30:00+00' AS ts) TO '" + file + "'");
+        }
+        db.execute(
+                "CREATE STAGE landing",
+                "CREATE FILE FORMAT typed TYPE = PARQUET USE_VECTORIZED_SCANNER = TRUE",
+                "PUT 'file://" + file + "' @landing/ AUTO_COMPRESS = FALSE");
+        start().through(step(
+                        LoadRecords.class, "Table Name", "tgt", "Stage Location", "@landing", "File Format", "typed"))
+                .succeeded();
+        assertThat(db.rows("SELECT id FROM tgt WHERE ts = CAST('2024-11-03 09:30:00' AS TIMESTAMP_NTZ)"))
+                .containsExactly("1");
+    }
+
+    @Test
     @DisplayName("ReplicateDatabase: checksums agree with another database's")
     void replicate() throws SQLException {
         try (Database source = Origin.DUCKDB.open()) {
@@ -172,6 +190,23 @@ abstract class AccountCheck extends AssumptionCheck {
                 .succeeded());
         eventually(() -> start("Phase", "Undeploy").through(task()).succeeded());
         assertThat(db.objects()).contains("tgt").doesNotContain("hybrid");
+    }
+
+    @Test
+    @DisplayName("DeferredMergeTask: a task graph runs, and outlives a change of its root")
+    void taskGraph() {
+        createLog();
+        Step root = task();
+        Step child = task("Table Name", "copy", "Hybrid View Name", "copy_now", "Task Schedule", "Predecessor")
+                .with("Predecessor Tasks", "tgt__task", "Root Task", "tgt__task");
+        eventually(() -> start("Phase", "Deploy").through(root, child).succeeded());
+        eventually(() -> start("Phase", "Deploy")
+                .through(root.with("Statement Timeout", "2 hours"))
+                .succeeded());
+        insert("src", "(1, 'new', 2, 'U')");
+        eventually(() -> assertThat(db.rows("SELECT val FROM copy")).containsExactly("new"));
+        eventually(() -> start("Phase", "Undeploy").through(child).succeeded());
+        assertThat(db.rows("SHOW TASKS")).singleElement().asString().contains("TGT__TASK", "started");
     }
 
     @Test
@@ -229,6 +264,11 @@ abstract class AccountCheck extends AssumptionCheck {
         Step iceberg = stage("Source", "src", "Business Key", "id", "Table Type", "Iceberg");
         start().through(iceberg, iceberg.with("Table Name", "copy", "Table Type", "Transient"))
                 .succeeded();
+        db.execute("CREATE TABLE zoned AS SELECT CAST('2024-01-10 00:00:00+05:30' AS TIMESTAMP_TZ) AS ts");
+        Step append = stage("Source", "zoned", "Table Name", "instants", "Table Type", "Iceberg");
+        start().through(append).succeeded();
+        start().through(append).succeeded();
+        assertThat(db.rows("SELECT COUNT(*) FROM instants")).containsExactly("1");
         db.execute("ALTER TABLE src ADD COLUMN ratio FLOAT", "UPDATE src SET ratio = 0.1");
         start().through(iceberg).succeeded();
 

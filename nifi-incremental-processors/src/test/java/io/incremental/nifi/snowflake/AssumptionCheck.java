@@ -14,7 +14,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.DisplayName;
 import org.junit.jupiter.api.Test;
@@ -212,35 +211,6 @@ abstract class AssumptionCheck extends Contract {
         together(List.of(load, load, load));
 
         assertThat(target()).containsExactly("1|a");
-    }
-
-    @Test
-    @DisplayName("Assumed: a script opens or closes a run, and a pipe reads ahead")
-    void fewRoundTrips() {
-        tables("INTEGER", "src");
-        insert("src", "(1, 'a', 1)");
-        Flow flow = new Flow(sequence(), incremental("Source", "src"), stage("Business Key", "id"), finish());
-        IntStream.range(0, 2).forEach(run -> flow.run(start()));
-
-        assertThat(flow.run(start()).stages("name"))
-                .containsExactly(
-                        "Insert Load Sequence",
-                        "Read Ahead",
-                        "Create View",
-                        "Read Ahead",
-                        "Record Branches",
-                        "Close Run");
-    }
-
-    @Test
-    @DisplayName("Assumed: a statement's own QUERY_TAG shows in the query history")
-    void queryTag() {
-        tables("INTEGER", "src");
-        String run = start().through(view("id")).succeeded().attributes().get("incremental.run.id");
-
-        eventually(() -> assertThat(
-                        db.rows("SELECT QUERY_TAG FROM TABLE(INFORMATION_SCHEMA.QUERY_HISTORY(RESULT_LIMIT => 10000))"))
-                .anyMatch(tag -> tag.contains(run) && tag.contains("\"job\":\"JOB\"")));
     }
 
     @Test

@@ -6,6 +6,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.LinkedHashMap;
@@ -14,13 +16,16 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The stand-in's stage LANDING, with one format for CSV. It is external, unless a test creates it with SQL. A file is a
+ * The stand-in's stage LANDING, with a format for CSV and one for Parquet. It is external, unless a test creates it with SQL. A file is a
  * header and rows of plain fields.
  */
 final class Bucket {
+    private static final String TIMESTAMP = "\\d{4}-\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d";
+
     private record Stored(List<String> lines, Instant modified) {}
 
     private final Map<String, Stored> files = new ConcurrentHashMap<>();
@@ -32,8 +37,12 @@ final class Bucket {
         this.snowflake = snowflake;
         snowflake
                 .answer("SHOW STAGES", "name|url", "LANDING|" + prefix)
-                .answer("SHOW FILE FORMATS", "name|type", "WITH_HEADER|CSV")
-                .accept("CREATE FILE FORMAT with_header")
+                .answer(
+                        "SHOW FILE FORMATS",
+                        "name|type|format_options",
+                        "WITH_HEADER|CSV|{\"PARSE_HEADER\":true}",
+                        "TYPED|Parquet|{\"USE_LOGICAL_TYPE\":false,\"USE_VECTORIZED_SCANNER\":true}")
+                .accept("CREATE FILE FORMAT")
                 .instead("CREATE STAGE landing", sql -> {
                     prefix = "landing/";
                     snowflake.answer("SHOW STAGES", "name|url", "LANDING|");
@@ -55,11 +64,18 @@ final class Bucket {
         try {
             put(
                     Statements.group("@landing/(\\S*)", sql) + file.getFileName(),
-                    Files.readAllLines(file).toArray(String[]::new));
+                    (file.toString().endsWith(".parquet") ? parquet(file) : Files.readAllLines(file))
+                            .toArray(String[]::new));
             return List.of();
         } catch (IOException e) {
             throw new SQLException(e);
         }
+    }
+
+    private List<String> parquet(Path file) throws SQLException {
+        return snowflake.evaluate("""
+                (SELECT string_agg(column_name, ',') FROM (DESCRIBE FROM '%1$s')) || chr(10)
+                || (SELECT string_agg(concat_ws(',', *COLUMNS(*)), chr(10)) FROM '%1$s')""".formatted(file)).lines().toList();
     }
 
     private List<String> list(String sql) {
@@ -96,8 +112,11 @@ final class Bucket {
                         }));
     }
 
-    /** As Snowflake does, it takes any field of digits for a number. */
+    /** As Snowflake does, it takes any field of digits for a number, and any timestamp for one without a zone. */
     private static String type(List<String> values) {
+        if (values.stream().allMatch(value -> value.matches(TIMESTAMP + ".*"))) {
+            return "TIMESTAMP_NTZ";
+        }
         if (!values.stream().allMatch(value -> value.matches("[\\d.]+"))) {
             return "TEXT";
         }
@@ -118,13 +137,23 @@ final class Bucket {
                         .formatted(
                                 Statements.group("COPY INTO (\\S+)", sql),
                                 String.join(", ", row.keySet()),
-                                String.join("', '", row.values())));
+                                row.values().stream().map(this::asWallClock).collect(Collectors.joining("', '"))));
         List<String> result = Statements.rows(
                 "file|status|rows_parsed|rows_loaded",
                 named(sql).stream()
                         .map(name -> "'%s', 'LOADED', %d, %2$d"
                                 .formatted(prefix + name, records(name).size())));
         return Stream.concat(inserts, result.stream()).toList();
+    }
+
+    /** An instant gets the wall clock of the statement's zone, which by default is that of Los Angeles. */
+    private String asWallClock(String value) {
+        Object zone = snowflake.history.getLast().parameters().getOrDefault("TIMEZONE", "America/Los_Angeles");
+        return value.matches(TIMESTAMP + "[+-].*")
+                ? OffsetDateTime.parse(value.replace(' ', 'T'))
+                        .atZoneSameInstant(ZoneId.of(zone.toString()))
+                        .format(DateTimeFormatter.ISO_LOCAL_DATE_TIME)
+                : value;
     }
 
     private List<String> header(String name) {

@@ -9,9 +9,11 @@ import io.incremental.nifi.processors.DeferredMergeTask;
 import io.incremental.nifi.processors.DynamicTable;
 import io.incremental.nifi.run.RunSummary;
 import io.incremental.nifi.sql.ObjectName;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -64,7 +66,9 @@ class CostGoldenTest extends Golden {
 
         db.execute("UPDATE stg_a SET val = 'tie'");
         next(flow);
+        assertThat(joins()).hasSize(2);
         assertThat(target()).containsExactly("1|tie", "2|b");
+        assertThat(next(flow).stages("name")).hasSizeLessThanOrEqualTo(8);
 
         insert("stg_b", "(3, 'late', '2024-01-01')");
         next(flow);
@@ -91,23 +95,60 @@ class CostGoldenTest extends Golden {
         insert("stg_a", "(NULL, 'still none', '2024-01-13')");
         next(flow);
         assertThat(target()).containsExactly("1|a", "2|b", "7|newer", "null|still none");
-        assertThat(next(flow).stages("name")).as("the first run after a load").hasSizeLessThanOrEqualTo(12);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"id, ALL", "'', A"})
+    void theRunAfterALoadSendsEightStatementsToo(String key, String suffix) {
+        Flow flow = idle(key, "sourcesuffix", suffix);
+        for (String rows : List.of("(7, 'new', '2024-01-11')", "(8, 'late', '2024-01-01'), (9, 'new', '2024-01-12')")) {
+            insert("stg_a", rows);
+            next(flow, "sourcesuffix", suffix);
+        }
+        Passage run = next(flow, "sourcesuffix", suffix);
+        assertThat(run.counts()).matches("read=(\\d) skipped=\\1");
+        assertThat(run.stages("name")).hasSameSizeAs(db.takeSent()).hasSizeLessThanOrEqualTo(8);
+        assertThat(target()).contains("7|new", "8|late", "9|new");
     }
 
     @Test
-    void aLoadWithoutAWindowStopsAskingFirstWhileRowsKeepChanging() {
+    void aLoadWithoutAWindowAsksFirstOnlyIfItsSourceWasNotWritten() {
         Flow flow = new Flow(stage("Source", "stg_a", "Business Key", "id"));
         next(flow);
-        db.execute("UPDATE stg_a SET val = 'b'");
+        for (String value : List.of("b", "c")) {
+            db.execute("UPDATE stg_a SET val = '" + value + "'");
+            next(flow);
+            assertThat(joins()).hasSize(2);
+            assertThat(target()).containsExactly("1|" + value);
+            assertThat(next(flow).stages("name")).doesNotContain("Take Lock").hasSizeLessThanOrEqualTo(8);
+        }
+        db.execute("UPDATE tgt SET val = 'spoilt'");
         next(flow);
-        db.execute("UPDATE stg_a SET val = 'c'");
-
-        next(flow);
-
-        assertThat(joins()).hasSize(2);
         assertThat(target()).containsExactly("1|c");
+    }
+
+    @Test
+    void retainingValuesTakesNoFurtherJoin() {
+        Flow flow = new Flow(stage("Source", "stg_a", "Business Key", "id", "Version Columns", "ts")
+                .with("Operation Column", "op", "Soft Delete", "true", "Retain Last Non-Deleted Values", "true"));
+        db.execute("ALTER TABLE stg_a ADD COLUMN op VARCHAR", "UPDATE stg_a SET op = 'I'");
         next(flow);
-        assertThat(next(flow).stages("name")).doesNotContain("Take Lock");
+        db.execute("UPDATE stg_a SET op = 'D', val = NULL, ts = '2024-01-11'");
+        next(flow);
+        assertThat(joins()).hasSize(2);
+        assertThat(db.rows("SELECT val, is_deleted FROM tgt")).containsExactly("a|true");
+    }
+
+    @Test
+    void aSourceWithoutATokenIsLoadedAllTheSame() {
+        snowflake.fail("SELECT CAST\\(SYSTEM", 2140, "Unsupported feature");
+        Flow flow = new Flow(stage("Source", "stg_a", "Business Key", "id"));
+        for (String value : List.of("b", "c", "d")) {
+            db.execute("UPDATE stg_a SET val = '" + value + "'");
+            assertThat(next(flow).stages("status")).doesNotContain("FAILED");
+        }
+        assertThat(joins()).hasSize(2);
+        assertThat(target()).containsExactly("1|d");
     }
 
     @Test
@@ -128,12 +169,12 @@ class CostGoldenTest extends Golden {
         assertThat(target()).containsExactly("1|a", "2|b", "3|c", "9|new");
     }
 
-    /** The statements of the last run that join tgt. One that only takes the shape of a query reads nothing. */
+    /** The last run's statements, once for each time that they join tgt. One that only takes a shape reads nothing. */
     private List<String> joins() {
+        Pattern join = Pattern.compile("(INCR_ROW FROM|^MERGE INTO) \"DB\".\"WORK\".\"TGT\"");
         return db.takeSent().stream()
                 .filter(sql -> !sql.contains("\nLIMIT 0\n"))
-                .filter(sql -> sql.contains("INCR_ROW FROM \"DB\".\"WORK\".\"TGT\"")
-                        || sql.startsWith("MERGE INTO \"DB\".\"WORK\".\"TGT\""))
+                .flatMap(sql -> join.matcher(sql).results().map(found -> sql))
                 .toList();
     }
 
@@ -154,6 +195,20 @@ class CostGoldenTest extends Golden {
                 mode.equals("Query")
                         ? table.with("Query", "SELECT id FROM src")
                         : table.with("Source", "src", "Business Key", "id", "Version Columns", "ts"));
+    }
+
+    @Test
+    void aFailedRefreshShowsWithinTheLagIfTheWarehouseRunsAnyway() {
+        Step table =
+                step(DynamicTable.class, "Table Name", "tgt", "Target Lag", "1 day", "Query", "SELECT id FROM stg_a");
+        start().through(table).succeeded();
+        snowflake.dynamicTables.failRefreshes("TGT", "Division by zero", Duration.ofMinutes(1));
+        String fields = "is_current|state|running|auto_suspend";
+        snowflake.answer("SHOW WAREHOUSES", fields, "Y|STARTED|0|600", "N|STARTED|2|600");
+        golden("dynamic-table/report", start(), table);
+        start().through(sequence(), table).failed("STATEMENT_FAILED", "Division by zero");
+        snowflake.answer("SHOW WAREHOUSES", fields, "Y|STARTED|1|600");
+        start().through(table).failed("STATEMENT_FAILED", "Division by zero");
     }
 
     private void requireNoWarehouse(Step reporter) {

@@ -25,6 +25,7 @@ final class DynamicTables {
     DynamicTables(TranslatedSnowflake snowflake) {
         snowflake
                 .answer("SELECT CURRENT_WAREHOUSE", "name", "COMPUTE_WH")
+                .answer("SHOW WAREHOUSES", "is_current|state|running|auto_suspend", "Y|SUSPENDED|0|600")
                 .instead("CREATE (OR REPLACE |OR ALTER )?(TRANSIENT )?DYNAMIC TABLE", this::create)
                 .instead(
                         "SELECT STATE, STATE_MESSAGE",

@@ -99,6 +99,7 @@ public final class LiveSnowflake implements TestWarehouse {
         settings.put("CLIENT_TELEMETRY_ENABLED", "false");
         settings.put("CLIENT_OUT_OF_BAND_TELEMETRY_ENABLED", "false");
         settings.put("JDBC_QUERY_RESULT_FORMAT", "JSON");
+        settings.put("OPT_OUT_ERROR_LOGGING", "true");
         Connection connection = new SnowflakeDriver().connect(System.getenv(VARIABLE), settings);
         if (connection == null) {
             throw new SQLException(VARIABLE + " must start with jdbc:snowflake://");

@@ -51,6 +51,7 @@ final class Session {
     private boolean open;
     private boolean begunOnDuckDb;
     private boolean failed;
+    private boolean inOtherSchema;
 
     Session(TranslatedSnowflake warehouse, Connection duckDb) throws SQLException {
         this.warehouse = warehouse;
@@ -66,7 +67,8 @@ final class Session {
         String sql = TAG.matcher(sent).replaceFirst("");
         if (lent) {
             requireRules(sql, sent);
-            warehouse.tags.add(String.valueOf(parameters.get("QUERY_TAG")));
+            warehouse.history.add(new TranslatedSnowflake.Sent(sql, Map.copyOf(parameters)));
+            inOtherSchema |= sql.startsWith("CREATE SCHEMA");
         }
         if (timeoutSeconds > 0 && timeoutSeconds <= warehouse.queuedSeconds) {
             failed = open;
@@ -124,6 +126,9 @@ final class Session {
 
     void takeBack() throws SQLException {
         lent = false;
+        if (!duckDb.isClosed() && inOtherSchema) {
+            warehouse.breach("The session went back to the pool changed.", "A new schema becomes the current one.");
+        }
         if (!duckDb.isClosed() && (open || autoCommit != autoCommitWhenLent || !temporaryTables.isEmpty())) {
             warehouse.breach(
                     "The session went back to the pool changed.",

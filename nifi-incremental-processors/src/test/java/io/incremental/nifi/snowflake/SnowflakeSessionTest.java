@@ -118,6 +118,15 @@ class SnowflakeSessionTest extends Contract {
     }
 
     @Test
+    void aSessionThatHasCreatedASchemaServesNoOtherProcessor() throws SQLException {
+        snowflake.logins.set(0);
+        start().through(step(RunSql.class, "SQL", "CREATE SCHEMA other"), merge())
+                .succeeded();
+        assertThat(snowflake.logins).hasValue(2);
+        assertThat(rows("tgt")).containsExactly("1", "2");
+    }
+
+    @Test
     void timeInTheWarehousesQueueIsNoWaitForALock() throws SQLException {
         snowflake.queuedSeconds = 45;
 
@@ -128,11 +137,12 @@ class SnowflakeSessionTest extends Contract {
 
     @Test
     void everyStatementHasItsJobAndRunAsQueryTag() {
-        snowflake.tags.clear();
+        snowflake.history.clear();
 
         Passage run = run(incremental("Source", "src"), stage("Business Key", "id"));
 
-        assertThat(snowflake.tags)
+        assertThat(snowflake.history)
+                .map(TranslatedSnowflake.Sent::tag)
                 .isNotEmpty()
                 .allMatch(
                         tag -> tag.startsWith("{\"app\":\"nifi-incremental\",\"job\":\"JOB\",\"run\":\"%s\",\"stage\":"

@@ -9,6 +9,8 @@ import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class StagedFilesGoldenTest extends Golden {
     private Bucket bucket;
@@ -105,5 +107,25 @@ class StagedFilesGoldenTest extends Golden {
         start().through(load()).failed("COLUMN_MISMATCH", "VAL");
         start().through(load("Stage Location", "@nope")).failed("MISSING_OBJECT", "Stage Location");
         assertThat(target()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "CSV, INVALID_SETTING, PARSE_HEADER",
+        "Parquet, INVALID_SETTING, USE_LOGICAL_TYPE",
+        "XML, UNSUPPORTED, XML"
+    })
+    void aFormatThatWouldMisreadTheFilesIsRefused(String type, String code, String text) {
+        String defaults = "{\"PARSE_HEADER\":false,\"USE_LOGICAL_TYPE\":false,\"MULTI_LINE\":true}";
+        snowflake.answer(
+                "SHOW FILE FORMATS", "name|type|format_options", "WITH_HEADER|%s|%s".formatted(type, defaults));
+        start().through(load()).failed(code, text);
+    }
+
+    @Test
+    void aTimeIsNeverCutDownToItsDate() {
+        db.execute("CREATE TABLE tgt (id INTEGER, val DATE)");
+        bucket.put("orders/b.csv", "id,val", "1,2024-01-01 10:30:00");
+        start().through(load()).failed("COLUMN_MISMATCH", "VAL");
     }
 }

@@ -38,6 +38,8 @@ final class Streams {
     private final List<String> lateWrites = new ArrayList<>();
 
     int retentionDays = 1;
+    /** The documentation can be read either way. */
+    boolean changesEndWithTimeTravel;
 
     Streams(TranslatedSnowflake snowflake) {
         snowflake
@@ -121,6 +123,13 @@ final class Streams {
     private List<String> read(String sql) throws SQLException {
         if (CHANGES.matcher(sql).find() && READ.matcher(sql).find()) {
             throw new SQLException("The documentation has no statement that reads both a stream and CHANGES at it");
+        }
+        Instant oldest = Instant.now().minus(Duration.ofDays(retentionDays));
+        if (changesEndWithTimeTravel
+                && CHANGES.matcher(sql)
+                        .results()
+                        .anyMatch(found -> streams.get(found.group(1)).consumed.isBefore(oldest))) {
+            throw new SQLException("Time travel data is not available for table SRC.", "02000", 707);
         }
         String plain =
                 CHANGES.matcher(sql).replaceAll(found -> pending(found.group(1), streams.get(found.group(1)).source));

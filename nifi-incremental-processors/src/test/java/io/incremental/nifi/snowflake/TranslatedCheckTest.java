@@ -7,12 +7,15 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -41,10 +44,27 @@ class TranslatedCheckTest extends AccountCheck {
         streams = new Streams(snowflake);
         tasks = new Tasks(snowflake);
         new Bucket(snowflake);
-        snowflake.instead(
-                "SELECT QUERY_TAG FROM",
-                sql -> Statements.rows("QUERY_TAG", snowflake.tags.stream().map(Statements::literal)));
+        snowflake.instead("SELECT \\w+ FROM TABLE\\(INFORMATION_SCHEMA.QUERY_HISTORY", this::queryHistory);
+        snowflake.answer("EXPLAIN", "content", "{\"partitionsTotal\":1,\"partitionsAssigned\":1}");
         return snowflake.accept("CREATE MASKING POLICY|ALTER TABLE src SET DATA_RETENTION");
+    }
+
+    /** Here a script counts as its steps, and a statement needs a warehouse if it has a FROM. */
+    private List<String> queryHistory(String query) {
+        String history = Statements.rows(
+                        "QUERY_TEXT|QUERY_TAG|QUERY_TYPE|WAREHOUSE_SIZE",
+                        snowflake.history.stream()
+                                .filter(sent -> query.contains(Statements.group("\"run\":\"([^\"]+)", sent.tag())))
+                                .map(sent -> Stream.of(
+                                                sent.sql(),
+                                                sent.tag(),
+                                                sent.sql().contains("REPLACE VIEW") ? "CREATE_VIEW" : "UNKNOWN",
+                                                sent.sql().contains("FROM") ? "X-Small" : null)
+                                        .map(Statements::literal)
+                                        .collect(Collectors.joining(", "))))
+                .getFirst();
+        return List.of(
+                query.replaceFirst("TABLE\\(.*\\)\\)", Matcher.quoteReplacement("(" + history + ") AS history")));
     }
 
     @Override

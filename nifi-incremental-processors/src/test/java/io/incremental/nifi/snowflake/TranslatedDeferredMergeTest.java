@@ -272,6 +272,21 @@ class TranslatedDeferredMergeTest extends DeferredMergeContract {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"true", "false"})
+    void aStreamThatOutlivesTimeTravelIsRecoveredFromTheSource(String byRuns) {
+        createLog("(1, 'a', 10, 'I'), (2, 'b', 10, 'I')");
+        Step standard = scheduled("Stream Type", "Standard", "Development Mode", byRuns);
+        deploy(standard).succeeded();
+        db.execute("UPDATE src SET val = 'new' WHERE id = 1", "DELETE FROM src WHERE id = 2");
+        streams.changesEndWithTimeTravel = true;
+        streams.age(Duration.ofDays(2));
+        account.started().forEach(task -> account.run(db, task));
+        start().through(standard).failed("STREAM_BROKEN", "Time Travel");
+        start().through(standard.with("On Broken Stream", "Re-Read Source")).succeeded();
+        assertThat(target()).containsExactly("1|new");
+    }
+
+    @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void theRootIsLeftAsItWasFound(boolean started) {
         createLog("(1, 'a', 10, 'I')");

@@ -38,6 +38,13 @@ public final class TranslatedSnowflake implements TestWarehouse {
         List<String> of(String sql) throws SQLException;
     }
 
+    /** A statement, with the parameters that travelled with it. */
+    record Sent(String sql, Map<String, Object> parameters) {
+        String tag() {
+            return String.valueOf(parameters.get("QUERY_TAG"));
+        }
+    }
+
     private record Answer(Pattern start, Substitute substitute) {}
 
     final Sqlglot sqlglot = Sqlglot.shared();
@@ -46,8 +53,8 @@ public final class TranslatedSnowflake implements TestWarehouse {
     final Lag lag;
     final Set<String> icebergTables = ConcurrentHashMap.newKeySet();
     final AtomicInteger logins = new AtomicInteger();
-    /** The QUERY_TAG of each statement that a processor has sent. */
-    final List<String> tags = new CopyOnWriteArrayList<>();
+    /** What processors have sent. */
+    final List<Sent> history = new CopyOnWriteArrayList<>();
 
     volatile int millisPerSecond = 1000;
     /** How long each statement waits in the warehouse's queue. No real time passes. */

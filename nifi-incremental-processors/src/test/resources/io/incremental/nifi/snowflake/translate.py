@@ -42,6 +42,11 @@ FORMATS = {
 }
 NANOSECONDS = {"NANOSECOND": 1, "MICROSECOND": 10**3, "MILLISECOND": 10**6, "SECOND": 10**9, "MINUTE": 60 * 10**9,
                "HOUR": 3600 * 10**9}
+# Those of Snowflake's reserved words that sqlglot may take for a name.
+RESERVED = set("""CHECK COLUMN CONNECT CURRENT FOLLOWING GRANT INCREMENT MINUS OF REGEXP REVOKE ROW ROWS SAMPLE SOME START
+    TRIGGER UNIQUE WHENEVER WINDOW""".split())
+# Snowflake's token moves with each change of an object's rows. So does a sum over them.
+CHANGE_TOKEN = re.compile(r"SYSTEM\$LAST_CHANGE_COMMIT_TIME\('((?:[^']|'')*)'\)")
 
 
 class Refusal(Exception):
@@ -83,7 +88,7 @@ def counterpart(node):
         if layout and layout.name not in FORMATS:
             raise Refusal("it has no counterpart for the format " + layout.name)
         return call(FORMATS[layout.name] if layout else "default_text", node.this)
-    if isinstance(node, exp.ToNumber) and set(node.args["format"].name if node.args.get("format") else "") == {"X"}:
+    if isinstance(node, exp.ToNumber) and set(node.args["format"].name if node.args.get("format") else "") == {"x"}:
         return call("from_hex_digits", node.this)
     if isinstance(node, exp.Cast) and node.to.args.get("kind") == "VARCHAR":
         return call("default_text", node.this)
@@ -162,6 +167,8 @@ def require_supported_subqueries(tree):
         if not query or scalar and isinstance(test.parent, (exp.From, exp.Join, exp.In, exp.Query, exp.DDL, exp.DML,
                                                             exp.Table, type(None))) and test.arg_key != "expressions":
             continue
+        if isinstance(test, exp.Exists) and not isinstance(test.find_ancestor(exp.Where, exp.Query, exp.DML), exp.Where):
+            raise Refusal("EXISTS belongs in WHERE: " + test.sql()[:200])
         if not isinstance(test, exp.In) and not is_correlated(query):
             continue
         place = test.find_ancestor(exp.Where, exp.Query, exp.DML, *([] if scalar else [exp.Or, exp.Case]))
@@ -173,6 +180,19 @@ def require_supported_subqueries(tree):
             raise Refusal("a correlated scalar subquery must be an aggregate without GROUP BY")
 
 
+def require_plain_values(tree):
+    """The limits of VALUES on the page INSERT."""
+    if isinstance(tree, exp.Insert) and isinstance(tree.expression, exp.Values):
+        if tree.expression.find(exp.Select, exp.Window, exp.AggFunc, exp.ParseJSON):
+            raise Refusal("VALUES takes no subquery, window, aggregate or semi-structured value")
+
+
+def require_free_names(tree):
+    for identifier in tree.find_all(exp.Identifier):
+        if not identifier.quoted and identifier.name.upper() in RESERVED:
+            raise Refusal(identifier.name + " is a reserved word")
+
+
 def duck_db(tree):
     return tree.sql("duckdb", comments=False, unsupported_level=sqlglot.ErrorLevel.RAISE, copy=False)
 
@@ -180,6 +200,8 @@ def duck_db(tree):
 def translate(sql, temporary):
     # sqlglot reads a qualified name after COMMENT ON TABLE only.
     sql, about_view = re.subn(r"^COMMENT ON VIEW ", "COMMENT ON TABLE ", sql)
+    sql = CHANGE_TOKEN.sub(lambda found: "(SELECT COALESCE(SUM(HASH(whole)), 0) FROM %s AS whole)"
+                           % sqlglot.parse_one("'%s'" % found[1], read="snowflake").name, sql)
     trees = [tree for tree in sqlglot.parse(sql, read="snowflake") if tree and not isinstance(tree, exp.Semicolon)]
     if len(trees) != 1:
         raise Refusal(f"Snowflake takes one statement per call, and this has {len(trees)}")
@@ -201,6 +223,8 @@ def translate(sql, temporary):
     else:
         tables = qualify(tree)
     require_supported_subqueries(tree)
+    require_plain_values(tree)
+    require_free_names(tree)
     result = {"tables": [name_of(table) for table in tables]}
     if tables and not isinstance(tree, exp.Query):
         subject = tree.this.find(exp.Table) if tree.this else tables[0]

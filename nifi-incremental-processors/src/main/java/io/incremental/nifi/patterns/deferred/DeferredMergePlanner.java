@@ -13,6 +13,7 @@ import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.patterns.Sources;
 import io.incremental.nifi.plan.RunContext;
+import io.incremental.nifi.plan.StageFailure;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.schedule.ScheduledTask;
@@ -73,8 +74,18 @@ public record DeferredMergePlanner(DeferredMergeSpec spec) implements Planner {
 
     /** The warehouse's task merges. Without a schedule there is none, and each Run does. */
     private Deployment withTask(final Target target, final LoadTables tables, final ScheduledTask.Provider tasks) {
-        final RunContext context = target.context();
         final TaskDeployment found = new TaskDeployment(target, tables, tasks);
+        try {
+            return deployAndMerge(target.context(), found);
+        } catch (final Failure | StageFailure e) {
+            if (!found.renewsStreamAfter(String.valueOf(e.getMessage()))) {
+                throw e;
+            }
+            return deployAndMerge(target.context(), new TaskDeployment(target, target.describe(), tasks));
+        }
+    }
+
+    private Deployment deployAndMerge(final RunContext context, final TaskDeployment found) {
         final Deployment deployment =
                 found.needsChange() ? context.onWritten(found::carryOutUnderLock, found::carryOut) : found.carryOut();
         if (context.run().phase() == Phase.RUN && spec.schedule() == null) {

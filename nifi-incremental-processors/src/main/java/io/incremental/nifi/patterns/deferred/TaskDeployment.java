@@ -1,6 +1,8 @@
 package io.incremental.nifi.patterns.deferred;
 
+import io.incremental.nifi.capture.ChangeStream;
 import io.incremental.nifi.capture.Subject;
+import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.run.Run;
@@ -68,5 +70,24 @@ final class TaskDeployment {
                     "Put the same policies on the view, and run again. The pending changes are kept.");
         }
         return objects;
+    }
+
+    /** A stream whose changes are too old to merge counts as broken. Its successor asks for the source to be read. */
+    boolean renewsStreamAfter(final String error) {
+        if (!objects.stream().hasOutlivedHistory(error)) {
+            return false;
+        }
+        final String text =
+                "The changes in the stream %s are older than the Time Travel of %s, so they cannot be merged."
+                        .formatted(target.changes(), target.source());
+        if (!spec.recover()) {
+            throw new Failure(ErrorCode.STREAM_BROKEN, text, "Set On Broken Stream to Re-Read Source, and run again.");
+        }
+        target.context().warn(text + " Recovery makes the stream anew, and reads the source again.");
+        return task.locked(run.id(), spec.schedule(), spec.options(), () -> {
+            new TaskDeployment(target, target.describe(), tasks)
+                    .objects.stream().create(false, ChangeStream.Backlog.RECOVERY);
+            return true;
+        });
     }
 }

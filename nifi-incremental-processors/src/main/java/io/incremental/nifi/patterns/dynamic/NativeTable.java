@@ -69,7 +69,11 @@ record NativeTable(RunContext context, Relation table, RefreshPolicy policy, Nat
         }
         final RowCounts rows = creating && policy.fillOnCreate()
                 ? new RowCounts(created, created, 0, 0, 0)
-                : refreshing ? found.refresh(declared) : creating ? RowCounts.ZERO : found.requireRefreshed(declared);
+                : refreshing
+                        ? found.refresh(declared)
+                        : creating
+                                ? RowCounts.ZERO
+                                : found.requireRefreshed(declared, context.run().ticket() != null);
         final List<Load> loads = List.of(new Load(table.toString(), "", null, null, rows));
         SequenceTable.recordIfNumbered(context, digest, loads);
         return loads;

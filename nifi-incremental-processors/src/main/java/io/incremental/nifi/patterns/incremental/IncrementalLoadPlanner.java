@@ -65,6 +65,7 @@ public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planne
                 ? WindowTables.describe(context, catalog, source, table, view)
                 : before;
 
+        context.openRelay(view, source);
         final WindowQuery.Planned planned = new WindowQuery(context, spec, found, feed, inputs).plan();
         final Window window = planned.window();
         // Watermarks stay out of the digest: a view with another run's still holds every row that the table needs.

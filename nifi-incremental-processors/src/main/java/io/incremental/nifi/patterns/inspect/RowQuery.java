@@ -67,7 +67,7 @@ public record RowQuery(List<Filter> filters, @Nullable String sort, boolean desc
                 "table",
                 table.name(),
                 "columns",
-                columns.join(", ", RowQuery::shown),
+                columns.join(", ", column -> shown(warehouse, column)),
                 "filter",
                 filters.isEmpty()
                         ? "TRUE"
@@ -88,15 +88,21 @@ public record RowQuery(List<Filter> filters, @Nullable String sort, boolean desc
     }
 
     /** A value may be larger than NiFi's heap. */
-    private static String shown(final Column column) {
+    private static String shown(final Warehouse warehouse, final Column column) {
         return !column.kind().isNumeric() && !column.kind().isTemporal()
-                ? "LEFT(CAST(%s AS VARCHAR), %d) AS %s".formatted(column.of("t"), VALUE_LENGTH + 1, column)
+                ? "LEFT(%s, %d) AS %s".formatted(text(warehouse, column), VALUE_LENGTH + 1, column)
                 : column.of("t");
+    }
+
+    private static String text(final Warehouse warehouse, final Column column) {
+        return column.kind() == Kind.OPAQUE
+                ? warehouse.expressions().asText(column, column.of("t"))
+                : "CAST(%s AS VARCHAR)".formatted(column.of("t"));
     }
 
     private static String condition(final Warehouse warehouse, final Column column, final Filter filter) {
         final String value = column.of("t");
-        final String text = "CAST(%s AS VARCHAR)".formatted(value);
+        final String text = text(warehouse, column);
         return switch (filter.test) {
             case IS_NULL, IS_NOT_NULL -> value + " " + filter.test.operator;
             case CONTAINS -> "POSITION(LOWER(%s) IN LOWER(%s)) > 0".formatted(warehouse.literal(filter.value), text);

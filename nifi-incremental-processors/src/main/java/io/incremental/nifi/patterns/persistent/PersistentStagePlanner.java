@@ -21,6 +21,7 @@ import io.incremental.nifi.patterns.OtherSelections;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.patterns.Sources;
+import io.incremental.nifi.plan.Relay;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Inputs;
 import io.incremental.nifi.run.Lineage;
@@ -34,6 +35,7 @@ import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
 import java.util.List;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -57,7 +59,26 @@ public record PersistentStagePlanner(PersistentStageSpec spec) implements Planne
                     () -> new Tables(context).undeploy(table, Bookkeeping.all(context, table), spec.dropWithRows()));
             return Result.of(context, lineage.producing(table, Lineage.Feed.PLAIN));
         }
-        return UnknownShape.making(List.of(table), () -> load(context, lineage, plan(context, lineage, table)));
+        return UnknownShape.making(List.of(table), () -> {
+            foresee(context, lineage, table);
+            return load(context, lineage, plan(context, lineage, table));
+        });
+    }
+
+    /** The count of changes joins the table, so it is read ahead only if the run is known to look idle. */
+    private void foresee(final RunContext context, final Lineage lineage, final Relation table) {
+        final Relation source = Sources.resolve(context, lineage, spec.source(), "Source");
+        final Window window = window(context.syntax(), lineage, Sources.feed(context, lineage, source), table, source);
+        if (window != null) {
+            context.willUse(new TreeMap<>(window.starts()).values());
+            context.changeHint()
+                    .see(context.relayOf(window.view()).map(Relay::token).orElse(null));
+        }
+        if (window == null
+                || context.changeHint().expectsChanges()
+                || (window.past() != null && window.past().branches().stream().anyMatch(Past.Branch::changed))) {
+            context.willSkip("Count Changes");
+        }
     }
 
     private Planned plan(final RunContext context, final Lineage lineage, final Relation table) {
@@ -67,11 +88,6 @@ public record PersistentStagePlanner(PersistentStageSpec spec) implements Planne
         final Lineage.Feed known = Sources.feed(context, lineage, source);
         final String key = context.workKey(source.toString(), table.toString());
         final Window window = window(context.syntax(), lineage, known, table, source);
-        if (window != null
-                && window.past() != null
-                && window.past().branches().stream().anyMatch(Past.Branch::changed)) {
-            context.willSkip("Count Changes");
-        }
         final Catalog catalog = new Catalog(context, lineage);
         final InputSearch search = new InputSearch(context, catalog, lineage, List.of(source));
         final LoadTables tables = LoadTables.describe(context, catalog, source, table);
@@ -121,6 +137,9 @@ public record PersistentStagePlanner(PersistentStageSpec spec) implements Planne
         if (context.run().phase() != Phase.RUN) {
             define(context, request.table(), request.hooks(), load::deploy);
             return Result.of(context, after);
+        }
+        if (request.window() == null) {
+            context.changeHint().see(context.changeToken(request.source()));
         }
         final List<Load> loads = load.following(chain.deletes(
                         load.plan(),

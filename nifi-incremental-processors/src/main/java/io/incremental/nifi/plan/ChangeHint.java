@@ -1,0 +1,67 @@
+package io.incremental.nifi.plan;
+
+import io.incremental.nifi.sql.Relation;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Guesses whether a load will find changes, from a token that moves when the source is written. A load that expects
+ * some does not first ask its table, which would be one more join. A wrong guess costs time, and never a row.
+ */
+public final class ChangeHint {
+    private static final String TEMPLATE = "changes/token";
+
+    private @Nullable String token;
+    private boolean unreadable;
+    private boolean moved;
+    /** Whether the token's last move brought nothing, as when another branch of the source is written. */
+    private boolean misleading;
+    /** Whether the last run found changes that no token showed. */
+    private boolean surprised;
+
+    private boolean expected;
+
+    ChangeHint() {}
+
+    /** Null if the warehouse gives no token for the source. */
+    @Nullable
+    String read(final Warehouse warehouse, final Relation source) {
+        if (unreadable || !warehouse.offers(TEMPLATE)) {
+            return null;
+        }
+        try {
+            return warehouse
+                    .read("Read Change Token", TEMPLATE, Map.of("name", warehouse.literal(source.toString())))
+                    .getFirst()
+                    .optional(0);
+        } catch (final StageFailure e) {
+            if (e.mayPass()) {
+                throw e;
+            }
+            warehouse.journal().forgetLastStage();
+            unreadable = true;
+            return null;
+        }
+    }
+
+    /** Call it once a run, with the source's token if there is one. */
+    public void see(final @Nullable String now) {
+        moved = now != null && token != null && !now.equals(token);
+        token = now;
+        expected = moved ? !misleading : surprised;
+        surprised = false;
+    }
+
+    public boolean expectsChanges() {
+        return expected;
+    }
+
+    /** For a load to which nothing but this hint could have pointed. */
+    public void learn(final boolean changed) {
+        if (moved) {
+            misleading = !changed;
+        } else {
+            surprised = changed;
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package io.incremental.nifi.plan;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * The look-ups with which one processor has begun the runs of one job.
+ *
+ * @param lastId the last run's id, as SQL
+ * @param last those of the last run
+ * @param usual how many of them the next run is likely to begin with
+ * @param idle those of the last run that found nothing new
+ * @param relay what the last run shared with the load of its window, if it made one
+ */
+record Routine(String lastId, List<LookUp> last, int usual, List<LookUp> idle, Optional<Relay> relay, ChangeHint hint) {
+    /** These stand for the ids of a run and of the one before it. No statement holds such characters. */
+    private static final String RUN = "\0";
+
+    private static final String RUN_BEFORE = "\1";
+
+    static Routine unknown() {
+        return new Routine(RUN_BEFORE, List.of(), 0, List.of(), Optional.empty(), new ChangeHint());
+    }
+
+    /** @param id the run's id, as SQL */
+    List<LookUp> expected(final String id) {
+        final List<LookUp> next =
+                relay.flatMap(Relay::forecast).map(this::foreseen).orElseGet(this::likely);
+        return replaced(replaced(next, RUN, id), RUN_BEFORE, lastId);
+    }
+
+    /** After a run with changes, only what the run before made too counts as usual, so that no query is wasted. */
+    Routine after(final List<LookUp> sent, final String id, final boolean wasIdle, final Optional<Relay> shared) {
+        final List<LookUp> made = replaced(replaced(sent, id, RUN), lastId, RUN_BEFORE);
+        return wasIdle
+                ? new Routine(id, made, made.size(), made, shared, hint)
+                : new Routine(id, made, common(made, last), idle, shared, hint);
+    }
+
+    /** An idle run may go on with look-ups that a run with changes leaves out. Those have not moved. */
+    private List<LookUp> likely() {
+        final int shared = common(last, idle);
+        final boolean idleGoesOn =
+                shared < idle.size() && indexOf(idle.get(shared).stage().name()) == last.size();
+        return idleGoesOn ? idle : last.subList(0, usual);
+    }
+
+    private List<LookUp> foreseen(final Relay.Forecast forecast) {
+        final int index = indexOf(forecast.stage());
+        if (index == last.size() || forecast.sql().isEmpty()) {
+            return last.subList(0, index);
+        }
+        final List<LookUp> next = new ArrayList<>(last);
+        next.set(index, last.get(index).withSql(forecast.sql().get()));
+        return next;
+    }
+
+    /** The place of a stage in the last run, or else the end. */
+    private int indexOf(final String stage) {
+        return (int) last.stream()
+                .takeWhile(lookUp -> !lookUp.stage().name().equals(stage))
+                .count();
+    }
+
+    private static int common(final List<LookUp> one, final List<LookUp> other) {
+        return (int) IntStream.range(0, Math.min(one.size(), other.size()))
+                .takeWhile(
+                        index -> one.get(index).stage().equals(other.get(index).stage()))
+                .count();
+    }
+
+    private static List<LookUp> replaced(final List<LookUp> lookUps, final String old, final String text) {
+        return lookUps.stream()
+                .map(lookUp -> lookUp.withSql(lookUp.stage().sql().replace(old, text)))
+                .toList();
+    }
+}

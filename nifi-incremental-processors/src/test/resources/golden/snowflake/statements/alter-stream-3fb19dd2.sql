@@ -1,1 +1,0 @@
-ALTER STREAM "DB"."WORK"."TGT__STREAM" SET COMMENT = '{"backlog":"NONE","digest":"b718adec73e03ce3ac720dd11a06a308/6b2a334dd0d73dc2ab3bdee23a0e015d","clustered":true,"suspended":[],"task":{"timeoutMillis":3600000,"errorIntegration":""}}';
