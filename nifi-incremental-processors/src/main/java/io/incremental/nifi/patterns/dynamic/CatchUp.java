@@ -40,6 +40,25 @@ record CatchUp(
 
     /** @param divider empty only for a query that has totals */
     Refresh.Outcome refresh(final Optional<Divider> divider) {
+        final Optional<RunningTotals> totals =
+                analysis.totals().map(found -> new RunningTotals(difference, found, capture(found.source())));
+        return totals.filter(RunningTotals::exist).map(this::advance).orElseGet(() -> recompute(divider, totals));
+    }
+
+    private Refresh.Outcome advance(final RunningTotals totals) {
+        final Relation source = totals.totals().source();
+        final long batches = head(source).batch() - cursor(source).batch();
+        if (batches == 0) {
+            return UNCHANGED;
+        }
+        // No single batch is large, or it would have been passed over.
+        if (batches > 1 && isLargeShare(source, RowLimits.count(warehouse(), changesAsItem(source)))) {
+            return inFull(muchChanged(source));
+        }
+        return followed(totals.advance(cursor(source), head(source), () -> missedNothing(Set.of())), Optional.empty());
+    }
+
+    private Refresh.Outcome recompute(final Optional<Divider> divider, final Optional<RunningTotals> totals) {
         final Map<Relation, String> changes = new LinkedHashMap<>();
         long total = 0;
         for (final Relation source : analysis.sources()) {
@@ -49,9 +68,7 @@ record CatchUp(
                     && divider.filter(by -> by.unbounded().contains(source)).isPresent()) {
                 return inFull("a change to %s can touch any of its rows".formatted(source));
             }
-            if (counted.isEmpty()
-                    || (count > TouchedRows.FEW_ROWS
-                            && !RowLimits.reaches(warehouse(), source, (long) (count * LARGE_SHARE)))) {
+            if (counted.isEmpty() || isLargeShare(source, count)) {
                 return inFull(muchChanged(source));
             }
             if (count > 0 || !seesOneSnapshot()) {
@@ -61,14 +78,6 @@ record CatchUp(
         }
         if (total == 0) {
             return UNCHANGED;
-        }
-        final Optional<RunningTotals> totals =
-                analysis.totals().map(found -> new RunningTotals(difference, found, capture(found.source())));
-        if (totals.filter(RunningTotals::exist).isPresent()) {
-            final Relation source = totals.get().totals().source();
-            return followed(
-                    totals.get().advance(cursor(source), head(source), () -> missedNothing(Set.of())),
-                    Optional.empty());
         }
         final Optional<TouchedRows> touched = divider.map(by -> new TouchedRows(difference, by, changes))
                 .filter(rows -> !rows.areTooMany(analysis.sources()));
@@ -83,6 +92,11 @@ record CatchUp(
                         started.start(head(started.totals().source()), () -> missedNothing(Set.of())),
                         Optional.of("it starts the running totals that later changes are added to")))
                 .orElseGet(() -> inFull("the changes touch so many of its rows that this is cheaper"));
+    }
+
+    private boolean isLargeShare(final Relation source, final long changes) {
+        return changes > TouchedRows.FEW_ROWS
+                && !RowLimits.reaches(warehouse(), source, (long) (changes * LARGE_SHARE));
     }
 
     private Refresh.Outcome followed(final Optional<RowCounts> rows, final Optional<String> whyFull) {
@@ -113,13 +127,17 @@ record CatchUp(
 
     /** Changes that a scan has found are paid for already, so they are never too many to count. */
     private OptionalLong countChanges(final Relation source) {
-        final String changes = "(\n%s\n) AS changes".formatted(changes(source));
+        final String changes = changesAsItem(source);
         return seesOneSnapshot()
                 ? OptionalLong.of(RowLimits.count(warehouse(), changes))
                 : RefreshCost.countIfCheap(
                         warehouse(),
                         changes,
                         () -> RefreshCost.of(warehouse(), analysis.sources(), difference.table()));
+    }
+
+    private String changesAsItem(final Relation source) {
+        return "(\n%s\n) AS changes".formatted(changes(source));
     }
 
     private String changes(final Relation source) {

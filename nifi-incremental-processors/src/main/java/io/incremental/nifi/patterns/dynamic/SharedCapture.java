@@ -70,7 +70,11 @@ record SharedCapture(Warehouse warehouse, Relation table, List<String> source) {
                 passOver(capture, places, head);
                 return false;
             } else {
-                move(capture, places, head, own.filter(places::cover));
+                final Optional<Cursor> held = own.filter(places::cover);
+                final boolean moved = move(capture, places, head, held);
+                if (held.filter(at -> moved || at.batch() < head.batch()).isPresent()) {
+                    index(analysis);
+                }
             }
             return true;
         });
@@ -176,8 +180,21 @@ record SharedCapture(Warehouse warehouse, Relation table, List<String> source) {
         readers().hold(head);
     }
 
-    /** @param own empty for a reader that must start over, which needs the log from now on */
-    private void move(
+    /** For a reader that has batches to read. Totals take no join, so only other queries need fresh statistics. */
+    private void index(final Analysis analysis) {
+        final Columns batch = ownColumns().with(List.of(ownColumns().list().getFirst()));
+        Indexes.of(warehouse, log())
+                .maintain(
+                        List.of(new Indexes.Need(batch, false)),
+                        analysis.totals().isPresent() ? 0 : Long.MAX_VALUE);
+    }
+
+    /**
+     * Says whether there were changes to move.
+     *
+     * @param own empty for a reader that must start over, which needs the log from now on
+     */
+    private boolean move(
             final ChangeCapture capture, final Readers.Places places, final Cursor before, final Optional<Cursor> own) {
         final long rows = capture.moveTo(log(), before.batch() + 1);
         final Cursor head = new Cursor(before.epoch(), before.batch() + (rows > 0 ? 1 : 0));
@@ -192,9 +209,8 @@ record SharedCapture(Warehouse warehouse, Relation table, List<String> source) {
         if (rows > 0 || !wanted.equals(places.held())) {
             new TableSql(warehouse, log())
                     .delete("Prune Change Log", "INCR_BATCH <= " + readers().lastSpent(head.epoch()));
-            final Columns batch = ownColumns().with(List.of(ownColumns().list().getFirst()));
-            Indexes.of(warehouse, log()).maintain(List.of(new Indexes.Need(batch, false)), rows);
         }
+        return rows > 0;
     }
 
     /** A table whose job has stopped, or whose refreshes fail, must not make the log grow for ever. */

@@ -14,7 +14,6 @@ final class ChangingLines {
     static final String KEY = "L_ORDERKEY, L_LINENUMBER";
     static final String JOB = "load";
 
-    private static final int WARM_UP_RUNS = 20;
     private static final int HIGHEST_ORDER_KEY = 6_000_000;
 
     private final Workbench bench;
@@ -62,13 +61,6 @@ final class ChangingLines {
         System.out.println(Workbench.profile(first));
         settle();
         return Workbench.millis(first);
-    }
-
-    /** Lets NiFi compile the job's code, as it has in any flow that runs on a schedule. */
-    void warmUp(String job) {
-        for (int run = 0; run < WARM_UP_RUNS; run++) {
-            bench.run(job);
-        }
     }
 
     /**

@@ -50,7 +50,7 @@ record MergeBenchmark(Engine engine, double scale, int rounds) implements Benchm
         lines.settle();
         arena.time("first load", first);
         arena.atMost("first load / CREATE TABLE AS and the same indexes", first / copied, 1.3);
-        lines.warmUp(ChangingLines.JOB);
+        bench.warmUp(ChangingLines.JOB);
         Map<Spread, Times> times = new EnumMap<>(Spread.class);
         for (Spread spread : Spread.values()) {
             times.put(spread, measure(bench, lines, spread));

@@ -1,6 +1,7 @@
 package io.incremental.nifi.sandbox.bench;
 
 import io.incremental.nifi.sandbox.canvas.FlowFile;
+import io.incremental.nifi.sandbox.warehouse.PostgresWarehouse;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -10,7 +11,7 @@ import java.util.Map;
 
 /** Refreshes of a join and two aggregates over TPC-H, beside the same tables with Refresh Mode Full. */
 record RefreshBenchmark(Engine engine) implements Benchmark {
-    private static final int ROUNDS = 3;
+    private static final int ROUNDS = 5;
     private static final String FULL = "_full";
     private static final String JOIN = "every_line";
     private static final int HIGHEST_ORDER_KEY = 6_000_000;
@@ -34,9 +35,9 @@ record RefreshBenchmark(Engine engine) implements Benchmark {
         queries.put("q3", TpchQueries.withoutLimit(TpchQueries.statements(3).getLast()));
         queries.put("q1", TpchQueries.statements(1).getLast());
 
-        Map<String, Times> small = measure(declared(arena, queries, "small", 0.1), queries, recent(0.1), ROUNDS);
+        Map<String, Times> small = measure(declared(arena, queries, "small", 0.1), queries, Change.recent(0.1), ROUNDS);
         Workbench bench = declared(arena, queries, "large", 1);
-        Map<String, Times> large = measure(bench, queries, recent(1), ROUNDS);
+        Map<String, Times> large = measure(bench, queries, Change.recent(1), ROUNDS);
         large.forEach((table, times) -> {
             arena.time(table + ": refresh in full", times.full());
             arena.time(table + ": refresh", times.auto());
@@ -56,17 +57,12 @@ record RefreshBenchmark(Engine engine) implements Benchmark {
         });
         // One change lies near the size at which a refresh turns full, and one above it.
         for (int oneIn : List.of(25, 7)) {
-            measure(bench, queries, "%1$s %% 997 %% " + oneIn + " = 0", 1)
+            measure(bench, queries, new Change("%1$s %% 997 %% " + oneIn + " = 0", true), 1)
                     .forEach((table, times) -> arena.atMost(
                             table + ": one order in " + oneIn + " changed, to a full refresh",
                             times.auto() / times.full(),
                             1.3));
         }
-    }
-
-    /** The condition for the changed orders, with a place for the key's column. */
-    private static String recent(double scale) {
-        return "%1$s > " + (Math.round(HIGHEST_ORDER_KEY * scale) - RECENT_KEYS) + " AND %1$s %% 997 %% 10 = 0";
     }
 
     private Workbench declared(Arena arena, Map<String, String> queries, String name, double scale) {
@@ -77,11 +73,12 @@ record RefreshBenchmark(Engine engine) implements Benchmark {
         });
         // A table that adds a column to a shared capture makes the next refresh of the others full.
         queries.keySet().forEach(bench::run);
-        // Q1's first change starts its running totals.
-        change(bench, recent(scale));
+        bench.warmUp("q1");
+        // On PostgreSQL, Q1's first change starts its running totals.
+        Change.recent(scale).make(bench);
         FlowFile started = bench.run("q1");
         System.out.println(Workbench.profile(started) + "; " + TpchBench.how(started));
-        if (scale == 1) {
+        if (scale == 1 && engine == Engine.POSTGRESQL) {
             arena.atMost(
                     "q1: its first change, to a full refresh",
                     Workbench.millis(started) / Workbench.millis(bench.run("q1" + FULL)),
@@ -91,23 +88,34 @@ record RefreshBenchmark(Engine engine) implements Benchmark {
         return bench;
     }
 
-    /** Whoever first reads PostgreSQL's rewritten rows pays for tidying their pages, so neither refresh is the first. */
-    private static void change(Workbench bench, String orders) {
-        bench.sql(
-                "UPDATE orders SET o_totalprice = o_totalprice + 1 WHERE " + orders.formatted("o_orderkey"),
-                "UPDATE lineitem SET l_extendedprice = l_extendedprice + 1 WHERE " + orders.formatted("l_orderkey"));
-        bench.sql("SELECT MAX(o_totalprice) FROM orders", "SELECT MAX(l_extendedprice) FROM lineitem");
+    /** @param orders the condition for the changed orders, with a place for the key's column */
+    private record Change(String orders, boolean large) {
+        static Change recent(double scale) {
+            long after = Math.round(HIGHEST_ORDER_KEY * scale) - RECENT_KEYS;
+            return new Change("%1$s > " + after + " AND %1$s %% 997 %% 10 = 0", false);
+        }
+
+        void make(Workbench bench) {
+            bench.sql(
+                    "UPDATE orders SET o_totalprice = o_totalprice + 1 WHERE " + orders.formatted("o_orderkey"),
+                    "UPDATE lineitem SET l_extendedprice = l_extendedprice + 1 WHERE "
+                            + orders.formatted("l_orderkey"));
+            // Or the first of two refreshes would pay for tidying up after the change.
+            if (large && bench.engine() == Engine.POSTGRESQL) {
+                new PostgresWarehouse(null, bench.url()).execute("VACUUM orders, lineitem", "CHECKPOINT");
+            }
+        }
     }
 
     /** Each table gets a change of its own, or the second would find it captured by the first. */
-    private static Map<String, Times> measure(Workbench bench, Map<String, String> queries, String orders, int rounds) {
+    private static Map<String, Times> measure(Workbench bench, Map<String, String> queries, Change change, int rounds) {
         Map<String, Times> times = new LinkedHashMap<>();
         queries.forEach((table, query) -> {
             List<Double> autos = new ArrayList<>();
             List<Double> fulls = new ArrayList<>();
             bench.run(table);
             for (int round = 0; round < rounds; round++) {
-                change(bench, orders);
+                change.make(bench);
                 FlowFile auto = bench.run(table);
                 System.out.println(Workbench.profile(auto) + "; " + TpchBench.how(auto));
                 autos.add(Workbench.millis(auto));

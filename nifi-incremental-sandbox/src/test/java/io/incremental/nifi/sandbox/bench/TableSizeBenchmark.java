@@ -38,7 +38,7 @@ final class TableSizeBenchmark implements Benchmark {
         ChangingLines lines = new ChangingLines(bench, scale);
         lines.load(ChangingLines.JOB, "tgt", false);
         lines.load(HISTORY, "hist", true);
-        lines.warmUp(HISTORY);
+        bench.warmUp(HISTORY);
         return lines;
     }
 

@@ -28,6 +28,7 @@ import java.util.stream.Stream;
 /** An empty database with its pool on the canvas, where jobs are drawn and timed from StartJob to FinishJob. */
 public final class Workbench {
     private static final String SQL = "SQL";
+    private static final int WARM_UP_RUNS = 20;
     private static final Duration PATIENCE = Duration.ofMinutes(20);
 
     private final Engine engine;
@@ -143,6 +144,13 @@ public final class Workbench {
             throw new IllegalStateException(flowFile.attributes().get("incremental.error"));
         }
         return flowFile;
+    }
+
+    /** Lets NiFi compile the job's code, as it has in any flow that runs on a schedule. */
+    public void warmUp(String job) {
+        for (int run = 0; run < WARM_UP_RUNS; run++) {
+            run(job);
+        }
     }
 
     /** Runs statements in one transaction inside NiFi, where the embedded database is, and returns that run. */
