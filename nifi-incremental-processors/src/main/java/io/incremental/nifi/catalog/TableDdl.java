@@ -7,6 +7,7 @@ import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
+import java.util.Collection;
 import java.util.Map;
 
 /** How a warehouse creates a table from a query. */
@@ -44,6 +45,9 @@ public interface TableDdl extends Extension {
     default void addColumn(final Warehouse warehouse, final Relation table, final Column column) {
         warehouse.write("Add Column", "table/add-column", Map.of("table", table, "column", column));
     }
+
+    /** Fails if the table cannot rename these columns. Where DDL commits, that must be known before the first. */
+    default void requireRenamable(final Warehouse warehouse, final Relation table, final Collection<String> columns) {}
 
     /** Sends an ALTER TABLE, in the form that the table's type needs. */
     default void alter(final Warehouse warehouse, final Relation table, final Stage stage) {

@@ -27,6 +27,11 @@ public interface Expressions {
         return false;
     }
 
+    /** How many columns a select list may have. */
+    default int mostSelected() {
+        return Integer.MAX_VALUE;
+    }
+
     /** Whether literal bounds on the column let the warehouse skip parts of a table. */
     default boolean prunesBy(final Column column) {
         return false;

@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * Keeps the newest version of each key.
@@ -25,6 +27,12 @@ public record Merge(
         Versions versions,
         Deletes deletes,
         String replaced) {
+    /** Those that merge/classify selects beside the batch's and the table's. */
+    private static final int OWN_COLUMNS = 3;
+
+    /** A literal, a whole name, or one of the held row's columns. */
+    private static final Pattern QUOTED = Pattern.compile("'[^']*'|(?:\\bt\\.)?(?:\"[^\"]*\")+");
+
     /**
      * What becomes of a deleted key.
      *
@@ -143,17 +151,30 @@ public record Merge(
         model.put("differs", differs);
         final List<String> inner =
                 new ArrayList<>(deletes.retained().map(this::retaining).orElse(List.of()));
-        if (!inner.isEmpty()) {
+        // A table that is too wide for both rows in one select list is joined once more.
+        final boolean handedOn = !inner.isEmpty()
+                && inner.size() + tableColumns.list().size() + OWN_COLUMNS
+                        <= warehouse.expressions().mostSelected();
+        if (handedOn) {
+            final Map<String, String> names = new HashMap<>();
             for (final Column column : tableColumns.list()) {
                 final String name = held(tableColumns, column);
                 inner.add(column.of("t") + " AS " + name);
-                for (final String outer : List.of("more", "flagged", "returns", "loses", "differs")) {
-                    model.compute(outer, (any, sql) -> String.valueOf(sql).replace(column.of("t"), "b." + name));
-                }
+                names.put(warehouse.syntax().canonical(column.of("t")), "b." + name);
+            }
+            for (final String outer : List.of("more", "flagged", "returns", "loses", "differs")) {
+                model.compute(outer, (any, sql) -> renamed(String.valueOf(sql), names));
             }
         }
+        model.put("handedOn", handedOn);
         model.put("retaining", inner);
         return warehouse.render("merge/classify", model);
+    }
+
+    private String renamed(final String sql, final Map<String, String> names) {
+        return QUOTED.matcher(sql)
+                .replaceAll(found -> Matcher.quoteReplacement(
+                        names.getOrDefault(warehouse.syntax().canonical(found.group()), found.group())));
     }
 
     private Columns carried() {

@@ -6,6 +6,7 @@ import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.ColumnIds;
 import io.incremental.nifi.catalog.Description;
+import io.incremental.nifi.catalog.TableDdl;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.catalog.UnknownShape;
 import io.incremental.nifi.error.ErrorCode;
@@ -77,6 +78,8 @@ public record Renames(RunContext context, Description table, Map<String, FeedDef
                 return true;
             });
         } else {
+            TableDdl.of(context.dialect())
+                    .requireRenamable(context, table.name(), found.inSource().keySet());
             // After a crash in between, the next run finds the rename again: the table comes last.
             renameColumns(all, found.inSource());
             store.run();

@@ -2,6 +2,7 @@ package io.incremental.nifi.patterns;
 
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Lineage;
+import java.util.List;
 
 /** One processor's work for one run. A run, a dry run and the Verify button all go through it. */
 public interface Planner {
@@ -13,7 +14,10 @@ public interface Planner {
     }
 
     /** A planner that begins with the same look-ups run after run, and waits for nothing between them. */
-    interface Routine extends Planner {}
+    interface Routine extends Planner {
+        /** The settings that decide the look-ups. */
+        List<?> subjects();
+    }
 
     /** Whether it holds a connection to a source beside the one to the warehouse. */
     default boolean readsSource() {

@@ -23,6 +23,15 @@ public final class ChangeHint {
 
     ChangeHint() {}
 
+    ChangeHint copy() {
+        final ChangeHint copy = new ChangeHint();
+        copy.token = token;
+        copy.unreadable = unreadable;
+        copy.misleading = misleading;
+        copy.surprised = surprised;
+        return copy;
+    }
+
     /** Null if the warehouse gives no token for the source. */
     @Nullable
     String read(final Warehouse warehouse, final Relation source) {

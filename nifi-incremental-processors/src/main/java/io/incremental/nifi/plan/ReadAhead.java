@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -29,15 +28,13 @@ public final class ReadAhead {
     private static final int MOST_ORDERED_ROWS = 2000;
 
     private static final Pattern ORDER_BY = Pattern.compile("\\bORDER BY\\b");
-    /** With a number, it stands for a literal that moves from run to run. No statement holds this character. */
-    private static final String MOVING = "\2%d\2";
 
     private final Warehouse warehouse;
     private final List<LookUp> made = new ArrayList<>();
     private final Deque<LookUp> expected;
+    private final MovingValues moving;
     private @Nullable Map<String, List<Row>> answers;
     private boolean ended;
-    private List<String> moving = List.of();
 
     /** One look-up in the statement. Its columns are SQL, and as many as the widest one has. */
     public record Part(int number, String sql, String names, String columns, int distance) {}
@@ -45,31 +42,20 @@ public final class ReadAhead {
     ReadAhead(final Warehouse warehouse, final List<LookUp> usual) {
         this.warehouse = warehouse;
         this.expected = new ArrayDeque<>(usual);
+        this.moving = new MovingValues(warehouse.syntax());
     }
 
     /** The look-ups with which this run began. Only those whose order matters keep their rows. */
     List<LookUp> made() {
-        return made.stream()
-                .map(lookUp -> swapped(lookUp, moving::get, MOVING::formatted))
-                .toList();
+        return made.stream().map(moving::withPlaceholders).toList();
     }
 
-    /** Gives this run's literals in the place of the last one's. Call it before the first look-up. */
-    void bind(final List<String> literals) {
-        moving = literals;
-        final List<LookUp> bound = expected.stream()
-                .map(lookUp -> swapped(lookUp, MOVING::formatted, moving::get))
-                .toList();
+    /** Gives this run's value in the place of the last one's. Call it before the first look-up. */
+    void bind(final String name, final String value) {
+        moving.put(name, value);
+        final List<LookUp> bound = expected.stream().map(moving::withValues).toList();
         expected.clear();
         expected.addAll(bound);
-    }
-
-    private LookUp swapped(final LookUp lookUp, final IntFunction<String> old, final IntFunction<String> text) {
-        String sql = lookUp.stage().sql();
-        for (int index = 0; index < moving.size(); index++) {
-            sql = sql.replace(old.apply(index), text.apply(index));
-        }
-        return lookUp.withSql(sql);
     }
 
     /** For a run that is known not to need a stage, or those after it. Call it before the first look-up. */
@@ -126,7 +112,9 @@ public final class ReadAhead {
     /** The listings come after the queries, so that they can tell whether a view has changed under its reader. */
     private Map<String, List<Row>> fetch(final BiFunction<Stage, List<String>, LookUp> send) {
         final Map<String, LookUp> bySql = new LinkedHashMap<>();
-        expected.forEach(lookUp -> bySql.putIfAbsent(lookUp.stage().sql(), lookUp));
+        expected.stream()
+                .takeWhile(lookUp -> !MovingValues.lacksAValue(lookUp))
+                .forEach(lookUp -> bySql.putIfAbsent(lookUp.stage().sql(), lookUp));
         final List<LookUp> all = List.copyOf(bySql.values());
         // Listings alone need no running warehouse, and this statement does.
         if (all.size() < 2 || all.stream().allMatch(LookUp::isListing)) {

@@ -6,37 +6,33 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * The look-ups with which one processor has begun the runs of one job.
+ * The look-ups with which one processor has begun the runs of one job. They hold placeholders for {@link MovingValues}.
  *
- * @param lastId the last run's id, as SQL
+ * @param lastId the last run's id
  * @param last those of the last run
  * @param usual how many of them the next run is likely to begin with
  * @param idle those of the last run that found nothing new
  * @param relay what the last run shared with the load of its window, if it made one
  */
 record Routine(String lastId, List<LookUp> last, int usual, List<LookUp> idle, Optional<Relay> relay, ChangeHint hint) {
-    /** These stand for the ids of a run and of the one before it. No statement holds such characters. */
-    private static final String RUN = "\0";
-
-    private static final String RUN_BEFORE = "\1";
-
-    static Routine unknown() {
-        return new Routine(RUN_BEFORE, List.of(), 0, List.of(), Optional.empty(), new ChangeHint());
+    static Routine unknown(final String id) {
+        return new Routine(id, List.of(), 0, List.of(), Optional.empty(), new ChangeHint());
     }
 
-    /** @param id the run's id, as SQL */
-    List<LookUp> expected(final String id) {
-        final List<LookUp> next =
-                relay.flatMap(Relay::forecast).map(this::foreseen).orElseGet(this::likely);
-        return replaced(replaced(next, RUN, id), RUN_BEFORE, lastId);
+    List<LookUp> expected() {
+        return relay.flatMap(Relay::forecast).map(this::foreseen).orElseGet(this::likely);
     }
 
     /** After a run with changes, only what the run before made too counts as usual, so that no query is wasted. */
-    Routine after(final List<LookUp> sent, final String id, final boolean wasIdle, final Optional<Relay> shared) {
-        final List<LookUp> made = replaced(replaced(sent, id, RUN), lastId, RUN_BEFORE);
+    Routine after(final List<LookUp> made, final String id, final boolean wasIdle, final Optional<Relay> shared) {
         return wasIdle
                 ? new Routine(id, made, made.size(), made, shared, hint)
                 : new Routine(id, made, common(made, last), idle, shared, hint);
+    }
+
+    /** The same for a run with other parameters, which must not change this one's hint. */
+    Routine copy() {
+        return new Routine(lastId, last, usual, idle, relay, hint.copy());
     }
 
     /** An idle run may go on with look-ups that a run with changes leaves out. Those have not moved. */
@@ -69,11 +65,5 @@ record Routine(String lastId, List<LookUp> last, int usual, List<LookUp> idle, O
                 .takeWhile(
                         index -> one.get(index).stage().equals(other.get(index).stage()))
                 .count();
-    }
-
-    private static List<LookUp> replaced(final List<LookUp> lookUps, final String old, final String text) {
-        return lookUps.stream()
-                .map(lookUp -> lookUp.withSql(lookUp.stage().sql().replace(old, text)))
-                .toList();
     }
 }

@@ -5,42 +5,68 @@ import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.run.Run;
 import io.incremental.nifi.sql.Digest;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Keeps one processor's {@link Routine} for each job, so that a run can read its look-ups ahead. */
 public final class Routines {
-    private static final int REMEMBERED = 500;
+    private static final int REMEMBERED = 1000;
 
-    private final Map<String, Routine> byJob = new LinkedHashMap<>();
+    /** Each routine is kept twice: under its own parameters, and as the latest among the runs that are alike. */
+    private final Map<Key, Routine> remembered = new LinkedHashMap<>();
 
-    /** Does a processor's work, reading ahead where the warehouse can. */
-    public <T> T follow(final RunContext context, final Supplier<T> work, final Predicate<T> idle) {
+    private record Key(String job, String parameters, List<?> subjects) {}
+
+    /**
+     * Does a processor's work, reading ahead where the warehouse can.
+     *
+     * @param subjects what decides the look-ups. Runs with equal ones are alike, though they have another date, say
+     */
+    public <T> T follow(
+            final RunContext context, final List<?> subjects, final Supplier<T> work, final Predicate<T> idle) {
         final Run run = context.run();
         if (!context.offers(ReadAhead.TEMPLATE) || run.dryRun() || run.phase() != Phase.RUN) {
             return work.get();
         }
-        final String job = Digest.of(run.job(), Json.write(run.parameters().asMap()));
-        final String id = context.literal(run.id());
-        // It is put back only after a success.
-        final Routine before = take(job);
-        final ReadAhead ahead = new ReadAhead(context, before.expected(id));
+        final Key own = new Key(run.job(), Digest.of(Json.write(run.parameters().asMap())), List.of());
+        final Key alike =
+                new Key(run.job(), Digest.of(Json.write(run.parameters().switches())), subjects);
+        final Routine before = take(own, alike).orElseGet(() -> Routine.unknown(run.id()));
+        final ReadAhead ahead = new ReadAhead(context, before.expected());
+        ahead.bind("run", run.id());
+        ahead.bind("run before", before.lastId());
         context.follow(ahead, before.hint());
-        final T result = work.get();
-        put(job, before.after(ahead.made(), id, idle.test(result), context.openedRelay()));
+        final T result;
+        try {
+            result = work.get();
+        } catch (final RuntimeException e) {
+            // The statement that reads ahead may be what timed out, so the next try must not send it again.
+            forget(alike);
+            throw e;
+        }
+        final Routine after = before.after(ahead.made(), run.id(), idle.test(result), context.openedRelay());
+        put(alike, after.copy());
+        put(own, after);
         return result;
     }
 
-    private synchronized Routine take(final String job) {
-        return Objects.requireNonNullElseGet(byJob.remove(job), Routine::unknown);
+    private synchronized Optional<Routine> take(final Key own, final Key alike) {
+        return Optional.ofNullable(remembered.remove(own))
+                .or(() -> Optional.ofNullable(remembered.get(alike)).map(Routine::copy));
     }
 
-    private synchronized void put(final String job, final Routine routine) {
-        byJob.put(job, routine);
-        if (byJob.size() > REMEMBERED) {
-            byJob.remove(byJob.keySet().iterator().next());
+    private synchronized void forget(final Key key) {
+        remembered.remove(key);
+    }
+
+    private synchronized void put(final Key key, final Routine routine) {
+        remembered.remove(key);
+        remembered.put(key, routine);
+        if (remembered.size() > REMEMBERED) {
+            remembered.remove(remembered.keySet().iterator().next());
         }
     }
 }

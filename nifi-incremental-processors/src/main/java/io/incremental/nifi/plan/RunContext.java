@@ -11,7 +11,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -56,8 +55,10 @@ public final class RunContext extends Warehouse {
 
     /** Tells the work that the parts describe from this run's other work, and is the same on a replay. */
     public String workKey(final String... parts) {
-        return keys.of(
+        final String key = keys.of(
                 Digest.of(String.join("\0", parts), Json.write(run.parameters().asMap())));
+        willUse("key", key);
+        return key;
     }
 
     /** When the run began, by NiFi's clock. No log has an older entry of it. */
@@ -92,10 +93,10 @@ public final class RunContext extends Warehouse {
         }
     }
 
-    /** Says which values of its look-ups move from run to run, so that those can be read ahead all the same. */
-    public void willUse(final Collection<String> values) {
+    /** Names a value of its look-ups that moves from run to run, so that those can be read ahead all the same. */
+    public void willUse(final String name, final String value) {
         if (ahead != null) {
-            ahead.bind(values.stream().map(this::literal).toList());
+            ahead.bind(name, value);
         }
     }
 

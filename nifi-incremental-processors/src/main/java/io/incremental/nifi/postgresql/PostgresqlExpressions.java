@@ -48,4 +48,9 @@ final class PostgresqlExpressions implements Expressions {
     private static String equalAsArrays(final Column column, final String left, final String right) {
         return asArray(column, left) + " = " + asArray(column, right);
     }
+
+    @Override
+    public int mostSelected() {
+        return 1664;
+    }
 }

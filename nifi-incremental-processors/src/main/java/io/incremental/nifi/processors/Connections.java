@@ -22,6 +22,7 @@ import io.incremental.nifi.template.TemplateFolder;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -108,8 +109,8 @@ final class Connections {
                 try {
                     final Lineage resolved = RunAttributes.lineage(settings.attributes(), context::resolveStored);
                     final Supplier<Result> work = () -> planner.carryOut(context, resolved);
-                    final Result result = (planner instanceof Planner.Routine
-                                    ? routines.follow(context, work, Result::isIdle)
+                    final Result result = (planner instanceof Planner.Routine routine
+                                    ? routines.follow(context, subjects(routine, resolved), work, Result::isIdle)
                                     : work.get())
                             .after(keys.given());
                     outcome = () -> session.succeeded(position(result.lineage()));
@@ -194,5 +195,9 @@ final class Connections {
         } catch (final InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    private static List<?> subjects(final Planner.Routine routine, final Lineage lineage) {
+        return List.of(routine.subjects(), Optional.ofNullable(lineage.source()), lineage.feed());
     }
 }

@@ -72,6 +72,17 @@ public final class Parameters {
         return BranchSelection.parse(values.getOrDefault(BranchSelection.PARAMETER, ""));
     }
 
+    /** Each name, with its value only where that chooses what a run does: a selection, a yes, a no or a blank. */
+    public Map<String, String> switches() {
+        final Map<String, String> switches = new TreeMap<>(values);
+        switches.replaceAll((name, value) -> {
+            final String word = value.strip().toLowerCase(Locale.ROOT);
+            final boolean chooses = word.isEmpty() || YES.contains(word) || NO.contains(word);
+            return chooses || name.equalsIgnoreCase(BranchSelection.PARAMETER) ? word : "*";
+        });
+        return switches;
+    }
+
     public Parameters overriddenBy(final Parameters others) {
         final NavigableMap<String, String> merged = new TreeMap<>(others.values);
         values.forEach(merged::putIfAbsent);

@@ -6,11 +6,15 @@ import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.Relation;
+import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.sql.TypeName;
 import io.incremental.nifi.sql.ValueType;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -21,6 +25,9 @@ final class SnowflakeTables implements TableDdl {
 
     /** Tables of version 2, which more engines can read, lack these. */
     private static final Pattern OF_VERSION_3 = Pattern.compile("TIMESTAMP_\\w+\\(9\\)|VARIANT|GEOGRAPHY|GEOMETRY");
+
+    /** A literal, a function or, in the group, a column of a clustering key. */
+    private static final Pattern TOKEN = Pattern.compile("'[^']*'|\\w+\\s*\\(|((?:\"[^\"]+\")+|\\b[A-Za-z_][\\w$]*)");
 
     @Override
     public void createTarget(
@@ -60,6 +67,26 @@ final class SnowflakeTables implements TableDdl {
     @Override
     public void alter(final Warehouse warehouse, final Relation table, final Stage stage) {
         send(warehouse, stage, isIceberg(warehouse, table));
+    }
+
+    @Override
+    public void requireRenamable(final Warehouse warehouse, final Relation table, final Collection<String> columns) {
+        final String key = SnowflakeListing.field(warehouse, "Look Up", "OBJECTS", table, "cluster_by")
+                .orElse("");
+        final Optional<String> clustered = TOKEN.matcher(key)
+                .results()
+                .map(found -> found.group(1))
+                .filter(Objects::nonNull)
+                .map(name -> Identifier.parse(name).fold(warehouse.syntax()))
+                .filter(columns::contains)
+                .findFirst();
+        if (clustered.isPresent()) {
+            throw Failure.unsupported(
+                    "Snowflake cannot rename the column %s, because %s is clustered by %s."
+                            .formatted(Syntax.quote(clustered.get()), table, key),
+                    "Send ALTER TABLE %s DROP CLUSTERING KEY, run again, and cluster it by the new name."
+                            .formatted(table));
+        }
     }
 
     private static void send(final Warehouse warehouse, final Stage alter, final boolean iceberg) {

@@ -1,7 +1,10 @@
 package io.incremental.nifi.snowflake;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.incremental.nifi.contract.Step;
 import io.incremental.nifi.processors.RunView;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -78,5 +81,24 @@ class ChangeGoldenTest extends Golden {
         start().through(query("val", ""), stage(), stage("Source", "more")).succeeded();
 
         golden("change/new-rows-two-feeds", start("newrowsonly", "true").through(query("UPPER(val)", "")), stage());
+    }
+
+    @Test
+    void aColumnOfTheClusteringKeyStopsARenameBeforeItBegins() {
+        Step merge = stage("Source", "src", "Business Key", "id");
+        start().through(merge).succeeded();
+        List<String> before = target();
+        db.execute(
+                "ALTER TABLE \"DB\".\"WORK\".\"TGT\" CLUSTER BY (DATE_TRUNC('MONTH', ts))",
+                "ALTER TABLE src RENAME COLUMN val TO label",
+                "ALTER TABLE src RENAME COLUMN ts TO changed");
+
+        start("renamed", "val:label, ts:changed").through(merge).failed("UNSUPPORTED", "\"TS\"", "DROP CLUSTERING KEY");
+        assertThat(target()).isEqualTo(before);
+
+        db.execute("ALTER TABLE \"DB\".\"WORK\".\"TGT\" DROP CLUSTERING KEY");
+        start("renamed", "val:label, ts:changed").through(merge).succeeded();
+        assertThat(db.rows("SELECT id, label FROM tgt WHERE changed IS NOT NULL ORDER BY id"))
+                .isEqualTo(before);
     }
 }

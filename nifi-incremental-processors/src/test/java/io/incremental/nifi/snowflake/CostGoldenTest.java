@@ -112,6 +112,38 @@ class CostGoldenTest extends Golden {
     }
 
     @Test
+    void aRunWithANewDateSendsEightStatementsAndOneWithOtherBranchesWastesNone() {
+        Flow flow = idle("id", "sourcesuffix", "A", "day", "2024-01-09");
+        assertThat(next(flow, "sourcesuffix", "A", "day", "2024-01-10").stages("name"))
+                .hasSizeLessThanOrEqualTo(8);
+
+        insert("stg_a", "(7, 'new', '2024-01-11')");
+        next(flow, "sourcesuffix", "A", "day", "2024-01-11");
+        assertThat(next(flow, "sourcesuffix", "A", "day", "2024-01-12").stages("name"))
+                .hasSameSizeAs(db.takeSent())
+                .hasSizeLessThanOrEqualTo(8);
+
+        assertThat(next(flow, "sourcesuffix", "B", "day", "2024-01-13").stages("name"))
+                .doesNotContain("Read Ahead");
+        assertThat(target()).containsExactly("1|a", "2|b", "7|new");
+    }
+
+    @Test
+    void aWatermarkNeverBecomesSqlInWhatIsReadAhead() {
+        db.execute("CREATE TABLE src (id INTEGER, val VARCHAR, ts VARCHAR, op VARCHAR)");
+        // As a literal, this value is also what stands between two others in a list.
+        insert("src", "(1, 'a', ', ', 'I')");
+        Flow flow = new Flow(incremental("Source", "src"), stage("Business Key", "id", "Operation Column", "op"));
+        next(flow);
+        next(flow);
+        insert("src", "(2, 'b', 'x || y', 'I')");
+        next(flow);
+        next(flow);
+        assertThat(db.takeSent()).noneMatch(sql -> sql.contains("'D'x || y"));
+        assertThat(target()).containsExactly("1|a", "2|b");
+    }
+
+    @Test
     void aLoadWithoutAWindowAsksFirstOnlyIfItsSourceWasNotWritten() {
         Flow flow = new Flow(stage("Source", "stg_a", "Business Key", "id"));
         next(flow);

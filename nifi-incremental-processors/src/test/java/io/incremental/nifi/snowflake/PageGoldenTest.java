@@ -1,5 +1,8 @@
 package io.incremental.nifi.snowflake;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.incremental.nifi.bookkeeping.RunHistory;
 import io.incremental.nifi.bookkeeping.SequenceTable;
 import io.incremental.nifi.patterns.inspect.RowQuery;
@@ -27,5 +30,22 @@ class PageGoldenTest extends Golden {
         inspect("tgt", table -> List.of(table.loads(), table.rows(query), table.captured()));
         inspect("inc", view -> view.watermarks(List.of(), "UTC").orElseThrow().pending());
         compare("pages/table", db.takeSent());
+    }
+
+    @Test
+    void aGeospatialValueIsLoadedShownAndFoundAsText() {
+        db.execute(
+                "CREATE TABLE src (id INTEGER, place GEOGRAPHY)",
+                "INSERT INTO src SELECT 1, TO_GEOGRAPHY('POINT(1 2)') UNION ALL SELECT 2, TO_GEOGRAPHY('POINT(3 4)')");
+        assertThatThrownBy(() -> db.rows("SELECT CAST(place AS VARCHAR) FROM src"))
+                .hasMessageContaining("cannot be cast");
+        start().through(stage("Source", "src", "Business Key", "id")).succeeded();
+
+        RowQuery query =
+                new RowQuery(List.of(new RowQuery.Filter("PLACE", RowQuery.Test.CONTAINS, "(3 4")), "PLACE", false, 0);
+
+        assertThat(inspect("tgt", table -> table.rows(query)).rows())
+                .map(row -> row.text(1))
+                .containsExactly("SRID=4326;POINT(3 4)");
     }
 }

@@ -227,6 +227,7 @@ final class Session {
         }
         if (DDL.contains(keyword)) {
             end("COMMIT");
+            warehouse.clusteringKeys.requireAllowed(sql);
             return define(translation, sql, execution);
         }
         open |= !autoCommit;

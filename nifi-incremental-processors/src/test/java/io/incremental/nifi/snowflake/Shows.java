@@ -52,14 +52,16 @@ final class Shows {
                 ? "VIEW_DEFINITION AS %s FROM DB.STAND_IN.VIEWS".formatted(label("text"))
                 : ("CASE TABLE_TYPE WHEN 'VIEW' THEN 'VIEW' ELSE 'TABLE' END AS %s, COALESCE(COMMENT, '') AS %s,"
                                 + " CASE WHEN list_contains([%s]::VARCHAR[], TABLE_NAME) THEN 'Y' ELSE 'N' END AS %s"
-                                + " FROM DB.STAND_IN.TABLES")
+                                + ", %s AS %s FROM DB.STAND_IN.TABLES")
                         .formatted(
                                 label("kind"),
                                 label("comment"),
                                 snowflake.icebergTables.stream()
                                         .map(InformationSchema::literal)
                                         .collect(Collectors.joining(", ")),
-                                label("is_iceberg"));
+                                label("is_iceberg"),
+                                snowflake.clusteringKeys.shown(),
+                                label("cluster_by"));
         return "SELECT TABLE_NAME AS %s, %s WHERE TABLE_SCHEMA = %s".formatted(label("name"), fields, name(schema));
     }
 

@@ -8,11 +8,13 @@ import io.incremental.nifi.contract.Step;
 import io.incremental.nifi.contract.TestWarehouse;
 import io.incremental.nifi.processors.DeferredMergeTask;
 import io.incremental.nifi.schedule.Cron;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,12 +24,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 class TaskLifeTest extends Contract {
     private static final String TASK = "TGT__TASK";
 
+    private TranslatedSnowflake snowflake;
     private Streams streams;
     private Tasks account;
 
     @Override
     protected TestWarehouse open() {
-        TranslatedSnowflake snowflake = new TranslatedSnowflake();
+        snowflake = new TranslatedSnowflake();
         streams = new Streams(snowflake);
         account = new Tasks(snowflake);
         return snowflake;
@@ -212,5 +215,25 @@ class TaskLifeTest extends Contract {
         db.execute("ALTER TABLE src ADD COLUMN place GEOGRAPHY");
         deploy(merge("Stream Type", "Standard")).failed("UNSUPPORTED", "\"PLACE\"", "Append Only");
         assertThat(db.objects()).containsExactly("src");
+    }
+
+    @Test
+    void aRowThatATableWouldOnlyLogStaysInTheStream() {
+        deploy(merge()).succeeded();
+        account.errorLogging = true;
+        insert("src", "(2, NULL, 10)");
+        AtomicBoolean refusing = new AtomicBoolean(true);
+        snowflake.instead("MERGE INTO \\S+\"TGT\" ", sql -> {
+            if (refusing.getAndSet(false)) {
+                throw new SQLException("NULL result in a non-nullable column", "22000", Tasks.NULL_NOT_ALLOWED);
+            }
+            return List.of(sql);
+        });
+
+        account.run(db, TASK);
+        assertThat(target()).doesNotContain("2|null");
+        account.run(db, TASK);
+
+        assertThat(target()).containsExactly("1|a", "2|null");
     }
 }

@@ -31,12 +31,17 @@ final class Tasks {
         Map<String, String> settings = new TreeMap<>();
     }
 
+    static final int NULL_NOT_ALLOWED = 100072;
+
     private static final Pattern SETTING = Pattern.compile("(\\w+) = ('[^']*'|[^\\s,]+)");
     private static final Set<String> NOT_PARAMETERS = Set.of(
             "WAREHOUSE", "SCHEDULE", "ERROR_INTEGRATION", "COMMENT", "TARGET_COMPLETION_INTERVAL", "EXECUTE_AS_USER");
 
     /** The comments of the views that deployments announce themselves with, as SQL. */
     final Map<String, String> locks = new ConcurrentHashMap<>();
+
+    /** Whether the tables that tasks write have ERROR_LOGGING. */
+    boolean errorLogging;
 
     private final Map<String, Task> tasks = new ConcurrentSkipListMap<>();
 
@@ -128,7 +133,7 @@ final class Tasks {
                                 Stream.ofNullable(tasks.get(group("TASK_NAME => '(\\w+)'", sql)).error)
                                         .map(error -> "'FAILED', " + Syntaxes.SNOWFLAKE.literal(error))))
                 .answer("SELECT CURRENT_WAREHOUSE", "warehouse", "LOADING")
-                .accept("ALTER TABLE \\S+ (CLUSTER BY|RESUME RECLUSTER|DROP CLUSTERING)");
+                .accept("ALTER TABLE \\S+ RESUME RECLUSTER");
     }
 
     void addTask(String name, boolean started, String... predecessors) {
@@ -163,7 +168,7 @@ final class Tasks {
                 Statement statement = session.createStatement()) {
             try {
                 for (String sql : task.body.split(";\n")) {
-                    statement.execute(sql);
+                    execute(task, statement, sql);
                 }
             } catch (SQLException e) {
                 task.error = e.getMessage();
@@ -171,6 +176,18 @@ final class Tasks {
             }
         } catch (SQLException e) {
             throw new IllegalStateException(e);
+        }
+    }
+
+    /** A table with ERROR_LOGGING leaves out the rows that it cannot take, unless the session has opted out. */
+    private void execute(Task task, Statement statement, String sql) throws SQLException {
+        try {
+            statement.execute(sql);
+        } catch (SQLException e) {
+            boolean logged = errorLogging && !"TRUE".equalsIgnoreCase(task.settings.get("OPT_OUT_ERROR_LOGGING"));
+            if (!logged || e.getErrorCode() != NULL_NOT_ALLOWED) {
+                throw e;
+            }
         }
     }
 

@@ -61,6 +61,7 @@ public final class TranslatedSnowflake implements TestWarehouse {
     volatile int queuedSeconds;
 
     final DynamicTables dynamicTables;
+    final ClusteringKeys clusteringKeys;
     private final Policies policies = new Policies(this);
     private final DuckDBConnection root;
     private final Deque<Answer> answers = new ConcurrentLinkedDeque<>();
@@ -81,6 +82,7 @@ public final class TranslatedSnowflake implements TestWarehouse {
         informationSchema = new InformationSchema(root);
         lag = new Lag(lagging);
         IcebergTables.addTo(this);
+        clusteringKeys = new ClusteringKeys(this);
         dynamicTables = new DynamicTables(this);
         StagedFiles.addTo(this);
     }

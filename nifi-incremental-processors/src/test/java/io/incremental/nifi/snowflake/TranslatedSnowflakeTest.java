@@ -43,6 +43,7 @@ class TranslatedSnowflakeTest extends Contract {
                 "CREATE TEMPORARY TABLE u (id INTEGER) ~ [[DB, WORK, U]]",
                 "ALTER SESSION SET TIMEZONE = 'UTC' ~ changes the pooled session",
                 "SHOW STREAMS ~ must give an answer",
+                "SELECT ROW_NUMBER() OVER (PARTITION BY id) FROM t ~ needs ORDER BY",
                 "MERGE INTO t USING (SELECT 1 AS id UNION ALL SELECT 1) AS s ON t.id = s.id"
                         + " WHEN MATCHED THEN UPDATE SET id = 2 ~ match one target row"
             })
@@ -76,6 +77,13 @@ class TranslatedSnowflakeTest extends Contract {
         assertThat(db.rows("SELECT \"ID\" FROM \"T\"")).containsExactly("1", "1");
         assertThatThrownBy(() -> db.rows("SELECT \"id\" FROM t")).hasMessageContaining("\"id\" not found");
         assertThatThrownBy(() -> db.rows("SELECT id FROM \"t\"")).hasMessageContaining("t does not exist");
+    }
+
+    @Test
+    void oneNullArgumentMakesTheseFunctionsNull() {
+        assertThat(db.rows("SELECT GREATEST(id, NULL), LEAST(id, NULL), CONCAT_WS(',', 'a', NULL),"
+                        + " CONCAT_WS(',', 'a', 'b') FROM t"))
+                .containsExactly("null|null|null|a,b");
     }
 
     @Test

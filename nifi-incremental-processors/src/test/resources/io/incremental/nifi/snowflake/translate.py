@@ -1,5 +1,6 @@
 """Turns Snowflake statements into DuckDB's, and says what each one does. One JSON object per line, in and out."""
 
+import functools
 import json
 import logging
 import re
@@ -22,7 +23,7 @@ TYPES = {
     Type.TIMESTAMPTZ: ("TIMESTAMP_TZ", 9, "TIMESTAMPTZ_NS"),
     Type.TIME: ("TIME", 9, "TIME_NS"),
     Type.DATE: ("DATE", None, "DATE"),
-    Type.GEOGRAPHY: ("GEOGRAPHY", None, "BLOB"),
+    Type.GEOGRAPHY: ("GEOGRAPHY", None, "STRUCT(wkt VARCHAR)"),
     Type.UUID: ("UUID", None, "UUID"),
     # DuckDB has no such type. InformationSchema knows this decimal as DECFLOAT.
     Type.DECFLOAT: ("DECFLOAT", None, "DECIMAL(38,17)"),
@@ -45,6 +46,7 @@ NANOSECONDS = {"NANOSECOND": 1, "MICROSECOND": 10**3, "MILLISECOND": 10**6, "SEC
 # Those of Snowflake's reserved words that sqlglot may take for a name.
 RESERVED = set("""CHECK COLUMN CONNECT CURRENT FOLLOWING GRANT INCREMENT MINUS OF REGEXP REVOKE ROW ROWS SAMPLE SOME START
     TRIGGER UNIQUE WHENEVER WINDOW""".split())
+RANKING = (exp.RowNumber, exp.Rank, exp.DenseRank, exp.Lag, exp.Lead, exp.FirstValue)
 # Snowflake's token moves with each change of an object's rows. So does a sum over them.
 CHANGE_TOKEN = re.compile(r"SYSTEM\$LAST_CHANGE_COMMIT_TIME\('((?:[^']|'')*)'\)")
 
@@ -83,6 +85,12 @@ def counterpart(node):
         return call("add_time", node.this, node.expression, exp.Literal.number(NANOSECONDS[node.unit.name.upper()]))
     if isinstance(node, exp.ConvertTimezone) and not node.args.get("source_tz"):
         return call("wall_clock", node.args["target_tz"], node.args["timestamp"])
+    if isinstance(node, exp.ConcatWs):
+        # Unlike DuckDB's, it is NULL if any argument is.
+        separator, *texts = node.expressions
+        parts = [part for text in texts for part in (separator.copy(), text)][1:]
+        return exp.paren(functools.reduce(lambda left, right: exp.DPipe(this=left, expression=right),
+                                          [exp.Paren(this=part) for part in parts]), copy=False)
     if isinstance(node, exp.ToChar):
         layout = node.args.get("format")
         if layout and layout.name not in FORMATS:
@@ -133,7 +141,7 @@ def definition(tree):
         "comment": comment.name if comment else tree.expression.name if isinstance(tree, exp.Comment) else None,
         "declared": declared,
     }
-    if facts["objectKind"] == "VIEW" and tree.args.get("replace") and tree.args.get("exists"):
+    if tree.args.get("replace") and tree.args.get("exists"):
         raise Refusal("OR REPLACE excludes IF NOT EXISTS")
     for ignored in list(tree.find_all(exp.SchemaCommentProperty, exp.CopyGrantsProperty, exp.TransientProperty,
                                       exp.PrimaryKey, exp.PrimaryKeyColumnConstraint, exp.UniqueColumnConstraint)):
@@ -187,6 +195,12 @@ def require_plain_values(tree):
             raise Refusal("VALUES takes no subquery, window, aggregate or semi-structured value")
 
 
+def require_ordered_windows(tree):
+    for window in tree.find_all(exp.Window):
+        if isinstance(window.this, RANKING) and not window.args.get("order"):
+            raise Refusal("a ranking function needs ORDER BY: " + window.sql()[:200])
+
+
 def require_free_names(tree):
     for identifier in tree.find_all(exp.Identifier):
         if not identifier.quoted and identifier.name.upper() in RESERVED:
@@ -224,6 +238,7 @@ def translate(sql, temporary):
         tables = qualify(tree)
     require_supported_subqueries(tree)
     require_plain_values(tree)
+    require_ordered_windows(tree)
     require_free_names(tree)
     result = {"tables": [name_of(table) for table in tables]}
     if tables and not isinstance(tree, exp.Query):

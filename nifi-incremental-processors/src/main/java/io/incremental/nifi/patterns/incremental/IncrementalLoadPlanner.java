@@ -41,6 +41,11 @@ public record IncrementalLoadPlanner(IncrementalLoadSpec spec) implements Planne
         return UnknownShape.making(List.of(view), () -> define(context, lineage, view));
     }
 
+    @Override
+    public List<?> subjects() {
+        return List.of(spec);
+    }
+
     private Result define(final RunContext context, final Lineage lineage, final Relation view) {
         final Catalog catalog = new Catalog(context, lineage);
         final Relation source = Sources.resolve(context, lineage, spec.source(), "Source");

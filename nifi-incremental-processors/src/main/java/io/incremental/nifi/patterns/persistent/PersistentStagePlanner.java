@@ -65,12 +65,17 @@ public record PersistentStagePlanner(PersistentStageSpec spec) implements Planne
         });
     }
 
+    @Override
+    public List<?> subjects() {
+        return List.of(spec.table(), Optional.ofNullable(spec.source()), spec.rules());
+    }
+
     /** The count of changes joins the table, so it is read ahead only if the run is known to look idle. */
     private void foresee(final RunContext context, final Lineage lineage, final Relation table) {
         final Relation source = Sources.resolve(context, lineage, spec.source(), "Source");
         final Window window = window(context.syntax(), lineage, Sources.feed(context, lineage, source), table, source);
         if (window != null) {
-            context.willUse(new TreeMap<>(window.starts()).values());
+            new TreeMap<>(window.starts()).forEach((branch, start) -> context.willUse("start of " + branch, start));
             context.changeHint()
                     .see(context.relayOf(window.view()).map(Relay::token).orElse(null));
         }

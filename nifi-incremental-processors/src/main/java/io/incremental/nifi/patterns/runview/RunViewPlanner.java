@@ -31,6 +31,11 @@ import java.util.stream.Collectors;
 
 public record RunViewPlanner(RunViewSpec spec) implements Planner.Routine {
     @Override
+    public List<?> subjects() {
+        return List.of(spec.view(), spec.sources());
+    }
+
+    @Override
     public Result carryOut(final RunContext context, final Lineage lineage) {
         final Relation view = context.resolve(spec.view());
         final Catalog catalog = new Catalog(context, lineage);
