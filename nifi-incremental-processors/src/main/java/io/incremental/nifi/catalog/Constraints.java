@@ -10,15 +10,19 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The keys that a table declares, as the driver lists them. */
+/** The keys that a table declares, as the catalog or the driver lists them. */
 public record Constraints(Warehouse warehouse, Relation table) {
 
-    private interface Listing {
+    private interface Keys {
         ResultSet of(DatabaseMetaData metadata, String database, String schema, String name) throws SQLException;
     }
 
     public List<String> primaryKey() {
-        return list(DatabaseMetaData::getPrimaryKeys, "TABLE_NAME", "COLUMN_NAME");
+        return warehouse
+                .dialect()
+                .extension(Listing.class)
+                .map(listing -> listing.primaryKey(warehouse, table))
+                .orElseGet(() -> list(DatabaseMetaData::getPrimaryKeys, "TABLE_NAME", "COLUMN_NAME"));
     }
 
     /** Whether deleting a row can fail, or delete others.  */
@@ -29,10 +33,10 @@ public record Constraints(Warehouse warehouse, Relation table) {
     }
 
     /** Some drivers take the name for a pattern, so each row's own is compared. */
-    private List<String> list(final Listing listing, final String tableField, final String field) {
+    private List<String> list(final Keys keys, final String tableField, final String field) {
         final List<String> names = table.identity().reversed();
         final List<String> values = new ArrayList<>();
-        try (ResultSet rows = listing.of(
+        try (ResultSet rows = keys.of(
                 warehouse.connection().getMetaData(),
                 names.size() > 2 ? names.get(2) : warehouse.connection().getCatalog(),
                 names.get(1),

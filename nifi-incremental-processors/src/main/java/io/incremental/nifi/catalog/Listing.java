@@ -19,6 +19,9 @@ public interface Listing extends Extension {
 
     List<Column> columns(Warehouse warehouse, Description object);
 
+    /** The names of the primary key's columns, in its order. None if the table is missing. */
+    List<String> primaryKey(Warehouse warehouse, Relation table);
+
     /** Whether the schema exists in which the name would be. */
     boolean hasSchemaOf(Warehouse warehouse, Relation name, String stage);
 

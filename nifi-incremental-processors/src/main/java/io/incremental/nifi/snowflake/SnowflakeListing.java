@@ -15,6 +15,7 @@ import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -91,6 +92,16 @@ final class SnowflakeListing implements Listing {
         }
     }
 
+    /** The driver takes an underscore in a schema's name for a wildcard, and then lists the whole database's keys. */
+    @Override
+    public List<String> primaryKey(final Warehouse warehouse, final Relation table) {
+        final Stage show = warehouse.stage("Read Primary Key", "catalog/primary-key", Map.of("table", table));
+        return unlessMissing(warehouse, show, List.of("column_name", "key_sequence")).stream()
+                .sorted(Comparator.comparingLong(row -> row.number(1)))
+                .map(row -> row.text(0))
+                .toList();
+    }
+
     @Override
     public boolean hasSchemaOf(final Warehouse warehouse, final Relation name, final String stage) {
         final String schema = name.qualifier().getLast();
@@ -152,8 +163,12 @@ final class SnowflakeListing implements Listing {
                 warehouse.literal(range.start),
                 "limit",
                 range.limit);
+        return unlessMissing(warehouse, warehouse.stage(stage, "catalog/show", model), fields);
+    }
+
+    private static List<Row> unlessMissing(final Warehouse warehouse, final Stage show, final List<String> fields) {
         try {
-            return warehouse.executor().show(warehouse.stage(stage, "catalog/show", model), fields);
+            return warehouse.executor().show(show, fields);
         } catch (final StageFailure e) {
             if (e.fault() != Fault.MISSING_OBJECT) {
                 throw e;

@@ -273,16 +273,19 @@ public final class SourceDatabase implements AutoCloseable {
         final List<String> names = parts.reversed();
         final boolean schemas = vendor.hasSchemas();
         final int catalogPart = schemas ? 2 : 1;
+        final String schema = !schemas ? null : names.size() > 1 ? names.get(1) : connection.getSchema();
         final List<String> key = new ArrayList<>();
         try (ResultSet columns = connection
                 .getMetaData()
                 .getPrimaryKeys(
                         names.size() > catalogPart ? names.get(catalogPart) : connection.getCatalog(),
-                        !schemas ? null : names.size() > 1 ? names.get(1) : connection.getSchema(),
+                        schema,
                         names.getFirst())) {
             while (columns.next()) {
-                // Some drivers take the name for a pattern.
-                if (names.getFirst().equalsIgnoreCase(columns.getString("TABLE_NAME"))) {
+                // Some drivers take the names for patterns.
+                final String owner = columns.getString("TABLE_SCHEM");
+                if ((schema == null || owner == null || schema.equalsIgnoreCase(owner))
+                        && names.getFirst().equalsIgnoreCase(columns.getString("TABLE_NAME"))) {
                     key.add(columns.getString("COLUMN_NAME"));
                 }
             }

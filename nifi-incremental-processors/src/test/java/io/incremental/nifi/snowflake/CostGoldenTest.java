@@ -129,6 +129,19 @@ class CostGoldenTest extends Golden {
     }
 
     @Test
+    void aSourcesPrimaryKeyIsReadAheadToo() {
+        snowflake.primaryKeys.put("STG_A", List.of("ID"));
+        Flow flow = new Flow(incremental("Source", "stg_a"), stage());
+        next(flow);
+        db.execute("UPDATE stg_a SET val = 'new', ts = '2024-01-11'");
+        next(flow);
+        next(flow);
+        assertThat(next(flow).stages("name")).containsExactly("Read Ahead", "Create View", "Read Ahead");
+        assertThat(db.takeSent().getLast()).contains("SHOW PRIMARY KEYS IN TABLE");
+        assertThat(target()).containsExactly("1|new");
+    }
+
+    @Test
     void aWatermarkNeverBecomesSqlInWhatIsReadAhead() {
         db.execute("CREATE TABLE src (id INTEGER, val VARCHAR, ts VARCHAR, op VARCHAR)");
         // As a literal, this value is also what stands between two others in a list.

@@ -1,6 +1,7 @@
 package io.incremental.nifi.snowflake;
 
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -15,6 +16,8 @@ final class Shows {
             + NAME + "(?:\\." + NAME + ")?(?: STARTS WITH '((?:[^']|'')*)')? LIMIT (\\d+)");
     private static final Pattern COLUMNS =
             Pattern.compile("SHOW COLUMNS IN (?:TABLE|VIEW) " + NAME + "\\." + NAME + "\\." + NAME);
+    private static final Pattern PRIMARY_KEY =
+            Pattern.compile("SHOW PRIMARY KEYS IN TABLE " + NAME + "\\." + NAME + "\\." + NAME);
     private static final String DATA_TYPE = """
             json_object(
                 'type', CASE DATA_TYPE WHEN 'NUMBER' THEN 'FIXED' WHEN 'FLOAT' THEN 'REAL' ELSE DATA_TYPE END,
@@ -33,6 +36,14 @@ final class Shows {
             require(snowflake, from, 2003);
             return Optional.of("SELECT COLUMN_NAME AS %s, %s AS %s %s ORDER BY ORDINAL_POSITION"
                     .formatted(label("column_name"), DATA_TYPE, label("data_type"), from));
+        }
+        Matcher key = PRIMARY_KEY.matcher(sql);
+        if (key.matches()) {
+            String names = snowflake.primaryKeys.getOrDefault(key.group(3), List.of()).stream()
+                    .map(InformationSchema::literal)
+                    .collect(Collectors.joining(", "));
+            return Optional.of("SELECT * FROM unnest([%s]::VARCHAR[]) WITH ORDINALITY AS key (%s, %s)"
+                    .formatted(names, label("column_name"), label("key_sequence")));
         }
         Matcher list = LIST.matcher(sql);
         if (!list.matches()) {

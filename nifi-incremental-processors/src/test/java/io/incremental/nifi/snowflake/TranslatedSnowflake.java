@@ -52,6 +52,9 @@ public final class TranslatedSnowflake implements TestWarehouse {
     final Map<Class<?>, Object> extensions = new ConcurrentHashMap<>();
     final Lag lag;
     final Set<String> icebergTables = ConcurrentHashMap.newKeySet();
+    /** What SHOW PRIMARY KEYS gives for a table. */
+    final Map<String, List<String>> primaryKeys = new ConcurrentHashMap<>();
+
     final AtomicInteger logins = new AtomicInteger();
     /** What processors have sent. */
     final List<Sent> history = new CopyOnWriteArrayList<>();

@@ -36,7 +36,8 @@ CREATE MACRO main.instant_text(x) AS wall_clock_text(shifted(x, 0, 0)) || '+00:0
 CREATE MACRO main.default_text(x) AS CASE
     WHEN typeof(x) = 'DOUBLE' THEN printf('%.10g', TRY_CAST(CAST(x AS VARCHAR) AS DOUBLE))
     WHEN typeof(x) LIKE 'DECIMAL%' THEN regexp_replace(CAST(x AS VARCHAR), '^(-?)\.', '\10.')
-    WHEN typeof(x) LIKE 'STRUCT%' THEN error('A geospatial value cannot be cast to text.')
+    WHEN typeof(x) LIKE 'STRUCT%'
+        THEN CAST(CAST('A geospatial value cannot be cast to text: ' || CAST(x AS VARCHAR) AS INTEGER) AS VARCHAR)
     WHEN typeof(x) = 'TIME_NS' THEN left(CAST(x AS VARCHAR), 8)
     WHEN typeof(x) LIKE 'TIMESTAMP%' THEN regexp_replace(CAST(x AS VARCHAR), '(\.\d{3})\d+', '\1')
     ELSE CAST(x AS VARCHAR)
