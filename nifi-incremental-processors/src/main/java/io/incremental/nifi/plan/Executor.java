@@ -73,7 +73,7 @@ public interface Executor {
 
     /**
      * Runs a script that may wait for locks, and returns its number. It is for a shortcut, so a dry run takes the long
-     * way: it gets 0, and lists nothing.
+     * way: it gets 0, and lists nothing. So does a run whose warehouse cannot parse the script.
      *
      * @param listed the SQL that the report shows
      */

@@ -66,10 +66,16 @@ final class LiveExecutor extends ReadingExecutor {
     @Override
     public long shortcut(final Stage stage, final String listed, final String holder) {
         final AtomicLong number = new AtomicLong();
-        awaitingLock(stage, listed, holder, results -> {
-            number.set(results.next() ? results.getLong(1) : 0);
-            return 1;
-        });
+        try {
+            awaitingLock(stage, listed, holder, results -> {
+                number.set(results.next() ? results.getLong(1) : 0);
+                return 1;
+            });
+        } catch (final StageFailure e) {
+            if (!e.isSyntaxError()) {
+                throw e;
+            }
+        }
         if (number.get() == 0) {
             journal.forgetLastStage();
         }

@@ -49,6 +49,11 @@ public final class StageFailure extends RuntimeException {
         return fault == Fault.TRANSIENT || fault == Fault.TIMEOUT;
     }
 
+    /** Whether the warehouse could not compile the statement. */
+    public boolean isSyntaxError() {
+        return hasSqlState("42000");
+    }
+
     public boolean hasSqlState(final String state) {
         return getCause() instanceof SQLException cause && state.equals(cause.getSQLState());
     }

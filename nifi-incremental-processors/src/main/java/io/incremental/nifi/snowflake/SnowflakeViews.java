@@ -13,8 +13,10 @@ import io.incremental.nifi.run.Json;
 import io.incremental.nifi.sql.Relation;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Replacing a view drops its policies, its tags and SECURE, so a view that has any is altered instead. Its stamp says
@@ -26,7 +28,16 @@ final class SnowflakeViews implements ViewDdl {
     private enum Guard {
         PLAIN,
         GOVERNED,
-        SECURE
+        SECURE;
+
+        /** By the same rule as the template view/guarded. */
+        static Guard in(final String ddl) {
+            final String text = ddl.toUpperCase(Locale.ROOT);
+            if (text.startsWith("CREATE OR REPLACE SECURE ")) {
+                return SECURE;
+            }
+            return Stream.of(" POLICY ", "WITH TAG", "WITH DATA METRIC").anyMatch(text::contains) ? GOVERNED : PLAIN;
+        }
     }
 
     /** DDL commits at once, so the stamp must be part of the statement. */
@@ -60,16 +71,8 @@ final class SnowflakeViews implements ViewDdl {
     private record Change(Warehouse warehouse, Relation view, String query, ViewStamp stamp) {
         /** Empty if the view was changed. Otherwise it is what was found in place of the expected. */
         Optional<Guard> attempt(final Guard expected) {
-            final Map<String, ?> model = Map.of(
-                    "name", warehouse.literal(view.toString()),
-                    "expected", expected.name(),
-                    "statement",
-                            statement(expected == Guard.PLAIN ? "view/create" : "view/alter", expected)
-                                    .sql());
             try {
-                return warehouse.readBack(STAGE, "view/guarded", model).stream()
-                        .findFirst()
-                        .flatMap(row -> guard(row.text(0)));
+                return sendIf(expected, statement(expected == Guard.PLAIN ? "view/create" : "view/alter", expected));
             } catch (final StageFailure e) {
                 if (expected == Guard.PLAIN || e.fault() != Fault.OTHER) {
                     throw e;
@@ -77,6 +80,31 @@ final class SnowflakeViews implements ViewDdl {
                 replace(expected, e);
                 return Optional.empty();
             }
+        }
+
+        /** If Snowflake cannot parse the script, its two steps are sent on their own. */
+        private Optional<Guard> sendIf(final Guard expected, final Stage change) {
+            final String name = warehouse.literal(view.toString());
+            final Map<String, ?> model = Map.of("name", name, "expected", expected.name(), "statement", change.sql());
+            try {
+                return warehouse.readBack(STAGE, "view/guarded", model).stream()
+                        .findFirst()
+                        .flatMap(row -> guard(row.text(0)));
+            } catch (final StageFailure e) {
+                if (!e.isSyntaxError()) {
+                    throw e;
+                }
+                warehouse.journal().forgetLastStage();
+            }
+            final Guard found = Guard.in(warehouse
+                    .read("Read Policies", "catalog/ddl", Map.of("kind", "'VIEW'", "objects", List.of(name)))
+                    .getFirst()
+                    .text(0));
+            if (found != expected) {
+                return Optional.of(found);
+            }
+            warehouse.executor().write(change);
+            return Optional.empty();
         }
 
         /** Altering cannot put columns in another order. */

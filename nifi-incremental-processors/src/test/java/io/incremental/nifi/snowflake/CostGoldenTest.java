@@ -142,6 +142,22 @@ class CostGoldenTest extends Golden {
     }
 
     @Test
+    void runsSucceedWithoutScriptsAndThePipeOperator() {
+        snowflake.refusesShortcuts = true;
+        Flow flow = idle("id");
+        db.execute("ALTER VIEW rv MODIFY COLUMN val SET MASKING POLICY hide");
+        insert("stg_a", "(7, 'new', '2024-01-11')");
+
+        assertThat(next(flow).stages("status")).doesNotContain("FAILED");
+
+        assertThat(target()).containsExactly("1|a", "2|b", "7|new");
+        assertThat(db.rows("SELECT GET_DDL('VIEW', 'rv')").getFirst()).contains("MASKING POLICY");
+        assertThat(db.rows("SELECT DISTINCT load_sequence FROM load_sequence WHERE status <> 'RUNNING' ORDER BY 1"))
+                .containsExactly("1", "2", "3");
+        assertThat(db.rows("SELECT COUNT(*) FROM load_sequence__history")).containsExactly("3");
+    }
+
+    @Test
     void aWatermarkNeverBecomesSqlInWhatIsReadAhead() {
         db.execute("CREATE TABLE src (id INTEGER, val VARCHAR, ts VARCHAR, op VARCHAR)");
         // As a literal, this value is also what stands between two others in a list.

@@ -162,6 +162,9 @@ final class Session {
     }
 
     private PreparedStatement dispatch(String sql, int timeoutSeconds, Execution execution) throws SQLException {
+        if (warehouse.refusesShortcuts && (sql.matches("(?s)(DECLARE|BEGIN)\n.*") || sql.contains(PIPE))) {
+            throw new SQLException("SQL compilation error: syntax error", "42000", 1003);
+        }
         Optional<TranslatedSnowflake.Substitute> substitute = warehouse.substitute(sql);
         if (substitute.isEmpty() && Script.is(sql)) {
             String value = Script.run(sql, step -> dispatch(step, timeoutSeconds, execution));

@@ -59,6 +59,9 @@ public final class TranslatedSnowflake implements TestWarehouse {
     /** What processors have sent. */
     final List<Sent> history = new CopyOnWriteArrayList<>();
 
+    /** Whether it takes no scripts and no pipe operator, which only an account can rule out. */
+    volatile boolean refusesShortcuts;
+
     volatile int millisPerSecond = 1000;
     /** How long each statement waits in the warehouse's queue. No real time passes. */
     volatile int queuedSeconds;
