@@ -37,7 +37,6 @@
         <debezium.version>3.7.1.Final</debezium.version>
         <kafka.version>4.3.1</kafka.version>
         <slf4j.version>2.0.17</slf4j.version>
-        <test.order>reversealphabetical</test.order>
     </properties>
 
     <dependencyManagement>
@@ -104,7 +103,7 @@
                     <configuration>
                         <forkCount>2</forkCount>
                         <!-- The longest suites then start early, and neither fork ends idle. -->
-                        <runOrder>${test.order}</runOrder>
+                        <runOrder>reversealphabetical</runOrder>
                         <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:MetaspaceSize=256m -XX:+UseSerialGC --enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow</argLine>
                         <systemPropertyVariables>
                             <org.slf4j.simpleLogger.logFile>${project.build.directory}/test.log</org.slf4j.simpleLogger.logFile>

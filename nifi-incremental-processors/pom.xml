@@ -350,9 +350,6 @@
         <profile>
             <!-- scripts/test uses it to run classes that were built for the oldest supported NiFi on a newer one. -->
             <id>newest-nifi</id>
-            <properties>
-                <test.order>alphabetical</test.order>
-            </properties>
             <dependencies>
                 <dependency>
                     <groupId>org.apache.nifi</groupId>
