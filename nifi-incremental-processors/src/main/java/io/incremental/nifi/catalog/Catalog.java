@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 /** Reads the warehouse's metadata, for several objects in one statement. */
 public final class Catalog {
     private static final String VIEW_TEXT = "catalog/view-text";
+    private static final long NO_POSITION = -1;
 
     private final Warehouse warehouse;
     private final Lineage lineage;
@@ -140,9 +141,18 @@ public final class Catalog {
                 .toList();
         final Map<Long, List<Row>> found =
                 warehouse.read(stage, "catalog/describe", Map.of("objects", lookups, "tables", tables)).stream()
-                        .collect(Collectors.groupingBy(row -> row.number(0)));
+                        .collect(Collectors.groupingBy(row -> row.optional(0) == null ? NO_POSITION : row.number(0)));
+        final List<Row> namesakes = found.getOrDefault(NO_POSITION, List.of());
         return IntStream.range(0, names.size())
-                .mapToObj(position -> description(names.get(position), found.getOrDefault((long) position, List.of())))
+                .mapToObj(position -> description(
+                        names.get(position),
+                        found.getOrDefault((long) position, about(names.get(position), namesakes))))
+                .toList();
+    }
+
+    private List<Row> about(final Relation name, final List<Row> rows) {
+        return warehouse.dialect().extension(Namesakes.class).stream()
+                .flatMap(namesakes -> rows.stream().filter(row -> namesakes.isAbout(row, name)))
                 .toList();
     }
 

@@ -85,6 +85,7 @@ public final class DuckDb implements Dialect {
                 new DuckDbChecksums(),
                 new DuckDbConcurrency(),
                 new DuckDbTables(),
+                new DuckDbNamesakes(),
                 new DuckDbCaptures(),
                 new DuckDbConsole());
     }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** A name's identity leaves out the session's own database, which is named after a file that may be renamed. */
 final class DuckDbNames implements Names {
     private static final Set<String> BUILT_IN = Set.of("system", "temp");
-    private static final String DEFAULT_SCHEMA = "main";
+    static final String DEFAULT_SCHEMA = "main";
 
     private final Connection connection;
     private @Nullable Session session;

@@ -38,4 +38,12 @@ class DuckDbAttachedDatabasesTest extends Contract {
         start().through(stage("Source", "other.tgt", "Table Name", "OTHER.main.Tgt"))
                 .failed("INVALID_SETTING", "own source");
     }
+
+    @Test
+    void onlyAsciiLettersMatchInTheOtherCase() {
+        tables("INTEGER", "\"Été\"");
+        insert("\"Été\"", "(4, 'capital', 1)");
+        start().through(stage("Source", "\"ÉTé\"", "Table Name", "\"été\"")).succeeded();
+        assertThat(db.rows("SELECT id, val FROM \"été\"")).containsExactly("4|capital");
+    }
 }
