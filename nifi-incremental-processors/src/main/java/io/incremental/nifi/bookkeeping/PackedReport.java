@@ -1,24 +1,14 @@
 package io.incremental.nifi.bookkeeping;
 
-import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Note;
+import io.incremental.nifi.run.Packed;
 import io.incremental.nifi.run.Report;
 import io.incremental.nifi.run.StageOutcome;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
-import java.nio.charset.StandardCharsets;
-import java.util.Base64;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.GZIPOutputStream;
 
 /** A report as the history table holds it: JSON, compressed, in Base64. */
 public final class PackedReport {
@@ -33,22 +23,17 @@ public final class PackedReport {
     public static String of(final Report report) {
         final List<Supplier<Report>> forms = List.of(() -> report, () -> withoutSql(report), () -> shortened(report));
         return forms.stream()
-                .map(form -> pack(form.get()))
+                .map(form -> Packed.of(form.get()))
                 .filter(packed -> packed.length() <= MAX_LENGTH)
                 .findFirst()
-                .orElseGet(() -> pack(noting(
+                .orElseGet(() -> Packed.of(noting(
                         report.holding(List.of(), List.of(), List.of(), List.of())
                                 .withSteps(List.of()),
                         "its entries")));
     }
 
     public static Optional<Report> read(final String packed) {
-        try (InputStream in =
-                new GZIPInputStream(new ByteArrayInputStream(Base64.getDecoder().decode(packed)))) {
-            return Json.readAll(in, Report.class).stream().findFirst();
-        } catch (final IOException | IllegalArgumentException damaged) {
-            return Optional.empty();
-        }
+        return Packed.read(packed, Report.class);
     }
 
     private static Report withoutSql(final Report report) {
@@ -82,15 +67,5 @@ public final class PackedReport {
                 report.loads(),
                 Stream.concat(Stream.of(note), report.notes().stream()).toList(),
                 report.stages());
-    }
-
-    private static String pack(final Report report) {
-        final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (OutputStream out = new GZIPOutputStream(bytes)) {
-            out.write(Json.write(report).getBytes(StandardCharsets.UTF_8));
-        } catch (final IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return Base64.getEncoder().encodeToString(bytes.toByteArray());
     }
 }

@@ -21,15 +21,20 @@ public final class ChangeHint {
 
     private boolean expected;
 
-    ChangeHint() {}
+    /** What one run leaves for the next. */
+    record Memory(@Nullable String token, boolean unreadable, boolean misleading, boolean surprised) {
+        static final Memory NONE = new Memory(null, false, false, false);
+    }
 
-    ChangeHint copy() {
-        final ChangeHint copy = new ChangeHint();
-        copy.token = token;
-        copy.unreadable = unreadable;
-        copy.misleading = misleading;
-        copy.surprised = surprised;
-        return copy;
+    ChangeHint(final Memory memory) {
+        token = memory.token;
+        unreadable = memory.unreadable;
+        misleading = memory.misleading;
+        surprised = memory.surprised;
+    }
+
+    Memory memory() {
+        return new Memory(token, unreadable, misleading, surprised);
     }
 
     /** Null if the warehouse gives no token for the source. */

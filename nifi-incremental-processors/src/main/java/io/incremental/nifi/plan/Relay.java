@@ -23,7 +23,7 @@ public final class Relay {
      *
      * @param sql its text in the next run, if that is known
      */
-    record Forecast(String stage, Optional<String> sql) {}
+    record Forecast(String stage, @Nullable String sql) {}
 
     private Relay(final Relation source, final @Nullable String token) {
         this.source = source;
@@ -56,7 +56,7 @@ public final class Relay {
 
     /** Says that a stage of the window's maker will have another text in the next run, and which if that is known. */
     public void outdate(final String stage, final Optional<String> sql) {
-        forecast = new Forecast(stage, sql);
+        forecast = new Forecast(stage, sql.orElse(null));
     }
 
     Optional<Forecast> forecast() {

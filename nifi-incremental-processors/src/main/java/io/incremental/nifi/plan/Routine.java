@@ -2,8 +2,8 @@ package io.incremental.nifi.plan;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The look-ups with which one processor has begun the runs of one job. They hold placeholders for {@link MovingValues}.
@@ -12,27 +12,32 @@ import java.util.stream.IntStream;
  * @param last those of the last run
  * @param usual how many of them the next run is likely to begin with
  * @param idle those of the last run that found nothing new
- * @param relay what the last run shared with the load of its window, if it made one
+ * @param forecast what the load of the last run's window has said about the next run
  */
-record Routine(String lastId, List<LookUp> last, int usual, List<LookUp> idle, Optional<Relay> relay, ChangeHint hint) {
+record Routine(
+        String lastId,
+        List<LookUp> last,
+        int usual,
+        List<LookUp> idle,
+        Relay.@Nullable Forecast forecast,
+        ChangeHint.Memory hint) {
     static Routine unknown(final String id) {
-        return new Routine(id, List.of(), 0, List.of(), Optional.empty(), new ChangeHint());
+        return new Routine(id, List.of(), 0, List.of(), null, ChangeHint.Memory.NONE);
     }
 
     List<LookUp> expected() {
-        return relay.flatMap(Relay::forecast).map(this::foreseen).orElseGet(this::likely);
+        return forecast == null ? likely() : foreseen(forecast);
     }
 
     /** After a run with changes, only what the run before made too counts as usual, so that no query is wasted. */
-    Routine after(final List<LookUp> made, final String id, final boolean wasIdle, final Optional<Relay> shared) {
+    Routine after(final List<LookUp> made, final String id, final boolean wasIdle, final ChangeHint.Memory learnt) {
         return wasIdle
-                ? new Routine(id, made, made.size(), made, shared, hint)
-                : new Routine(id, made, common(made, last), idle, shared, hint);
+                ? new Routine(id, made, made.size(), made, null, learnt)
+                : new Routine(id, made, common(made, last), idle, null, learnt);
     }
 
-    /** The same for a run with other parameters, which must not change this one's hint. */
-    Routine copy() {
-        return new Routine(lastId, last, usual, idle, relay, hint.copy());
+    Routine with(final Relay.Forecast told) {
+        return new Routine(lastId, last, usual, idle, told, hint);
     }
 
     /** An idle run may go on with look-ups that a run with changes leaves out. Those have not moved. */
@@ -43,13 +48,14 @@ record Routine(String lastId, List<LookUp> last, int usual, List<LookUp> idle, O
         return idleGoesOn ? idle : last.subList(0, usual);
     }
 
-    private List<LookUp> foreseen(final Relay.Forecast forecast) {
-        final int index = indexOf(forecast.stage());
-        if (index == last.size() || forecast.sql().isEmpty()) {
+    private List<LookUp> foreseen(final Relay.Forecast told) {
+        final int index = indexOf(told.stage());
+        final String sql = told.sql();
+        if (index == last.size() || sql == null) {
             return last.subList(0, index);
         }
         final List<LookUp> next = new ArrayList<>(last);
-        next.set(index, last.get(index).withSql(forecast.sql().get()));
+        next.set(index, last.get(index).withSql(sql));
         return next;
     }
 

@@ -21,7 +21,7 @@ public final class RunContext extends Warehouse {
     private final Run run;
     private final WorkKeys keys;
     private @Nullable ReadAhead ahead;
-    private ChangeHint hint = new ChangeHint();
+    private ChangeHint hint = new ChangeHint(ChangeHint.Memory.NONE);
     private @Nullable Relay relay;
 
     /** The connection must be in auto-commit mode. */

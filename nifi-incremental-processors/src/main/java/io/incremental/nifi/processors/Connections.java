@@ -200,4 +200,8 @@ final class Connections {
     private static List<?> subjects(final Planner.Routine routine, final Lineage lineage) {
         return List.of(routine.subjects(), Optional.ofNullable(lineage.source()), lineage.feed());
     }
+
+    Routines routines() {
+        return routines;
+    }
 }

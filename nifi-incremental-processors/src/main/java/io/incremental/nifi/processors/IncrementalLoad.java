@@ -29,7 +29,7 @@ import org.apache.nifi.components.PropertyDescriptor;
                 Use Run Once on it. Readers see the old rows until the new ones commit.
                 """)
 @SeeAlso({RunView.class, PersistentStage.class})
-public final class IncrementalLoad extends SqlProcessor {
+public final class IncrementalLoad extends RoutineProcessor {
     private static final String HIGH_WATER_MARK = "High Water Mark";
     private static final String KEY_JOIN = "Key Join";
     private static final String PARAMETER = "Parameter";

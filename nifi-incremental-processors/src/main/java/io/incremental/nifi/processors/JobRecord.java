@@ -120,7 +120,7 @@ public record JobRecord(
         next.keySet().removeIf(key -> length > MAX_STATE_LENGTH && key.startsWith(KEY));
         next.put(KEY + record.job, Json.write(record));
         try {
-            state.setState(next, Scope.CLUSTER);
+            state.setState(StateValues.split(next), Scope.CLUSTER);
         } catch (final IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -128,7 +128,7 @@ public record JobRecord(
 
     private static Map<String, String> read(final StateManager state) {
         try {
-            return state.getState(Scope.CLUSTER).toMap();
+            return StateValues.joined(state.getState(Scope.CLUSTER));
         } catch (final IOException e) {
             throw new UncheckedIOException(e);
         }

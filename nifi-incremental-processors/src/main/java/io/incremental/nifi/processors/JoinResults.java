@@ -22,7 +22,7 @@ final class JoinResults {
     JoinResults(final ProcessSession session) {
         this.session = session;
         try {
-            this.stored = new HashMap<>(session.getState(Scope.LOCAL).toMap());
+            this.stored = new HashMap<>(StateValues.joined(session.getState(Scope.LOCAL)));
         } catch (final IOException e) {
             throw new ProcessException(e);
         }
@@ -54,7 +54,7 @@ final class JoinResults {
                                 .count())
                 .collect(Collectors.toMap(Map.Entry::getKey, entry -> stored.getOrDefault(entry.getKey(), "")));
         try {
-            session.setState(newest, Scope.LOCAL);
+            session.setState(StateValues.split(newest), Scope.LOCAL);
         } catch (final IOException e) {
             throw new ProcessException(e);
         }

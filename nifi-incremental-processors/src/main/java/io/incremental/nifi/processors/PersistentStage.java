@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
         description = TestProperties.BEFORE_COMMIT,
         expressionLanguageScope = ExpressionLanguageScope.FLOWFILE_ATTRIBUTES)
 @SeeAlso({IncrementalLoad.class, FinishJob.class})
-public final class PersistentStage extends SqlProcessor {
+public final class PersistentStage extends RoutineProcessor {
     static final PropertyDescriptor SOURCE_IS_REFILLED = new PropertyDescriptor.Builder()
             .name("Source Is Refilled")
             .description("For a load with neither key nor window, whose source has lost some of its rows and kept"

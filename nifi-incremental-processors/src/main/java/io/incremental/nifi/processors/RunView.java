@@ -29,7 +29,7 @@ import org.apache.nifi.components.ValidationResult;
                 `SELECT o.*, c.C_NAME FROM $source o LEFT JOIN SAMPLE.CUSTOMER c ON c.C_CUSTKEY = o.O_CUSTKEY`.
                 """)
 @SeeAlso({IncrementalLoad.class, PersistentStage.class})
-public final class RunView extends SqlProcessor {
+public final class RunView extends RoutineProcessor {
     private static final Choices<Boolean> DISTINCT = Choices.of("UNION ALL", false, "Keeps every row.")
             .or("UNION", true, "Keeps one of each set of equal rows, under the first branch that has it.");
 

@@ -2,6 +2,7 @@ package io.incremental.nifi.snowflake;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.incremental.nifi.bookkeeping.PackedReport;
 import io.incremental.nifi.bookkeeping.RunHistory;
 import io.incremental.nifi.contract.Passage;
 import io.incremental.nifi.contract.Step;
@@ -9,9 +10,12 @@ import io.incremental.nifi.processors.DeferredMergeTask;
 import io.incremental.nifi.processors.DynamicTable;
 import io.incremental.nifi.run.RunSummary;
 import io.incremental.nifi.sql.ObjectName;
+import java.io.IOException;
+import java.math.BigInteger;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -126,6 +130,44 @@ class CostGoldenTest extends Golden {
         assertThat(next(flow, "sourcesuffix", "B", "day", "2024-01-13").stages("name"))
                 .doesNotContain("Read Ahead");
         assertThat(target()).containsExactly("1|a", "2|b", "7|new");
+    }
+
+    @Test
+    void aRestartAddsNoStatementAndNoJoin() throws IOException {
+        Flow flow = idle("id", "day", "2024-01-09").restarted();
+        assertThat(next(flow, "day", "2024-01-10").stages("name"))
+                .hasSameSizeAs(db.takeSent())
+                .hasSizeLessThanOrEqualTo(8);
+
+        flow = flow.restarted();
+        db.execute("UPDATE stg_a SET val = 'tie'");
+        next(flow, "day", "2024-01-10");
+        assertThat(joins()).hasSize(2);
+
+        insert("stg_a", "(7, 'new', '2024-01-11')");
+        next(flow, "day", "2024-01-10");
+        assertThat(next(flow.restarted(), "day", "2024-01-10").stages("name")).hasSizeLessThanOrEqualTo(8);
+        assertThat(target()).containsExactly("1|tie", "2|b", "7|new");
+    }
+
+    @Test
+    void theReportsOfManyRunsFitIntoNiFisState() throws IOException {
+        Flow flow = new Flow(finish());
+        Step table =
+                step(DynamicTable.class, "Table Name", "tgt", "Target Lag", "1 day", "Query", "SELECT id FROM stg_a");
+        start("Phase", "Deploy").through(table).succeeded();
+        Random random = new Random(1);
+        for (int run = 0; run < 20; run++) {
+            flow.run(start("noise", new BigInteger(20_000, random).toString(36)).through(table));
+        }
+        Flow restarted = flow.restarted();
+        restarted.run(start().through(table));
+
+        assertThat(flow.held().stream()
+                        .mapToInt(report -> PackedReport.of(report).length())
+                        .sum())
+                .isGreaterThan(65_535);
+        assertThat(restarted.held()).hasSize(21);
     }
 
     @Test
