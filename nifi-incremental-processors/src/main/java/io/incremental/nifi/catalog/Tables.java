@@ -84,9 +84,14 @@ public final class Tables {
         return anyRow("Look For Rows", table.toString(), "TRUE");
     }
 
-    public long count(final Relation table) {
+    /** @param rows what can follow FROM */
+    public long count(final String rows) {
+        return count("Count Rows", rows);
+    }
+
+    public long count(final String stage, final String rows) {
         return warehouse
-                .read("Count Rows", "query/count", Map.of("query", "SELECT 1 AS FOUND FROM " + table))
+                .read(stage, "query/count", Map.of("query", "SELECT 1 AS FOUND FROM " + rows))
                 .getFirst()
                 .number(0);
     }

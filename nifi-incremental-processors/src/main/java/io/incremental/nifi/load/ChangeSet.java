@@ -41,7 +41,8 @@ public record ChangeSet(
         boolean numbered,
         Columns identity,
         ChangeMask mask,
-        Optional<SurrogateKey> surrogate) {
+        Optional<SurrogateKey> surrogate,
+        Optional<Narrowing> narrowing) {
     /** For a table with one row per key, or with no key. */
     public ChangeSet(
             final RunContext context,
@@ -61,6 +62,7 @@ public record ChangeSet(
                 numbered,
                 key.with(List.of()),
                 new ChangeMask(key.with(List.of())),
+                Optional.empty(),
                 Optional.empty());
     }
 
@@ -71,11 +73,17 @@ public record ChangeSet(
     }
 
     ChangeSet with(final ChangeMask changed) {
-        return new ChangeSet(context, table, scratch, query, columns, key, numbered, identity, changed, surrogate);
+        return new ChangeSet(
+                context, table, scratch, query, columns, key, numbered, identity, changed, surrogate, narrowing);
     }
 
     ChangeSet with(final Optional<SurrogateKey> computed) {
-        return new ChangeSet(context, table, scratch, query, columns, key, numbered, identity, mask, computed);
+        return new ChangeSet(
+                context, table, scratch, query, columns, key, numbered, identity, mask, computed, narrowing);
+    }
+
+    ChangeSet narrowed(final Optional<Narrowing> how) {
+        return new ChangeSet(context, table, scratch, query, columns, key, numbered, identity, mask, surrogate, how);
     }
 
     /** The condition that t, in the table, is the row that s, in the scratch table, changes. */
@@ -110,6 +118,18 @@ public record ChangeSet(
     public Stage classify() {
         return stage(
                 "Classify Rows", context.dialect().transactionalDdl() ? "changes/create" : "changes/fill", Map.of());
+    }
+
+    /** @param settled whether no source row can arrive meanwhile */
+    void classifyNow(final boolean settled) {
+        if (!narrowing.map(how -> how.classify(this, settled)).orElse(false)) {
+            context.executor().write(classify());
+        }
+    }
+
+    /** Classifies by another query that gives the same rows. The scratch table must have been prepared. */
+    void fill(final String equivalent) {
+        context.executor().write(stage("Classify Rows", "changes/fill", Map.of("query", equivalent)));
     }
 
     /** Takes the action away from the classified rows that pass the filter, and says how many there are. */

@@ -110,7 +110,7 @@ public record Feed(
                 && new Tables(context).hasRows(table)) {
             parameters.stop(
                     "The query of %s has changed since the %d rows of %s were loaded."
-                            .formatted(String.join(" and ", views), new Tables(context).count(table), table),
+                            .formatted(String.join(" and ", views), new Tables(context).count(table.toString()), table),
                     "Run the job once with a job parameter: fullreload=true rebuilds the table, and newrowsonly=true"
                             + " keeps its rows and applies the query to new ones. Or restore the query.");
         }

@@ -43,9 +43,15 @@ public record Groups(Warehouse warehouse, List<String> filters, Columns constant
         return warehouse.render(
                 "mirror/classify",
                 Map.of(
-                        "table", among(table.toString()) + " AS held",
-                        "batch", batch.select(),
-                        "columns", batch.columns(),
-                        "fingerprint", fingerprint(batch)));
+                        "table",
+                        among(table.toString()) + " AS held",
+                        "batch",
+                        batch.select(),
+                        "columns",
+                        batch.columns(),
+                        "fingerprint",
+                        fingerprint(batch),
+                        "mirrors",
+                        false));
     }
 }

@@ -80,7 +80,7 @@ public final class History implements BookkeepingTable {
     }
 
     /** The first step: the batch into the table of versions. */
-    ChangeSet versions(final Batch batch) {
+    ChangeSet versions(final Batch batch, final boolean narrowed) {
         final Batch stepped = new Batch(
                 batch.columns().plus(step),
                 "SELECT versions.*, 0 AS %s FROM (%s) AS versions".formatted(step, batch.select()),
@@ -94,13 +94,14 @@ public final class History implements BookkeepingTable {
                 new Merge.Deletes(Optional.of(deleted), true, true, Optional.of(gaps()), Optional.empty()),
                 chained.following().isCurrent(context.syntax(), "b", "t"));
         return new ChangeSet(
-                context,
-                versionTable.name(),
-                scratch("CHANGES"),
-                merge.classify(),
-                merge.columns(),
-                versionKey(),
-                false);
+                        context,
+                        versionTable.name(),
+                        scratch("CHANGES"),
+                        merge.classify(),
+                        merge.columns(),
+                        versionKey(),
+                        false)
+                .narrowed(narrowed ? Optional.of(Narrowing.of(merge)) : Optional.empty());
     }
 
     /** The second step: the difference between the history that those versions give and the one that is held. */
@@ -112,10 +113,12 @@ public final class History implements BookkeepingTable {
         final Columns columns = query.columns().plus(history).plus(flags);
         final Columns identity = query.versions().columns().without(key).plus(flags);
         final Map<String, Object> model = new HashMap<>();
-        model.put("changes", keys == Keys.ALL ? versionTable.name() : scratch("CHANGES"));
-        model.put("everyKey", keys != Keys.CHANGED);
+        final String touched = (keys == Keys.ALL ? versionTable.name() : scratch("CHANGES"))
+                + (keys == Keys.CHANGED ? " WHERE INCR_ACTION <> 'SKIP'" : "");
+        model.put("touched", touched);
         model.put("table", table.name());
         model.put("versionTable", versionTable.name());
+        model.put("within", "");
         model.put("key", key);
         model.put("matches", dialect.expressions().keyMatches(key));
         model.put("data", query.columns());
@@ -134,6 +137,11 @@ public final class History implements BookkeepingTable {
                 dialect.expressions()
                         .hashedMatch(key.plus(history.list().getFirst()))
                         .on("w", "t"));
+        final Narrowing narrowing = new Narrowing(key, touched, within -> {
+            final Map<String, Object> bounded = new HashMap<>(model);
+            bounded.put("within", within);
+            return context.render("history/classify", bounded);
+        });
         return new ChangeSet(
                 context,
                 table.name(),
@@ -144,7 +152,8 @@ public final class History implements BookkeepingTable {
                 numbered,
                 identity,
                 mask,
-                Optional.empty());
+                Optional.empty(),
+                Optional.of(narrowing).filter(any -> table.exists() && keys != Keys.ALL));
     }
 
     @Override

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,8 +45,7 @@ final class Intake {
         this.request = request;
         this.plan = plan;
         this.supply = supply;
-        this.partial =
-                supply.isPartial() ? Optional.of(new PartialRows(context, plan, supply.columns())) : Optional.empty();
+        this.partial = supply.isPartial() ? Optional.of(new PartialRows(context, plan, supply)) : Optional.empty();
     }
 
     <T> T withScratch(final Supplier<T> work) {
@@ -149,6 +149,15 @@ final class Intake {
 
     void complete() {
         partial.ifPresent(PartialRows::complete);
+    }
+
+    Stream<ChangeSet> changeSets() {
+        return partial.flatMap(PartialRows::copy).stream();
+    }
+
+    /** Once the rows are complete: a copy of the table's rows with their keys, if one was made. */
+    Optional<Relation> heldRows() {
+        return partial.flatMap(PartialRows::copy).map(ChangeSet::scratch);
     }
 
     /** Returns the number of rows that went straight into the table. */

@@ -1,10 +1,10 @@
 package io.incremental.nifi.load;
 
-import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Relation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -49,27 +49,11 @@ record KeyBounds(List<Bound> bounds) {
         return bounds.isEmpty() ? Optional.empty() : Optional.of(new KeyBounds(bounds));
     }
 
-    /** Classifies a load's rows. Those of a window are few, so they are compared only with the keys around them. */
-    static void classify(final Warehouse warehouse, final LoadPlan plan) {
-        final ChangeSet changes = plan.changeSets().getFirst();
-        final Optional<String> within = plan.merge()
-                .filter(merge -> plan.request().window() != null && !plan.createsTable())
-                .flatMap(merge -> of(
-                        warehouse,
-                        merge.key(),
-                        "(\n%s\n) AS batch".formatted(merge.batch().select())))
-                .map(bounds -> bounds.condition(Column::toString));
-        if (within.isPresent()) {
-            final String query = plan.merge().orElseThrow().classifyAmong(within.get());
-            warehouse.executor().write(changes.stage("Classify Rows", "changes/fill", Map.of("query", query)));
-            final TableSql scratch = new TableSql(warehouse, changes.scratch());
-            if (!scratch.anyRow("Check Bounds", "NOT (%s)".formatted(within.get()))) {
-                return;
-            }
-            // A row has arrived since the bounds were read, and was compared with the wrong part of the table.
-            scratch.delete("Forget Classified Rows", "TRUE");
-        }
-        warehouse.executor().write(changes.classify());
+    /** A query in parentheses for those of the table's rows that may have one of the keys, or else the table. */
+    static String around(final Warehouse warehouse, final Relation table, final Columns key, final String rows) {
+        return of(warehouse, key, rows)
+                .map(bounds -> "(SELECT * FROM %s WHERE %s)".formatted(table, bounds.condition(Column::toString)))
+                .orElse(table.toString());
     }
 
     /** It is never NULL, and a NULL key meets it, as it matches its like. */

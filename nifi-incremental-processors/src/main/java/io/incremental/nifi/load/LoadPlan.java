@@ -1,6 +1,5 @@
 package io.incremental.nifi.load;
 
-import io.incremental.nifi.bookkeeping.RemovedRows;
 import io.incremental.nifi.catalog.Constraints;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Indexes;
@@ -10,14 +9,12 @@ import io.incremental.nifi.run.Window;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.SystemColumn;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -157,28 +154,6 @@ public final class LoadPlan {
                 .toList();
     }
 
-    /** Without versions a delete leaves no tombstone, by which the tables downstream could follow it. */
-    void noteRemoved(final Tally tally) {
-        if (merge != null && merge.deletes().tombstones().isEmpty() && tally.count(Action.DELETE::equals) > 0) {
-            new RemovedRows(context, tables.log().name())
-                    .note(key(), changeSets.getFirst().scratch() + " WHERE INCR_ACTION = 'DELETE'", "");
-        }
-    }
-
-    /** A late version or other tracked columns can make two rows of a history one. */
-    void noteRemovedHistory(final Tally tally) {
-        if (tally.count(Action.DELETE::equals) > 0) {
-            final ChangeSet history = changeSets.getLast();
-            new RemovedRows(context, tables.log().name())
-                    .note(
-                            key().plus(SystemColumn.START_TIME
-                                    .in(history.columns())
-                                    .orElseThrow()),
-                            history.scratch() + " WHERE INCR_ACTION = 'DELETE'",
-                            "");
-        }
-    }
-
     public void maintainIndexes(final long changedRows) {
         final List<Indexes.Need> needs = new ArrayList<>();
         Stream.of(key(), joinKey).filter(key -> !key.isEmpty()).forEach(key -> needs.add(new Indexes.Need(key, true)));
@@ -270,14 +245,9 @@ public final class LoadPlan {
         return request.strategy().batches() ? Optional.of(tables.batches().name()) : Optional.empty();
     }
 
-    /** Removes the rows that the load replaces, and counts them for each branch. */
+    /** Removes the rows that a reload replaces, and counts them for each branch. */
     Map<String, Long> makeRoom(final Consumer<String> clearing) {
-        final Map<String, Long> removed =
-                new TreeMap<>(reload.map(some -> some.clear(this, clearing)).orElse(Map.of()));
-        mirror().map(Mirror::removeOutdated)
-                .filter(count -> count > 0)
-                .ifPresent(count -> removed.merge("", count, Long::sum));
-        return removed;
+        return reload.map(some -> some.clear(this, clearing)).orElse(Map.of());
     }
 
     Optional<Mirror> mirror() {
@@ -343,8 +313,10 @@ public final class LoadPlan {
                                 rows.following().isCurrent(context.syntax(), "b", "t"))
                         .filter(condition -> !condition.isEmpty())
                         .collect(Collectors.joining(" OR ")));
-        changeSets.add(
-                changeSet(merge.classify(), merge.columns()).with(merge.mask()).with(surrogateKey()));
+        changeSets.add(changeSet(merge.classify(), merge.columns())
+                .with(merge.mask())
+                .with(surrogateKey())
+                .narrowed(Narrowing.pays(request, tables) ? Optional.of(Narrowing.of(merge)) : Optional.empty()));
     }
 
     private void planHistory(final boolean whole) {
@@ -373,7 +345,7 @@ public final class LoadPlan {
                 // A version that the load dates itself is always the newest.
                 roles.dated() ? Following.NOTHING : rows.following());
         bookkeeping.add(history);
-        changeSets.add(history.versions(versioned));
+        changeSets.add(history.versions(versioned, !roles.dated() && Narrowing.pays(request, tables)));
         final boolean everyKeyRead = reload().isPresent()
                 || request.rules().loader() == Loader.REPAIR
                 || !rows.following().reverting().isEmpty();

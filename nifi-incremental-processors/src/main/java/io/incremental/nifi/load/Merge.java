@@ -75,12 +75,12 @@ public record Merge(
 
     /** The query that gives each row of the batch its action. */
     public String classify() {
-        return classify(true, columns(), mask().expression(warehouse.dialect(), "b", "t"), table.toString());
+        return classifyAgainst(table.toString());
     }
 
-    /** The same for a batch whose keys all meet the condition, so that the table's other rows need not be read. */
-    String classifyAmong(final String keys) {
-        return classify(true, columns(), mask().expression(warehouse.dialect(), "b", "t"), table + " WHERE " + keys);
+    /** @param heldRows what can follow FROM to give the table's rows, or at least those with the batch's keys */
+    String classifyAgainst(final String heldRows) {
+        return classify(true, columns(), mask().expression(warehouse.dialect(), "b", "t"), heldRows);
     }
 
     /**

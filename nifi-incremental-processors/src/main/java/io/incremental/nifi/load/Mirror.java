@@ -24,13 +24,13 @@ record Mirror(Warehouse warehouse, Relation table, Batch batch, Optional<String>
                 && request.window() == null;
     }
 
-    /** Comes before the rows are classified. Returns the number of rows that it has removed. */
-    long removeOutdated() {
-        final String outdated = "%s%s IN (\n%s\n)"
-                .formatted(
-                        scope.map(rows -> rows + " AND ").orElse(""),
-                        fingerprint(),
-                        warehouse.render("mirror/outdated", model()));
+    /** Removes the rows that no classified row has matched, and counts them. */
+    long removeOutdated(final Relation changes, final Tally tally) {
+        if (tally.counted() && new Tables(warehouse).count(rows()) == tally.count(Action.SKIP::equals)) {
+            return 0;
+        }
+        final String outdated = scope.map(rows -> rows + " AND ").orElse("")
+                + warehouse.render("mirror/unmatched", Map.of("changes", changes, "fingerprint", fingerprint()));
         final TableSql sql = new TableSql(warehouse, table);
         if (new Constraints(warehouse, table).isReferenced()
                 && new Tables(warehouse).anyRowOnceWritten("Look For Outdated Rows", table.toString(), outdated)) {
@@ -43,15 +43,26 @@ record Mirror(Warehouse warehouse, Relation table, Batch batch, Optional<String>
     }
 
     String classify() {
-        return warehouse.render("mirror/classify", model());
+        return warehouse.render(
+                "mirror/classify",
+                Map.of(
+                        "table",
+                        rows(),
+                        "batch",
+                        batch.select(),
+                        "columns",
+                        batch.columns(),
+                        "fingerprint",
+                        fingerprint(),
+                        "mirrors",
+                        true));
     }
 
     private String fingerprint() {
         return warehouse.ranges().fingerprint(batch.columns());
     }
 
-    private Map<String, ?> model() {
-        final String rows = table + scope.map(filter -> " WHERE " + filter).orElse("");
-        return Map.of("table", rows, "batch", batch.select(), "columns", batch.columns(), "fingerprint", fingerprint());
+    private String rows() {
+        return table + scope.map(filter -> " WHERE " + filter).orElse("");
     }
 }

@@ -12,6 +12,7 @@ import io.incremental.nifi.plan.SemiJoin;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Folding;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.SystemColumn;
 import java.net.URLEncoder;
@@ -21,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
@@ -42,12 +44,13 @@ public final class PartialRows {
     private final Columns versions;
     private final Relation memory;
     private final boolean history;
+    private final Optional<ChangeSet> copy;
 
-    PartialRows(final RunContext context, final LoadPlan plan, final Columns supplied) {
+    PartialRows(final RunContext context, final LoadPlan plan, final Supply supply) {
         this.context = context;
         this.plan = plan;
         this.stage = plan.request().source();
-        this.supplied = supplied;
+        this.supplied = supply.columns();
         this.original = original(plan.tables(), supplied);
         this.late = (plan.request().rules().history() ? carried(plan.tables()) : data(plan.tables()))
                 .plus(plan.batch().columns())
@@ -56,6 +59,16 @@ public final class PartialRows {
         this.versions = plan.versions().filter(supplied::has).without(key);
         this.memory = Bookkeeping.FIELDS.of(context, plan.request().table());
         this.history = plan.request().rules().history() && !versions.isEmpty();
+        final Relation table = plan.request().table();
+        // A reload and a respelling change the table between the copy and its use.
+        final boolean copies = !context.dialect().transactionalDdl()
+                && plan.merge().isPresent()
+                && !plan.createsTable()
+                && plan.reload().isEmpty()
+                && key.list().stream().map(supply::folding).allMatch(Folding.EXACT::equals);
+        this.copy = copies
+                ? Optional.of(ChangeSet.ofQuery(context, table, "HELD_ROWS", "SELECT * FROM " + table))
+                : Optional.empty();
     }
 
     /** The first of the two fields that end a partial row. The second is the row's number, from 1. */
@@ -96,6 +109,11 @@ public final class PartialRows {
                 .columns());
     }
 
+    /** The table's rows for the keys that change. Four look-ups need them, and without an index each would be a scan. */
+    Optional<ChangeSet> copy() {
+        return copy;
+    }
+
     void define() {
         if (!versions.isEmpty()) {
             final Description held = new Catalog(context, Lineage.NONE).describe(memory);
@@ -106,6 +124,12 @@ public final class PartialRows {
     /** Replaces the scratch table's rows by whole ones. Call it under the table's lock. */
     void complete() {
         plan.operations().ifPresent(codes -> codes.requireKnown(context, stage.toString(), stage.toString()));
+        copy.ifPresent(held -> {
+            final String batch = "(\n%s\n)".formatted(plan.batch().select());
+            final String around = KeyBounds.around(context, held.table(), key, batch + " AS batch");
+            final String query = "SELECT * FROM %s AS held".formatted(SemiJoin.select(context, around, batch, key));
+            context.executor().write(held.stage("Copy Held Rows", "changes/fill", Map.of("query", query)));
+        });
         final TableSql rows = new TableSql(context, stage);
         final Columns columns = supplied.filter(plan.tableColumns()::has)
                 .plus(key.with(
@@ -188,7 +212,8 @@ public final class PartialRows {
                         values,
                         given,
                         deleted,
-                        SemiJoin.select(context, from.toString(), stage.toString(), key),
+                        copy.map(rows -> rows.scratch().toString())
+                                .orElseGet(() -> SemiJoin.select(context, from.toString(), stage.toString(), key)),
                         history ? "INCR_STEP = 0" : current);
     }
 

@@ -301,7 +301,7 @@ final class Redefinition {
             return;
         }
         parameters.stop(
-                change + " It holds %d rows.".formatted(new Tables(context).count(table)),
+                change + " It holds %d rows.".formatted(new Tables(context).count(table.toString())),
                 "Restore the setting, or run the job once, for all branches, with the job parameter"
                         + " fullreload=true. That "
                         + (history

@@ -1,8 +1,11 @@
 package io.incremental.nifi.load;
 
 import io.incremental.nifi.bookkeeping.LoadLog;
+import io.incremental.nifi.bookkeeping.RemovedRows;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Load;
+import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.SystemColumn;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,7 +48,7 @@ final class RowWriter {
                 || (plan.ledger().isPresent() && !tally.lines().isEmpty());
     }
 
-    /** Removes the rows that a reload or a mirror replaces. */
+    /** Removes the rows that a reload replaces. */
     void makeRoom() {
         removed(plan.makeRoom(recall::clearing));
         if (!recall.continuesTable() || plan.reload().isPresent()) {
@@ -73,7 +76,10 @@ final class RowWriter {
 
     /** Gives each of the source's rows its action, and fails if the load would be wrong. */
     private void classify(final Optional<Redefinition> definition, final Recomputation recomputation) {
-        KeyBounds.classify(context, plan);
+        intake.flatMap(Intake::heldRows)
+                .ifPresentOrElse(
+                        held -> first.fill(plan.merge().orElseThrow().classifyAgainst(held.toString())),
+                        () -> first.classifyNow(intake.isPresent()));
         checks.requireUniqueKey(first);
         recomputation.review(plan);
         if (!definition.map(change -> change.review(plan, first)).orElse(false)) {
@@ -86,20 +92,46 @@ final class RowWriter {
     }
 
     private void apply(final LoadLog log) {
+        plan.mirror()
+                .map(mirror -> mirror.removeOutdated(first.scratch(), read))
+                .filter(count -> count > 0)
+                .ifPresent(count -> removed(Map.of("", count)));
         intake.filter(rows -> !read.changesNothing() || !removed.isEmpty() || rows.hasCertainRows())
                 .ifPresent(rows -> rows.requireFresh(log));
         removed(corrections.remove(read, recall::replacing));
         first.apply(read);
         recall.remember(first, read);
-        plan.noteRemoved(read);
+        noteRemoved();
         plan.after(actions -> read.mayHave(actions::contains)).forEach(context.executor()::write);
         written = read;
         for (final ChangeSet next :
                 plan.changeSets().subList(1, plan.changeSets().size())) {
-            context.executor().write(next.classify());
+            next.classifyNow(true);
             written = counts.tally(next, true);
             next.apply(written);
-            plan.noteRemovedHistory(written);
+            noteRemovedHistory(next);
+        }
+    }
+
+    /** Without versions a delete leaves no tombstone, by which the tables downstream could follow it. */
+    private void noteRemoved() {
+        if (plan.merge().filter(merge -> merge.deletes().tombstones().isEmpty()).isPresent()) {
+            noteDeletes(first, read, plan.key());
+        }
+    }
+
+    /** A late version or other tracked columns can make two rows of a history one. */
+    private void noteRemovedHistory(final ChangeSet history) {
+        noteDeletes(
+                history,
+                written,
+                plan.key().plus(SystemColumn.START_TIME.in(history.columns()).orElseThrow()));
+    }
+
+    private void noteDeletes(final ChangeSet changes, final Tally tally, final Columns identity) {
+        if (tally.count(Action.DELETE::equals) > 0) {
+            new RemovedRows(context, plan.tables().log().name())
+                    .note(identity, changes.scratch() + " WHERE INCR_ACTION = 'DELETE'", "");
         }
     }
 

@@ -202,6 +202,7 @@ public final class TableLoad implements TableWrite.Steps {
 
     private Stream<ChangeSet> changeSets() {
         return Stream.of(
+                        intake.stream().flatMap(Intake::changeSets),
                         recomputation.changeSets(),
                         plan.changeSets().stream(),
                         recomputation.laterChangeSets(),

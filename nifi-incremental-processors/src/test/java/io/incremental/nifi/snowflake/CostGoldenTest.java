@@ -4,11 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.incremental.nifi.bookkeeping.PackedReport;
 import io.incremental.nifi.bookkeeping.RunHistory;
+import io.incremental.nifi.contract.ChangeEventsContract;
 import io.incremental.nifi.contract.Passage;
 import io.incremental.nifi.contract.Step;
 import io.incremental.nifi.processors.DeferredMergeTask;
 import io.incremental.nifi.processors.DynamicTable;
+import io.incremental.nifi.processors.LoadRecords;
 import io.incremental.nifi.run.RunSummary;
+import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.ObjectName;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -242,6 +245,42 @@ class CostGoldenTest extends Golden {
         assertThat(db.rows("SELECT val, is_deleted FROM tgt")).containsExactly("a|true");
     }
 
+    @ParameterizedTest
+    @CsvSource({"false, 5|newer", "true, 5|newer 5|old"})
+    void recordsMeetOnlyThePartOfTheTableAroundTheirKeys(String history, String rows) {
+        Step load = step(LoadRecords.class, "Table Name", "tgt", "Business Key", "id", "Version Columns", "v")
+                .with("Keep History", history);
+        records("{'id': 1, 'v': 1, 'val': 'a'}", "{'id': 5, 'v': 1, 'val': 'old'}")
+                .through(load)
+                .succeeded();
+        db.takeSent();
+
+        records("{'id': 5, 'v': 2, 'val': 'newer'}").through(load).succeeded();
+
+        assertThat(joins()).hasSize(2).allMatch(sql -> sql.contains("BETWEEN CAST('5' AS"));
+        assertThat(db.rows("SELECT id, val FROM tgt WHERE id = 5 ORDER BY val")).containsExactly(rows.split(" "));
+    }
+
+    @Test
+    void partialRecordsReadTheTableTwice() {
+        Step load = step(LoadRecords.class, "Table Name", "tgt", "Business Key", "id", "Version Columns", "v");
+        records("{'id': 1, 'v': 1, 'val': 'a'}", "{'id': 5, 'v': 1, 'val': 'kept'}")
+                .through(load)
+                .succeeded();
+        db.takeSent();
+
+        records("{'id': 5, 'v': 2}", "{'id': 6, 'v': 1, 'val': 'new'}")
+                .through(load)
+                .succeeded();
+
+        assertThat(reads()).hasSize(2).allMatch(sql -> sql.contains("BETWEEN CAST('5' AS"));
+        assertThat(db.rows("SELECT id, v, val FROM tgt ORDER BY id")).containsExactly("1|1|a", "5|2|kept", "6|1|new");
+    }
+
+    private static Passage records(String... records) {
+        return ChangeEventsContract.json(records).with("filename", Digest.of(records) + ".json");
+    }
+
     @Test
     void aSourceWithoutATokenIsLoadedAllTheSame() {
         snowflake.fail("SELECT CAST\\(SYSTEM", 2140, "Unsupported feature");
@@ -272,12 +311,22 @@ class CostGoldenTest extends Golden {
         assertThat(target()).containsExactly("1|a", "2|b", "3|c", "9|new");
     }
 
-    /** The last run's statements, once for each time that they join tgt. One that only takes a shape reads nothing. */
+    /** The last run's statements, once for each time that they join tgt. */
     private List<String> joins() {
-        Pattern join = Pattern.compile("(INCR_ROW FROM|^MERGE INTO) \"DB\".\"WORK\".\"TGT\"");
+        return sentFor("(INCR_ROW FROM|^MERGE INTO) \"DB\".\"WORK\".\"TGT\"");
+    }
+
+    /** The same for each read of it, other than to see whether it has rows. */
+    private List<String> reads() {
+        return sentFor("(?<!SELECT 1 |FOUND )(FROM|JOIN|^MERGE INTO) \"DB\".\"WORK\".\"TGT\"");
+    }
+
+    /** A statement that only takes a shape reads nothing. */
+    private List<String> sentFor(String regex) {
+        Pattern pattern = Pattern.compile(regex);
         return db.takeSent().stream()
                 .filter(sql -> !sql.contains("\nLIMIT 0\n"))
-                .flatMap(sql -> join.matcher(sql).results().map(found -> sql))
+                .flatMap(sql -> pattern.matcher(sql).results().map(found -> sql))
                 .toList();
     }
 

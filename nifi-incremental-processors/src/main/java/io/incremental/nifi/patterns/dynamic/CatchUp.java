@@ -2,6 +2,7 @@ package io.incremental.nifi.patterns.dynamic;
 
 import io.incremental.nifi.capture.Captures;
 import io.incremental.nifi.capture.ChangeCapture;
+import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.query.Analysis;
 import io.incremental.nifi.query.Divider;
@@ -52,7 +53,7 @@ record CatchUp(
             return UNCHANGED;
         }
         // No single batch is large, or it would have been passed over.
-        if (batches > 1 && isLargeShare(source, RowLimits.count(warehouse(), changesAsItem(source)))) {
+        if (batches > 1 && isLargeShare(source, new Tables(warehouse()).count(changesAsItem(source)))) {
             return inFull(muchChanged(source));
         }
         return followed(totals.advance(cursor(source), head(source), () -> missedNothing(Set.of())), Optional.empty());
@@ -129,7 +130,7 @@ record CatchUp(
     private OptionalLong countChanges(final Relation source) {
         final String changes = changesAsItem(source);
         return seesOneSnapshot()
-                ? OptionalLong.of(RowLimits.count(warehouse(), changes))
+                ? OptionalLong.of(new Tables(warehouse()).count(changes))
                 : RefreshCost.countIfCheap(
                         warehouse(),
                         changes,

@@ -1,5 +1,6 @@
 package io.incremental.nifi.patterns.dynamic;
 
+import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Relation;
 import java.util.Collection;
@@ -42,12 +43,12 @@ record RefreshCost(long sourceRows, long tableRows) {
      */
     static OptionalLong countIfCheap(
             final Warehouse warehouse, final String changes, final Supplier<RefreshCost> cost) {
-        final long few = RowLimits.count(warehouse, changes + " LIMIT " + CHEAP_CHANGES);
+        final long few = new Tables(warehouse).count(changes + " LIMIT " + CHEAP_CHANGES);
         if (few < CHEAP_CHANGES) {
             return OptionalLong.of(few);
         }
         final long limit = cost.get().changeLimit();
-        final long count = RowLimits.count(warehouse, changes + " LIMIT " + limit);
+        final long count = new Tables(warehouse).count(changes + " LIMIT " + limit);
         return count < limit ? OptionalLong.of(count) : OptionalLong.empty();
     }
 

@@ -1,19 +1,13 @@
 package io.incremental.nifi.patterns.dynamic;
 
+import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Relation;
 import java.util.Map;
 
-/** Counts rows, and reads no more of a table than a comparison needs. */
+/** Judges a table's size, and reads no more of it than a comparison needs. */
 final class RowLimits {
     private RowLimits() {}
-
-    static long count(final Warehouse warehouse, final String from) {
-        return warehouse
-                .read("Count Rows", "query/count", Map.of("query", "SELECT 1 AS FOUND FROM " + from))
-                .getFirst()
-                .number(0);
-    }
 
     /** Costs next to nothing, and may be rough. */
     static long estimate(final Warehouse warehouse, final Relation table) {
@@ -25,6 +19,6 @@ final class RowLimits {
     }
 
     static boolean reaches(final Warehouse warehouse, final Relation table, final long rows) {
-        return count(warehouse, table + " LIMIT " + rows) == rows;
+        return new Tables(warehouse).count(table + " LIMIT " + rows) == rows;
     }
 }

@@ -226,7 +226,7 @@ record SharedCapture(Warehouse warehouse, Relation table, List<String> source) {
     }
 
     private boolean outgrows(final Relation from, final String batches) {
-        final long rows = RowLimits.count(warehouse, "%s WHERE %s".formatted(log(), batches));
+        final long rows = new Tables(warehouse).count("%s WHERE %s".formatted(log(), batches));
         return rows > MIN_LOG_ROWS && !RowLimits.reaches(warehouse, from, rows);
     }
 

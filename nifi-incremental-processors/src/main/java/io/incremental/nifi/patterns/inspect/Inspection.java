@@ -5,6 +5,7 @@ import io.incremental.nifi.bookkeeping.FeedDefinition;
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
+import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.catalog.ViewStamp;
 import io.incremental.nifi.dialect.Clock;
 import io.incremental.nifi.dialect.Fault;
@@ -144,13 +145,7 @@ public final class Inspection {
     }
 
     static long count(final Warehouse warehouse, final Relation rows, final String filter) {
-        return warehouse
-                .read(
-                        "Count Pending Rows",
-                        "query/count",
-                        Map.of("query", "SELECT 1 AS FOUND FROM %s WHERE %s".formatted(rows, filter)))
-                .getFirst()
-                .number(0);
+        return new Tables(warehouse).count("Count Pending Rows", rows + " WHERE " + filter);
     }
 
     /** The catalog of tables does not list a warehouse's own streams. */

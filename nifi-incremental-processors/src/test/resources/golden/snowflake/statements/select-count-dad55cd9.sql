@@ -1,0 +1,3 @@
+SELECT COUNT(*) FROM (
+SELECT 1 AS FOUND FROM "DB"."WORK"."TGT"
+) AS counted;
