@@ -4,6 +4,7 @@ import io.incremental.nifi.capture.Subject;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.sql.Kind;
@@ -33,8 +34,11 @@ record PurgedRows(Warehouse warehouse, Subject subject) {
         if (missed == 0) {
             return;
         }
-        final String text = "At least %d rows were added to %s and deleted again before a merge saw them."
-                .formatted(missed, subject.source());
+        final String text = Plural.format(
+                missed,
+                "At least %d {row was|rows were} added to %s and deleted again before a merge saw" + " {it|them}.",
+                missed,
+                subject.source());
         if (!accepted) {
             throw new Failure(
                     ErrorCode.STREAM_BROKEN,

@@ -1,6 +1,7 @@
 package io.incremental.nifi.files;
 
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.error.Plural;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
@@ -84,10 +85,10 @@ final class CsvRecords implements Records {
                     "Remove it. If it is data, set Record Reader.");
         }
         if (empty > 0) {
-            notes.add("Left out %d empty rows.".formatted(empty));
+            notes.add(Plural.format(empty, "Left out %d empty {row|rows}.", empty));
         }
         if (repeated > 0) {
-            notes.add("Left out %d rows that repeat the header.".formatted(repeated));
+            notes.add(Plural.format(repeated, "Left out %d {row that repeats|rows that repeat} the header.", repeated));
         }
     }
 

@@ -2,6 +2,7 @@ package io.incremental.nifi.join;
 
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.run.FailureCause;
 import io.incremental.nifi.run.FailurePoint;
 import io.incremental.nifi.run.Item;
@@ -221,15 +222,16 @@ public final class JoinedRun {
     private Failure itemsFailed() {
         return new Failure(
                 ErrorCode.ITEM_FAILED,
-                "%d of %d items failed: %s. %s"
-                        .formatted(
-                                failures.size(),
-                                state.size(),
-                                names(state.failed().stream().sorted().toList()),
-                                failures.stream()
-                                        .limit(ERRORS_SHOWN)
-                                        .map(failure -> failure.error().message())
-                                        .collect(Collectors.joining(" "))),
+                Plural.format(
+                        state.size(),
+                        "%d of %d {item|items} failed: %s. %s",
+                        failures.size(),
+                        state.size(),
+                        names(state.failed().stream().sorted().toList()),
+                        failures.stream()
+                                .limit(ERRORS_SHOWN)
+                                .map(failure -> failure.error().message())
+                                .collect(Collectors.joining(" "))),
                 "The report has each item's error. Correct them, then start a new run or send this one"
                         + " to ForEach again.");
     }

@@ -2,6 +2,7 @@ package io.incremental.nifi.load;
 
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
@@ -29,10 +30,13 @@ record EarlierGroups(QueryLoad query, LoadPlan plan, KeptInput input, Groups gro
         if (differing > 0) {
             rows().markResults(groups.fingerprint(plan.batch()));
             query.context()
-                    .warn(("%d groups of %s differ from what the source's rows give now. Some of those may have"
-                                    + " been purged, so the groups keep their values. If the source has all its rows,"
-                                    + " run the job once with fullreload=true.")
-                            .formatted(differing, plan.request().table()));
+                    .warn(Plural.format(
+                            differing,
+                            "%d {group|groups} of %s {differs|differ} from what the source's rows give now."
+                                    + " Some of those may have been purged, so the {group keeps its|groups keep their}"
+                                    + " values. If the source has all its rows, run the job once with fullreload=true.",
+                            differing,
+                            plan.request().table()));
         }
         return differing + rows().markMissing(unasked + " AND " + query.isSelected()) > 0;
     }

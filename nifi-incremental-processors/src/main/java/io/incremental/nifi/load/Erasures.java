@@ -1,6 +1,7 @@
 package io.incremental.nifi.load;
 
 import io.incremental.nifi.bookkeeping.TableSql;
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.late.LoadedRows;
 import io.incremental.nifi.plan.SemiJoin;
 import io.incremental.nifi.plan.Warehouse;
@@ -64,8 +65,11 @@ final class Erasures {
                 "Keep Erased Rows Out",
                 unheld(changes, old) + " AND " + loaded.isRemembered(changes.scratch() + " WHERE " + arrivals(old)));
         if (erased > 0) {
-            warehouse.inform("%d old rows stay out of %s, from which they were erased."
-                    .formatted(erased, tables.table().name()));
+            warehouse.inform(Plural.format(
+                    erased,
+                    "%d old {row stays|rows stay} out of %s, from which {it was|they were} erased.",
+                    erased,
+                    tables.table().name()));
         }
     }
 

@@ -4,6 +4,7 @@ import io.incremental.nifi.bookkeeping.FeedDefinition;
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.catalog.ColumnIds;
 import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Logic;
 import io.incremental.nifi.run.RunAttributes;
@@ -108,9 +109,14 @@ public record Feed(
                 && !parameters.rebuilds()
                 && !parameters.newRowsOnly()
                 && new Tables(context).hasRows(table)) {
+            final long rows = new Tables(context).count(table.toString());
             parameters.stop(
-                    "The query of %s has changed since the %d rows of %s were loaded."
-                            .formatted(String.join(" and ", views), new Tables(context).count(table.toString()), table),
+                    Plural.format(
+                            rows,
+                            "The query of %s has changed since the %d {row|rows} of %s {was|were} loaded.",
+                            String.join(" and ", views),
+                            rows,
+                            table),
                     "Run the job once with a job parameter: fullreload=true rebuilds the table, and newrowsonly=true"
                             + " keeps its rows and applies the query to new ones. Or restore the query.");
         }

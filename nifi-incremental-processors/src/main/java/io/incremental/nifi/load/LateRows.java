@@ -1,6 +1,7 @@
 package io.incremental.nifi.load;
 
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.late.RangeLedger;
 import io.incremental.nifi.late.RangeSource;
 import io.incremental.nifi.late.Recording;
@@ -212,9 +213,13 @@ final class LateRows implements Recall {
         final long changed = changes.withhold(
                 "Keep Changed Rows Out", "%s AND %s IN (\n%s\n)".formatted(arrivals, place, unchanged));
         if (changed > 0) {
-            context.warn(("%d old rows of %s have changed in the source. The table has no key, so it keeps"
-                            + " them as they were loaded. Set Business Key to follow updates.")
-                    .formatted(changed, window.table()));
+            context.warn(Plural.format(
+                    changed,
+                    "%d old {row|rows} of %s {has|have} changed in the source. The table has no key,"
+                            + " so it keeps {it as it was|them as they were} loaded. Set Business Key to follow"
+                            + " updates.",
+                    changed,
+                    window.table()));
         }
     }
 
@@ -240,9 +245,13 @@ final class LateRows implements Recall {
         if (gained == 0) {
             erasures.rememberClassified(changes, lacking);
             changes.withhold("Keep Missing Rows Out", lacking);
-            context.warn(("%s already lacked %d old rows of its source when its ranges were first recorded."
-                            + " They may have been erased, so they stay out. A reload brings them in.")
-                    .formatted(window.table(), missing));
+            context.warn(Plural.format(
+                    missing,
+                    "%s already lacked %d old {row|rows} of its source when its ranges were first"
+                            + " recorded. {It|They} may have been erased, so {it stays|they stay} out. A reload"
+                            + " brings {it|them} in.",
+                    window.table(),
+                    missing));
         } else if (missing > gained) {
             throw Failure.badData(
                     ("%s lacks %d old rows of its source, of which %d came late. The others may have been erased,"
@@ -269,8 +278,11 @@ final class LateRows implements Recall {
         final long late =
                 count("Count Late Rows", changes, "INCR_ACTION NOT IN ('SKIP', 'WITHHOLD') AND (%s)".formatted(behind));
         if (late > 0) {
-            context.inform("%d rows from behind the watermark were new to %s, and are loaded."
-                    .formatted(late, window.table()));
+            context.inform(Plural.format(
+                    late,
+                    "%d {row|rows} from behind the watermark {was|were} new to %s, and {is|are}" + " loaded.",
+                    late,
+                    window.table()));
         }
     }
 }

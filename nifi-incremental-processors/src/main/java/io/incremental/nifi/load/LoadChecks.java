@@ -5,6 +5,7 @@ import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Phase;
@@ -95,9 +96,14 @@ record LoadChecks(RunContext context, Catalog catalog, LoadRequest request, Load
         requireWatermarksHold(tally, window);
         if (unsure > 0) {
             throw Failure.badData(
-                    ("%d rows of %s differ from rows of %s only in columns that the query adds, so they"
-                                    + " may be new rows or changed ones.")
-                            .formatted(unsure, request.source(), request.table()),
+                    Plural.format(
+                            unsure,
+                            "%d {row|rows} of %s {differs|differ} from rows of %s only in columns that the"
+                                    + " query adds, so {it may be a new row or a changed one|they may be new rows or"
+                                    + " changed ones}.",
+                            unsure,
+                            request.source(),
+                            request.table()),
                     "Set Business Key, or select every column of %s in the query.".formatted(window.view()));
         }
         warnOfFutureRows(tally);
@@ -110,18 +116,28 @@ record LoadChecks(RunContext context, Catalog catalog, LoadRequest request, Load
                 .mapToLong(Tally.Line::future)
                 .sum();
         if (window != null && future > 0) {
-            context.warn(("%d rows for %s have a future %s. They are loaded, but do not move the watermark."
-                            + " If the column is not in %s, set Watermark Time Zone.")
-                    .formatted(future, request.table(), plan.batch().watermark().orElseThrow(), window.zone()));
+            context.warn(Plural.format(
+                    future,
+                    "%d {row|rows} for %s {has|have} a future %s. {It is|They are} loaded, but"
+                            + " {does|do} not move the watermark. If the column is not in %s, set Watermark"
+                            + " Time Zone.",
+                    future,
+                    request.table(),
+                    plan.batch().watermark().orElseThrow(),
+                    window.zone()));
         }
     }
 
     private void requireKnownChange(final long unsure) {
         if (unsure > 0) {
             throw Failure.badData(
-                    ("%s has lost rows, values or columns since the last load, and still has %d rows that equal"
-                                    + " loaded ones. Nothing shows whether they are those rows or a new delivery.")
-                            .formatted(request.source(), unsure),
+                    Plural.format(
+                            unsure,
+                            "%s has lost rows, values or columns since the last load, and still has %d {row"
+                                    + " that equals a loaded one|rows that equal loaded ones}. Nothing shows whether"
+                                    + " {it is that row|they are those rows} or a new delivery.",
+                            request.source(),
+                            unsure),
                     "Set Source Is Refilled: true if it is emptied and filled again, false to append only new and"
                             + " changed rows. To update rows instead, set Business Key.");
         }

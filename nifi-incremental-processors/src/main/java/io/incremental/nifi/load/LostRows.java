@@ -3,6 +3,7 @@ package io.incremental.nifi.load;
 import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
@@ -140,10 +141,14 @@ record LostRows(RunContext context, QueryLoad query, Relation changes, String ke
             return;
         }
         throw Failure.badData(
-                ("%s has no primary key, and has lost %d rows and gained others. Nothing shows"
-                                + " whether they were changed or purged, and"
-                                + " so whether they still count in the groups of %s.")
-                        .formatted(query.source().name(), lost, query.request().table()),
+                Plural.format(
+                        lost,
+                        "%s has no primary key, and has lost %d {row|rows} and gained others. Nothing"
+                                + " shows whether {it was|they were} changed or purged, and so whether {it still"
+                                + " counts|they still count} in the groups of %s.",
+                        query.source().name(),
+                        lost,
+                        query.request().table()),
                 "Give the source a primary key, or set Source Is Refilled: true if rows that leave it"
                         + " still count, false if they do not.");
     }

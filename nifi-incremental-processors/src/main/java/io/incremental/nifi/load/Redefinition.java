@@ -4,6 +4,7 @@ import io.incremental.nifi.bookkeeping.FeedDefinition;
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.catalog.ColumnIds;
 import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.plan.Busy;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.StageFailure;
@@ -300,8 +301,9 @@ final class Redefinition {
             context.inform(change + " It is rebuilt.");
             return;
         }
+        final long rows = new Tables(context).count(table.toString());
         parameters.stop(
-                change + " It holds %d rows.".formatted(new Tables(context).count(table.toString())),
+                change + Plural.format(rows, " It holds %d {row|rows}.", rows),
                 "Restore the setting, or run the job once, for all branches, with the job parameter"
                         + " fullreload=true. That "
                         + (history

@@ -2,6 +2,7 @@ package io.incremental.nifi.load;
 
 import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Description;
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.query.NotIncremental;
 import io.incremental.nifi.query.WindowPartners;
@@ -256,9 +257,13 @@ final class Rejoining implements Recomputation {
                     + (mayBlank() ? earlier.markMissing(unasked + " AND " + isInSource(plan)) : 0);
             if (marked > 0) {
                 hasMarks = true;
-                context.warn(("%d rows of %s were loaded with partners that have changed or gone since. They keep"
-                                + " their values until their source rows change, or their range is reloaded.")
-                        .formatted(marked, plan.request().table()));
+                context.warn(Plural.format(
+                        marked,
+                        "%d {row|rows} of %s {was|were} loaded with partners that have changed or gone"
+                                + " since. {It keeps its|They keep their} values until {its source row"
+                                + " changes|their source rows change}, or {its|their} range is reloaded.",
+                        marked,
+                        plan.request().table()));
             }
         }
         if (hasMarks) {

@@ -7,6 +7,7 @@ import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.dialect.KeyMatch;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.plan.AntiJoin;
 import io.incremental.nifi.plan.RunContext;
@@ -172,8 +173,13 @@ record Reload(
                 suffix.isEmpty() || request.feed().distinct() ? "" : Branches.is(context.syntax(), suffix) + " AND ";
         if (!new Tables(context).anyRow("Look For Replacements", whole + " AS whole", branch + scope.upToEnd())) {
             throw Failure.badData(
-                    "The reload would remove %d rows%s from %s, and its source has none to put in their place."
-                            .formatted(removed, suffix.isEmpty() ? "" : " of branch " + suffix, request.table()),
+                    Plural.format(
+                            removed,
+                            "The reload would remove %d {row|rows}%s from %s, and its source has none to put"
+                                    + " in {its|their} place.",
+                            removed,
+                            suffix.isEmpty() ? "" : " of branch " + suffix,
+                            request.table()),
                     "Check the source. If the rows really must go, delete them yourself.");
         }
     }

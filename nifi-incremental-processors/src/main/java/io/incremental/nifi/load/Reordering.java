@@ -7,6 +7,7 @@ import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.catalog.ViewDdl;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
@@ -62,8 +63,12 @@ record Reordering(Warehouse warehouse, LoadTables tables, FeedDefinition before,
                                         .on("e", "b"),
                         "older", order.older("e", "b")));
         if (merged > 0) {
-            warehouse.warn("%d past versions of %s have the same key and version as another, which replaces them."
-                    .formatted(merged, tables.table().name()));
+            warehouse.warn(Plural.format(
+                    merged,
+                    "%d past {version|versions} of %s {has|have} the same key and version as another, which"
+                            + " replaces {it|them}.",
+                    merged,
+                    tables.table().name()));
         }
         if (!before.versions().getFirst().equals(versions.list().getFirst().name())) {
             final Column time = versions.list().getFirst();

@@ -5,6 +5,7 @@ import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.late.Branches;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Inputs;
@@ -150,7 +151,12 @@ final class UpstreamDeletes {
             if (absent.isPresent()) {
                 absent.get().remember(missing.scratch(), absence, deleted);
             }
-            context.inform("%d rows of %s follow their deletes in %s.".formatted(deleted, table, input.name()));
+            context.inform(Plural.format(
+                    deleted,
+                    "%d {row|rows} of %s {follows its delete|follow their deletes} in %s.",
+                    deleted,
+                    table,
+                    input.name()));
         }
         return deleted;
     }

@@ -2,6 +2,7 @@ package io.incremental.nifi.processors;
 
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.files.Content;
 import io.incremental.nifi.files.ReaderAudit;
 import io.incremental.nifi.files.Records;
@@ -35,6 +36,7 @@ import org.apache.nifi.serialization.record.type.ArrayDataType;
 import org.apache.nifi.serialization.record.type.ChoiceDataType;
 import org.apache.nifi.serialization.record.type.DecimalDataType;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Nested;
 
 /** A flow file's records, from one of NiFi's readers. */
 final class ReaderRecords implements Records {
@@ -74,7 +76,7 @@ final class ReaderRecords implements Records {
 
     @Override
     public List<String> notes() {
-        return blank == 0 ? List.of() : List.of("Left out %d empty rows.".formatted(blank));
+        return blank == 0 ? List.of() : List.of(Plural.format(blank, "Left out %d empty {row|rows}.", blank));
     }
 
     @Override

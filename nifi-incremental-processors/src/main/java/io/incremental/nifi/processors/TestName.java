@@ -1,6 +1,7 @@
 package io.incremental.nifi.processors;
 
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.load.quality.Check;
 import io.incremental.nifi.patterns.foreach.Items;
 import io.incremental.nifi.sql.Durations;
@@ -63,7 +64,11 @@ record TestName(boolean warns, String kind, String rest) {
         final List<Identifier> others = Properties.someColumns(parent.group(2));
         if (others.size() != columns.size()) {
             throw Failure.invalidSetting(
-                    "The name has %d columns, and the value %d.".formatted(columns.size(), others.size()),
+                    Plural.format(
+                            columns.size(),
+                            "The name has %d {column|columns}, and the value %d.",
+                            columns.size(),
+                            others.size()),
                     "Name as many in each, in the same order.");
         }
         return new Check.Relationship(columns, ObjectName.parse(parent.group(1)), others);

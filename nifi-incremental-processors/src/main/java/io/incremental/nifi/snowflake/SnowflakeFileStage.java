@@ -3,6 +3,7 @@ package io.incremental.nifi.snowflake;
 import io.incremental.nifi.bulk.FileStage;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
@@ -120,7 +121,12 @@ final class SnowflakeFileStage implements FileStage {
         warehouse.onWritten(() -> {
             if (rows.size() < files.size()) {
                 throw Failure.badData(
-                        "Snowflake read only %d of %d files from %s.".formatted(rows.size(), files.size(), stage),
+                        Plural.format(
+                                files.size(),
+                                "Snowflake read only %d of %d {file|files} from %s.",
+                                rows.size(),
+                                files.size(),
+                                stage),
                         "Remove SIZE_LIMIT from the stage's copy options, and run again.");
             }
         });

@@ -6,6 +6,7 @@ import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Phase;
 import io.incremental.nifi.schedule.ScheduledTask;
@@ -176,8 +177,12 @@ final class SnowflakeTask implements ScheduledTask {
         if (pending > 0) {
             throw new Failure(
                     ErrorCode.STREAM_BROKEN,
-                    "%s holds %d pending changes, which these settings cannot merge into %s."
-                            .formatted(state.name(), pending, table),
+                    Plural.format(
+                            pending,
+                            "%s holds %d pending {change|changes}, which these settings cannot merge into %s.",
+                            state.name(),
+                            pending,
+                            table),
                     "Undeploy with the Source and Stream Type that it was deployed with, or run the job first. To"
                             + " discard them with the table, set Drop Table With Rows.");
         }

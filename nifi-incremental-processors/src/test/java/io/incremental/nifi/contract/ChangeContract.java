@@ -303,7 +303,7 @@ abstract class ChangeContract extends ChangedPipeline {
                         .verify(Map.of())
                         .getFirst()
                         .getExplanation())
-                .contains("version columns", "1 rows", "fullreload=true");
+                .contains("version columns", "1 row.", "fullreload=true");
         assertThat(history.with("Tracked Columns", "val").verify(Map.of()))
                 .anyMatch(result -> result.getExplanation().contains("whole history"));
     }

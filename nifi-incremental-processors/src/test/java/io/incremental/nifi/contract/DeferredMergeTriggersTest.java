@@ -166,7 +166,7 @@ class DeferredMergeTriggersTest {
             assertThat(run(step).counts()).isEqualTo("read=1 updated=1");
             insert("src", "(2, 'purged')");
             db.execute("DELETE FROM src");
-            start().through(step).failed("STREAM_BROKEN", "1 rows", "Use Triggers On DuckDB");
+            start().through(step).failed("STREAM_BROKEN", "1 row was", "Use Triggers On DuckDB");
             run(step.with("On Broken Stream", "Re-Read Source"));
             run(step);
         }
@@ -203,7 +203,7 @@ class DeferredMergeTriggersTest {
             insert("src", "(2, 'purged', 1), (3, 'c', 1)");
             db.execute("DELETE FROM src WHERE id = 2");
 
-            start().through(deferred()).failed("STREAM_BROKEN", "1 rows");
+            start().through(deferred()).failed("STREAM_BROKEN", "1 row was");
         }
 
         @Test
@@ -219,7 +219,7 @@ class DeferredMergeTriggersTest {
             start().through(deferred());
 
             assertThat(purged).isTrue();
-            start().through(deferred()).failed("STREAM_BROKEN", "1 rows");
+            start().through(deferred()).failed("STREAM_BROKEN", "1 row was");
         }
     }
 

@@ -138,7 +138,7 @@ abstract class ForEachContract extends Contract {
     void equalItemsAreOneItem() {
         List<Passage> items = items("Items", "a, b, a");
         assertThat(parameter(items, "item")).containsExactly("a", "b");
-        assertThat(items.getFirst().bulletins()).singleElement().asString().contains("1 of 3 items repeat");
+        assertThat(items.getFirst().bulletins()).singleElement().asString().contains("1 of 3 items repeats");
         assertThat(forEach("Items", "orders, ORDERS").problems()).contains("differ only in case");
     }
 

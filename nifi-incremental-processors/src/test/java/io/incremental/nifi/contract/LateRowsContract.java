@@ -36,7 +36,7 @@ abstract class LateRowsContract extends Contract {
         assertThat(load(key).notes())
                 .anyMatch(note -> note.contains("has changed behind the watermark"))
                 .anyMatch(note -> note.startsWith("2 rows from behind the watermark were new"))
-                .anyMatch(note -> note.startsWith("1 old rows stay out"));
+                .anyMatch(note -> note.startsWith("1 old row stays out"));
         assertThat(load(key).counts()).isEqualTo("read=1 skipped=1");
         assertThat(target()).containsExactly("2|purged", "3|c", "4|tie", "5|old");
 
@@ -217,7 +217,7 @@ abstract class LateRowsContract extends Contract {
         load("id");
         db.execute("DROP TABLE tgt__ranges", "DROP TABLE tgt__loaded", "DELETE FROM tgt WHERE id = 1");
         insert("src", "(4, 'recent', '2024-01-31')");
-        assertThat(load("id").bulletins()).anyMatch(bulletin -> bulletin.contains("already lacked 1 old rows"));
+        assertThat(load("id").bulletins()).anyMatch(bulletin -> bulletin.contains("already lacked 1 old row of"));
         insert("src", "(5, 'late', '2024-01-02')");
         load("id");
         assertThat(target()).containsExactly("2|b", "3|c", "4|recent", "5|late");

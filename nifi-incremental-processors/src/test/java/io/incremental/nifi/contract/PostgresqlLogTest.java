@@ -89,7 +89,7 @@ class PostgresqlLogTest extends LogSuite {
 
         assertThat(copy()).containsExactly("1|A", "4|null", "20|b");
         assertThat(compared(second)).containsExactlyInAnyOrder("loose", "emptied", "wider", "added");
-        assertThat(second.notes()).anyMatch(note -> note.matches("Read \\d+ changes from the log.*behind.*"));
+        assertThat(second.notes()).anyMatch(note -> note.matches("Read \\d+ changes? from the log.*behind.*"));
         assertAsCompared("loose", "emptied", "wider", "big", "parts", "added");
     }
 

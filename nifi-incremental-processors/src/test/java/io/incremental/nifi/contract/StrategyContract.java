@@ -34,7 +34,7 @@ abstract class StrategyContract extends Contract {
         assertThat(first.notes())
                 .singleElement()
                 .asString()
-                .startsWith("1 rows")
+                .startsWith("1 row ")
                 .contains("future");
         insert("src", "(3, 'c', " + utc(Duration.ofMinutes(-59)) + ")");
         assertThat(run(incremental("Source", "src"), stage()).notes()).isEmpty();

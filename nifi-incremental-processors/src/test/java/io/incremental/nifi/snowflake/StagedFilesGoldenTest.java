@@ -94,7 +94,7 @@ class StagedFilesGoldenTest extends Golden {
     @Test
     void aFileThatCopyPassesOverFailsTheLoad() {
         snowflake.answer("COPY INTO", "status", "Copy executed with 0 files processed.");
-        start().through(load()).failed("BAD_DATA", "0 of 1 files");
+        start().through(load()).failed("BAD_DATA", "0 of 1 file ");
 
         snowflake.answer("SHOW FILE FORMATS", "name|type", "WITH_HEADER|JSON");
         start().through(load("Business Key", "id")).failed("INVALID_SETTING", "Missing Fields");

@@ -3,6 +3,7 @@ package io.incremental.nifi.load.quality;
 import io.incremental.nifi.dialect.Clock;
 import io.incremental.nifi.dialect.Dialect;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Identifier;
@@ -124,8 +125,11 @@ public sealed interface Check {
                     .list();
             if (own.list().size() != others.size()) {
                 throw Failure.invalidSetting(
-                        "Columns names %d columns, and Parent Columns %d."
-                                .formatted(own.list().size(), others.size()),
+                        Plural.format(
+                                own.list().size(),
+                                "Columns names %d {column|columns}, and Parent Columns %d.",
+                                own.list().size(),
+                                others.size()),
                         "Name as many in each, in the same order.");
             }
             final String match = IntStream.range(0, others.size())

@@ -1,6 +1,7 @@
 package io.incremental.nifi.load.quality;
 
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.plan.Answer;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.RunContext;
@@ -36,8 +37,8 @@ record TestRun(Tested tested, NamedCheck test, int sampleSize) {
                 : context.read("Count Offending Rows", "query/count", Map.of("query", query))
                         .getFirst()
                         .number(0);
-        final String finding = test.about(
-                "%s: %d offending %s.".formatted(test.check().finding(tested), count, count == 1 ? "row" : "rows"));
+        final String finding = test.about(Plural.format(
+                count, "%s: %d offending {row|rows}.", test.check().finding(tested), count));
         if (!test.warns()) {
             noteIfNamed(finding);
         }

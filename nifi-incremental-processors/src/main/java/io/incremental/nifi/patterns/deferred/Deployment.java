@@ -8,6 +8,7 @@ import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.catalog.ViewDdl;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.late.ReloadParameters;
 import io.incremental.nifi.load.LoadHooks;
 import io.incremental.nifi.load.LoadPlan;
@@ -241,8 +242,13 @@ final class Deployment implements ScheduledTask.Deployable {
             return false;
         }
         final long held = target.countLiveRows(tables);
-        final String text = "%d of the %d keys in %s are no longer in %s, so a standard stream deletes them."
-                .formatted(gone, held, target.table(), target.source());
+        final String text = Plural.format(
+                gone,
+                "%d of the %d keys in %s {is|are} no longer in %s, so a standard stream deletes" + " {it|them}.",
+                gone,
+                held,
+                target.table(),
+                target.source());
         if (gone * 2 > held && !spec.recover()) {
             throw Failure.limitExceeded(
                     text,

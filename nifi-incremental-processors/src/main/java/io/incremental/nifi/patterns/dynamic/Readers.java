@@ -3,6 +3,7 @@ package io.incremental.nifi.patterns.dynamic;
 import io.incremental.nifi.bookkeeping.Layout;
 import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Columns;
@@ -45,16 +46,10 @@ record Readers(Warehouse warehouse, Relation name, String reader) {
     }
 
     Places read() {
-        final Map<String, Cursor> cursors =
-                warehouse
-                        .executor()
-                        .read(new Stage("Read Readers", "SELECT READER, EPOCH, BATCH FROM " + name))
-                        .stream()
-                        .collect(Collectors.toMap(
-                                row -> row.text(0),
-                                row -> new Cursor(row.text(1), row.number(2)),
-                                (first, second) -> first,
-                                HashMap::new));
+        final List<Row> rows =
+                warehouse.executor().read(new Stage("Read Readers", "SELECT READER, EPOCH, BATCH FROM " + name));
+        final Map<String, Cursor> cursors = new HashMap<>(rows.stream()
+                .collect(Collectors.toMap(row -> row.text(0), row -> new Cursor(row.text(1), row.number(2)))));
         return new Places(cursors.remove(HEAD), cursors.remove(reader), List.copyOf(cursors.values()));
     }
 

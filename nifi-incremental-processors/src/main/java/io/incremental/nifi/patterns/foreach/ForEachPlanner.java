@@ -1,5 +1,6 @@
 package io.incremental.nifi.patterns.foreach;
 
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.patterns.Planner;
 import io.incremental.nifi.patterns.Result;
 import io.incremental.nifi.plan.RunContext;
@@ -30,8 +31,11 @@ public record ForEachPlanner(Function<RunContext, List<Map<String, String>>> sou
         // A field that no run could carry fails the run here, before any item starts.
         items.forEach(item -> context.run().with(new Parameters(item)));
         if (items.size() < listed.size()) {
-            context.warn("%d of %d items repeat an earlier one, and were left out."
-                    .formatted(listed.size() - items.size(), listed.size()));
+            context.warn(Plural.format(
+                    listed.size() - items.size(),
+                    "%d of %d items {repeats|repeat} an earlier one, and {was|were} left out.",
+                    listed.size() - items.size(),
+                    listed.size()));
         }
         context.inform("The number of items is %d.".formatted(items.size()));
         return Result.of(context, lineage).fanningOut(items);

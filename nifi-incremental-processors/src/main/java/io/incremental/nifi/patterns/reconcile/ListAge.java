@@ -4,6 +4,7 @@ import io.incremental.nifi.bookkeeping.Bookkeeping;
 import io.incremental.nifi.bookkeeping.Layout;
 import io.incremental.nifi.bookkeeping.LoadLog;
 import io.incremental.nifi.catalog.Tables;
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.load.LoadTables;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.sql.Columns;
@@ -106,11 +107,13 @@ final class ListAge {
         final Map<String, Object> model = model();
         model.put("spared", spared);
         context.write("Note Missing Keys", "reconcile/add-missing", model);
-        context.inform("%d rows that %s lacks may be newer than that list, so they stay until the next list.%s"
-                .formatted(
-                        count,
-                        tables.source().name(),
-                        undated ? " If it is always current, set Source to a view of it." : ""));
+        context.inform(Plural.format(
+                count,
+                "%d {row|rows} that %s lacks may be newer than that list, so {it stays|they stay}"
+                        + " until the next list.%s",
+                count,
+                tables.source().name(),
+                undated ? " If it is always current, set Source to a view of it." : ""));
     }
 
     private Map<String, Object> model() {

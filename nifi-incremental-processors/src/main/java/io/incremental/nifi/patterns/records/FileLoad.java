@@ -10,6 +10,7 @@ import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.files.Content;
 import io.incremental.nifi.files.Formats;
 import io.incremental.nifi.files.Records;
@@ -280,8 +281,10 @@ final class FileLoad {
             file.ifPresent(loaded ->
                     files.record(List.of(new FileLog.Entry(loaded, spec.batchId(), rows, rowsDigest)), !mayGrow()));
             if (held > 0) {
-                context.inform(
-                        "Left out the first %d records, which were loaded from this file before.".formatted(held));
+                context.inform(Plural.format(
+                        held,
+                        "Left out the first %d {record|records}, which {was|were} loaded from this file" + " before.",
+                        held));
             }
         }
 

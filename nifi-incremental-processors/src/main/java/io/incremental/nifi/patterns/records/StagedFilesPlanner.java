@@ -6,6 +6,7 @@ import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.ColumnIds;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.late.ReloadParameters;
 import io.incremental.nifi.load.Feed;
 import io.incremental.nifi.load.LoadHooks;
@@ -64,7 +65,8 @@ public record StagedFilesPlanner(RecordsSpec spec, FileStage.Location location) 
                             + " the job's other tables, list them in reloadtables.");
         }
         final List<FileStage.File> fresh = newFiles(context, new Catalog(context, lineage), table, stage.list());
-        context.inform("%d files of the stage are new to %s.".formatted(fresh.size(), table));
+        context.inform(
+                Plural.format(fresh.size(), "%d {file|files} of the stage {is|are} new to %s.", fresh.size(), table));
         // Without versions, only the order of the loads says which file's row is newer.
         final int size = merges() && spec.rules().versions().isEmpty() ? 1 : FILES_PER_LOAD;
         final List<Load> loads = new ArrayList<>();

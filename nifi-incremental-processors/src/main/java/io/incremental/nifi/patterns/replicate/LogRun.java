@@ -10,6 +10,7 @@ import io.incremental.nifi.compare.KnownChanges;
 import io.incremental.nifi.dialect.Fault;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.late.ReloadParameters;
 import io.incremental.nifi.plan.Busy;
 import io.incremental.nifi.plan.RunContext;
@@ -214,7 +215,12 @@ final class LogRun {
                         .formatted(Math.max(
                                 0, Duration.between(time, Instant.now()).toSeconds())))
                 .orElse("");
-        context.inform("Read %d changes from the log%s. %s".formatted(changes.count(), age, log.lag(from.get())));
+        context.inform(Plural.format(
+                changes.count(),
+                "Read %d {change|changes} from the log%s. %s",
+                changes.count(),
+                age,
+                log.lag(from.get())));
     }
 
     private boolean needsComparing(final ReplicatedTable table, final Changes changes) {

@@ -2,6 +2,7 @@ package io.incremental.nifi.patterns.replicate;
 
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.plan.Journal;
 import io.incremental.nifi.plan.StageFailure;
 import io.incremental.nifi.run.ItemOutcome;
@@ -96,19 +97,19 @@ final class Progress {
         final boolean passing = errors.stream().allMatch(error -> error.code() == ErrorCode.TRANSIENT);
         throw new Failure(
                 passing ? ErrorCode.TRANSIENT : ErrorCode.ITEM_FAILED,
-                "%d of %d tables failed: %s. %s"
-                        .formatted(
-                                failed.size(),
-                                outcomes.size(),
-                                failed.stream()
-                                        .limit(NAMES_SHOWN)
-                                        .map(ItemOutcome::name)
-                                        .collect(Collectors.joining(
-                                                ", ", "", failed.size() > NAMES_SHOWN ? " and more" : "")),
-                                errors.stream()
-                                        .limit(ERRORS_SHOWN)
-                                        .map(RunError::message)
-                                        .collect(Collectors.joining(" "))),
+                Plural.format(
+                        outcomes.size(),
+                        "%d of %d {table|tables} failed: %s. %s",
+                        failed.size(),
+                        outcomes.size(),
+                        failed.stream()
+                                .limit(NAMES_SHOWN)
+                                .map(ItemOutcome::name)
+                                .collect(Collectors.joining(", ", "", failed.size() > NAMES_SHOWN ? " and more" : "")),
+                        errors.stream()
+                                .limit(ERRORS_SHOWN)
+                                .map(RunError::message)
+                                .collect(Collectors.joining(" "))),
                 passing
                         ? "Send the flow file again: that is safe."
                         : "The report has each table's error. Correct them, or list those tables in Exclude Tables.");
