@@ -101,12 +101,18 @@ public final class ReadAhead {
         return Optional.ofNullable(all.get(stage.sql())).flatMap(rows -> inOrder(next, rows));
     }
 
-    /** One statement loses the order of its parts' rows. It is known only if they are the same rows as last time. */
+    /**
+     * One statement need not keep the order of its parts' rows. A query's is known if they are the same rows as last
+     * time. A table's columns may have been reordered, so they must also come in the same order.
+     */
     private static Optional<LookUp> inOrder(final LookUp last, final List<Row> rows) {
         if (!isOrdered(last) || rows.size() < 2) {
             return Optional.of(last.withRows(rows));
         }
-        return Optional.of(last).filter(same -> counted(same.rows()).equals(counted(rows)));
+        final boolean same = last.isListing()
+                ? last.rows().equals(rows)
+                : counted(last.rows()).equals(counted(rows));
+        return same ? Optional.of(last) : Optional.empty();
     }
 
     /** The listings come after the queries, so that they can tell whether a view has changed under its reader. */

@@ -88,6 +88,20 @@ class CostGoldenTest extends Golden {
     }
 
     @Test
+    void aViewFollowsTheOrderOfItsSourcesColumns() {
+        Flow flow = idle("id");
+        db.execute("CREATE TABLE turned AS SELECT val, ts, id FROM stg_a", "DROP TABLE stg_a");
+        db.execute("CREATE TABLE stg_a AS SELECT * FROM turned");
+
+        for (boolean reorders : List.of(false, true)) {
+            snowflake.reordersListings = reorders;
+            next(flow);
+            assertThat(db.rows("SELECT * FROM inc ORDER BY id"))
+                    .containsExactly("a|2024-01-10|1|A", "b|2024-01-05|2|B");
+        }
+    }
+
+    @Test
     void aLoadJoinsItsTableAtMostTwiceAndOnlyAroundItsKeys() {
         Flow flow = idle("id");
 

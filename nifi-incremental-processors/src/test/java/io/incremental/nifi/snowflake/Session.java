@@ -186,17 +186,15 @@ final class Session {
         return last;
     }
 
-    /** A chain of look-ups, of which the last reads the others. Snowflake does not keep the order of their rows. */
+    /** A chain of look-ups, of which the last reads the others. Snowflake need not keep the order of their rows. */
     private PreparedStatement pipe(List<String> chain, Execution execution) throws SQLException {
         Set<List<String>> results = new HashSet<>(temporaryTables);
         for (int index = 0; index < chain.size() - 1; index++) {
             String name = "PIPE_" + (chain.size() - 1 - index);
             Optional<String> show = Shows.query(warehouse, chain.get(index));
             String query = show.isPresent() ? show.get() : query(chain.get(index), temporaryTables);
-            run(
-                            "CREATE OR REPLACE TEMP TABLE %s AS SELECT * FROM (%s) ORDER BY ALL DESC"
-                                    .formatted(name, query),
-                            execution)
+            String order = show.isPresent() && !warehouse.reordersListings ? "" : " ORDER BY ALL DESC";
+            run("CREATE OR REPLACE TEMP TABLE %s AS SELECT * FROM (%s)%s".formatted(name, query, order), execution)
                     .close();
             results.add(List.of(TranslatedSnowflake.DATABASE, TranslatedSnowflake.SCHEMA, name));
         }

@@ -62,6 +62,9 @@ public final class TranslatedSnowflake implements TestWarehouse {
     /** Whether it takes no scripts and no pipe operator, which only an account can rule out. */
     volatile boolean refusesShortcuts;
 
+    /** Whether the pipe operator loses the order of what SHOW lists, which Snowflake does not rule out. */
+    volatile boolean reordersListings;
+
     volatile int millisPerSecond = 1000;
     /** How long each statement waits in the warehouse's queue. No real time passes. */
     volatile int queuedSeconds;
