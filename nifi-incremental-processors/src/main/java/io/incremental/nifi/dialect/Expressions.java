@@ -17,6 +17,11 @@ public interface Expressions {
         return value;
     }
 
+    /** Like {@link #comparable}, for finding a change that a collation could hide. */
+    default String exact(final Column column, final String value) {
+        return comparable(column, value);
+    }
+
     /** A value as text that {@link Dialect#literal} turns back into the same value, whatever the session's settings. */
     default String asText(final Column column, final String value) {
         return "CAST(" + value + " AS VARCHAR)";

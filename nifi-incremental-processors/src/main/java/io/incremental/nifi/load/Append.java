@@ -75,8 +75,8 @@ public record Append(SqlBuilder builder, Relation table, Batch batch) {
                 slice.equals(Slice.WHOLE)
                         ? held
                         : "(%s) AND %s".formatted(held, slice.filter(builder.dialect(), watermark)));
-        model.put("exact", compared.join(", ", this::comparable));
-        model.put("equal", remembered.join(", ", this::comparable));
+        model.put("exact", compared.join(", ", this::exact));
+        model.put("equal", remembered.join(", ", this::exact));
         model.put("secondPass", joined || !lateColumns.isEmpty());
         model.put("late", lateColumns);
         model.put(
@@ -85,10 +85,10 @@ public record Append(SqlBuilder builder, Relation table, Batch batch) {
                         ", ",
                         column -> lateColumns.stream()
                                 .filter(candidate -> candidate.column().equals(column))
-                                .map(candidate -> "CASE WHEN %s > 0 THEN %s END"
-                                        .formatted(candidate.filled(), comparable(column)))
+                                .map(candidate ->
+                                        "CASE WHEN %s > 0 THEN %s END".formatted(candidate.filled(), exact(column)))
                                 .findFirst()
-                                .orElseGet(() -> comparable(column))));
+                                .orElseGet(() -> exact(column))));
         model.put("looseAction", joined && !wholeRow ? Action.UNSURE : Action.SKIP);
         return builder.render("append/new", model);
     }
@@ -113,7 +113,7 @@ public record Append(SqlBuilder builder, Relation table, Batch batch) {
         return feed.branches().isEmpty() ? filter.byBranch() : filter.only(feed.branches());
     }
 
-    private String comparable(final Column column) {
-        return builder.expressions().comparable(column, column.toString());
+    private String exact(final Column column) {
+        return builder.expressions().exact(column, column.toString());
     }
 }

@@ -26,8 +26,8 @@ public record ChangeMask(Columns columns) {
                 " + ",
                 column -> "CAST(CASE WHEN %s IS DISTINCT FROM %s THEN %d ELSE 0 END AS BIGINT)"
                         .formatted(
-                                dialect.expressions().comparable(column, column.of(left)),
-                                dialect.expressions().comparable(column, column.of(right)),
+                                dialect.expressions().exact(column, column.of(left)),
+                                dialect.expressions().exact(column, column.of(right)),
                                 bit(column)));
         return sum.isEmpty() ? sum : sum + " AS INCR_CHANGED";
     }

@@ -42,7 +42,7 @@ public record HistoryQuery(
                 : tracked.join(
                         " OR ",
                         column -> "(%1$s IS DISTINCT FROM LAG(%1$s) OVER (%2$s))"
-                                .formatted(versions.expressions().comparable(column, column.toString()), window));
+                                .formatted(versions.expressions().exact(column, column.toString()), window));
         final String values = columns.join(
                 ", ",
                 column -> retained.has(column)

@@ -109,7 +109,7 @@ record OldRows(Warehouse warehouse, LoadPlan plan, ChangeSet changes) {
         model.put(
                 "compared",
                 columns.without(group).list().stream()
-                        .map(column -> warehouse.expressions().comparable(column, column.toString()))
+                        .map(column -> warehouse.expressions().exact(column, column.toString()))
                         .toList());
         model.put("fingerprint", warehouse.ranges().fingerprint(columns));
         model.put("whole", plan.batch().watermark().isEmpty());

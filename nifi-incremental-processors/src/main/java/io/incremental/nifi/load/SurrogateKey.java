@@ -85,8 +85,8 @@ public record SurrogateKey(Warehouse warehouse, Column column, Columns key, Opti
             update(table, flagged, column + " IS NULL");
             return;
         }
-        final String foreign =
-                "LENGTH(%1$s) <> %2$d OR LTRIM(%1$s, '0123456789abcdef') <> ''".formatted(column, DIGITS);
+        final String foreign = "LENGTH(%1$s) <> %2$d OR LTRIM(%1$s, '0123456789abcdef') <> ''"
+                .formatted(warehouse.expressions().exact(column, column.toString()), DIGITS);
         if (new Tables(warehouse).anyRowOnceWritten("Check Surrogate Keys", table.toString(), foreign)) {
             throw taken(table);
         }

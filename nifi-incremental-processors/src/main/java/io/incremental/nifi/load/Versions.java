@@ -37,7 +37,7 @@ public record Versions(Expressions expressions, Columns columns) {
                         " OR ",
                         column -> "(%s IS DISTINCT FROM %s)"
                                 .formatted(
-                                        expressions.comparable(column, column.of(left)),
-                                        expressions.comparable(column, column.of(right))));
+                                        expressions.exact(column, column.of(left)),
+                                        expressions.exact(column, column.of(right))));
     }
 }

@@ -10,6 +10,12 @@ final class SnowflakeExpressions implements Expressions {
         return column.kind() == Kind.OPAQUE ? "ST_ASEWKB(" + value + ")" : value;
     }
 
+    /** A table takes its collations from its source or its account, so any text may have one. */
+    @Override
+    public String exact(final Column column, final String value) {
+        return column.kind() == Kind.TEXT ? "COLLATE(" + value + ", '')" : comparable(column, value);
+    }
+
     @Override
     public String asText(final Column column, final String value) {
         return switch (column.kind()) {
@@ -22,7 +28,7 @@ final class SnowflakeExpressions implements Expressions {
             case NUMBER, TEXT, ORDERED ->
                 column.type().matches("TIME(\\(\\d\\))?")
                         ? SnowflakeTimes.time(value)
-                        : Expressions.super.asText(column, value);
+                        : Expressions.super.asText(column, castable(column, value));
         };
     }
 
@@ -36,5 +42,14 @@ final class SnowflakeExpressions implements Expressions {
     @Override
     public boolean prunesBy(final Column column) {
         return column.kind().isTemporal() || column.type().startsWith("NUMBER");
+    }
+
+    /** A vector or a structured value has no cast to text. The catalog names a structured ARRAY like any other. */
+    private static String castable(final Column column, final String value) {
+        return switch (column.type()) {
+            case "VECTOR" -> "CAST(" + value + " AS ARRAY)";
+            case "ARRAY", "OBJECT", "MAP" -> "CAST(" + value + " AS VARIANT)";
+            default -> value;
+        };
     }
 }

@@ -41,7 +41,8 @@ final class SnowflakeListing implements Listing {
             String type,
             @Nullable Integer precision,
             @Nullable Integer scale,
-            @Nullable Integer length) {
+            @Nullable Integer length,
+            @Nullable String collation) {
 
         String spelling() {
             return switch (type) {
@@ -70,12 +71,8 @@ final class SnowflakeListing implements Listing {
 
     @Override
     public List<Column> columns(final Warehouse warehouse, final Description object) {
-        final Stage show = warehouse.stage(
-                "Read Columns",
-                "catalog/show-columns",
-                Map.of("kind", object.state().name(), "object", object.name()));
         try {
-            return warehouse.executor().show(show, List.of("column_name", "data_type")).stream()
+            return showColumns(warehouse, object.state(), object.name())
                     .map(row -> column(warehouse, row))
                     .toList();
         } catch (final StageFailure e) {
@@ -113,6 +110,21 @@ final class SnowflakeListing implements Listing {
     @Override
     public Optional<String> viewText(final Warehouse warehouse, final Relation view) {
         return field(warehouse, "Read View", "VIEWS", view, "text").filter(text -> !text.isEmpty());
+    }
+
+    static Optional<String> collation(final Warehouse warehouse, final Relation table, final Column column) {
+        return showColumns(warehouse, Description.State.TABLE, table)
+                .filter(row -> row.text(0).equals(column.name()))
+                .findFirst()
+                .flatMap(row -> Json.read(row.text(1), DataType.class))
+                .map(DataType::collation);
+    }
+
+    private static Stream<Row> showColumns(
+            final Warehouse warehouse, final Description.State kind, final Relation name) {
+        final Stage show =
+                warehouse.stage("Read Columns", "catalog/show-columns", Map.of("kind", kind.name(), "object", name));
+        return warehouse.executor().show(show, List.of("column_name", "data_type")).stream();
     }
 
     /** One field of one object. */

@@ -7,6 +7,7 @@ import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Identifier;
+import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.sql.TypeName;
@@ -62,6 +63,16 @@ final class SnowflakeTables implements TableDdl {
         final boolean iceberg = isIceberg(warehouse, table);
         final Map<String, ?> model = Map.of("table", table, "column", iceberg ? inIceberg(table, column) : column);
         send(warehouse, warehouse.stage("Add Column", "table/add-column", model), iceberg);
+    }
+
+    /** The new type must repeat the column's collation. */
+    @Override
+    public void widen(final Warehouse warehouse, final Relation table, final Column column) {
+        final Optional<String> collation =
+                column.kind() == Kind.TEXT ? SnowflakeListing.collation(warehouse, table, column) : Optional.empty();
+        final String type = column.type()
+                + collation.map(name -> " COLLATE " + warehouse.literal(name)).orElse("");
+        TableDdl.super.widen(warehouse, table, new Column(column.name(), type, column.kind()));
     }
 
     @Override

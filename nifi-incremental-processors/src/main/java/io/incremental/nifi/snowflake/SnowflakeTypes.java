@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 final class SnowflakeTypes implements Types {
     static final String DECFLOAT = "DECFLOAT";
 
+    private static final int MAX_SCALE = 37;
+
     @Override
     public @Nullable ValueType valueType(final TypeName type) {
         final int digits = type.size().orElse(secondDigits());
@@ -25,7 +27,7 @@ final class SnowflakeTypes implements Types {
             case "BINARY" -> ValueType.of(Family.BINARY);
             case "TIMESTAMP_NTZ" -> new ValueType(Family.TIMESTAMP, 0, digits);
             case "TIMESTAMP_TZ", "TIMESTAMP_LTZ" -> new ValueType(Family.TIMESTAMP_TZ, 0, digits);
-            case "VARIANT", "OBJECT", "ARRAY" -> ValueType.of(Family.JSON);
+            case "VARIANT", "OBJECT", "ARRAY", "MAP" -> ValueType.of(Family.JSON);
             default -> Types.super.valueType(type);
         };
     }
@@ -55,6 +57,12 @@ final class SnowflakeTypes implements Types {
     @Override
     public int secondDigits() {
         return ValueType.NANOSECONDS;
+    }
+
+    @Override
+    public ValueType nearest(final ValueType type) {
+        final ValueType near = Types.super.nearest(type);
+        return near.scale() > MAX_SCALE ? ValueType.decimal(near.size(), MAX_SCALE) : near;
     }
 
     /** A column's scale cannot grow later, so it starts with some to spare. */

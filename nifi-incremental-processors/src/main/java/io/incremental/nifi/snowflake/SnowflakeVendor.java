@@ -2,7 +2,6 @@ package io.incremental.nifi.snowflake;
 
 import io.incremental.nifi.bulk.Values;
 import io.incremental.nifi.dialect.Dialect;
-import io.incremental.nifi.source.Fallback;
 import io.incremental.nifi.source.SourceColumn;
 import io.incremental.nifi.source.Vendor;
 import io.incremental.nifi.sql.Family;
@@ -53,7 +52,8 @@ public final class SnowflakeVendor implements Vendor {
             case TIME -> SnowflakeTimes.time(value);
             case TIMESTAMP -> SnowflakeTimes.timestamp(value);
             case TIMESTAMP_TZ -> SnowflakeTimes.zoned(value);
-            case JSON -> "TO_JSON(%s)".formatted(value);
+            // A structured value does not become a VARIANT by itself.
+            case JSON -> "TO_JSON(CAST(%s AS VARIANT))".formatted(value);
             case REAL, DOUBLE -> SnowflakeFloats.text(value);
             case BOOLEAN, SMALLINT, INTEGER, BIGINT, DECIMAL, TEXT, BINARY, UUID -> value;
         };
@@ -87,12 +87,13 @@ public final class SnowflakeVendor implements Vendor {
         return typeName.equals(SnowflakeTypes.DECFLOAT);
     }
 
-    /** A DECFLOAT may be printed with an exponent, whose zeros must stay. */
+    /** A DECFLOAT may be printed with an exponent, whose zeros must stay. Snowflake has no TRIM(TRAILING). */
     @Override
     public SourceColumn asDigits(final SourceColumn number) {
         final String text = "CAST(" + number.sql() + " AS VARCHAR)";
         return number.as(
-                "CASE WHEN %1$s ILIKE '%%e%%' THEN %1$s ELSE %2$s END".formatted(text, Fallback.trimmed(text)),
+                "CASE WHEN %1$s ILIKE '%%e%%' OR %1$s NOT LIKE '%%.%%' THEN %1$s ELSE %2$s END"
+                        .formatted(text, new SnowflakeChecksums().withoutZeros(text)),
                 "VARCHAR",
                 Family.TEXT);
     }

@@ -48,6 +48,19 @@ abstract class ReconcileContract extends SourceContract {
     }
 
     @Test
+    void aKeyOfAnotherTypeIsComparedInTheTablesType() {
+        db.execute(
+                "CREATE TABLE tgt (id DECIMAL(24,7), val TIMESTAMP)",
+                "INSERT INTO tgt (id) VALUES (1234567890123456.0000001), (1234567890123456.0000002)",
+                "CREATE TABLE listed AS SELECT CAST('1234567890123456.0000001' AS VARCHAR) AS id",
+                "CREATE TABLE zoned (val TIMESTAMP WITH TIME ZONE)");
+        start().through(reconcile("Source", "listed", "Source Holds", "Deleted Keys"))
+                .succeeded();
+        assertThat(db.rows("SELECT id FROM tgt")).containsExactly("1234567890123456.0000002");
+        start().through(reconcile("Source", "zoned", "Business Key", "val")).failed("COLUMN_MISMATCH", "time zone");
+    }
+
+    @Test
     void c18AVanishedRowIsFlaggedUntilItReturns() {
         load();
         db.execute("DELETE FROM src WHERE id = 2");

@@ -200,6 +200,25 @@ abstract class AssumptionCheck extends Contract {
     }
 
     @Test
+    @DisplayName("Assumed: the catalog gives a collation, so such a column widens and takes a change of case")
+    void collation() {
+        db.execute(
+                "CREATE TABLE src (id INTEGER, val VARCHAR(9) COLLATE 'en-ci')",
+                "CREATE TABLE tgt (id INTEGER, val VARCHAR(5) COLLATE 'en-ci')",
+                "INSERT INTO tgt VALUES (1, 'smith')",
+                "INSERT INTO src VALUES (1, 'Smith'), (2, 'Smithson')");
+        start().through(stage("Source", "src", "Business Key", "id")).succeeded();
+        assertThat(target()).containsExactly("1|Smith", "2|Smithson");
+    }
+
+    @Test
+    @DisplayName("Assumed: a column that is made from a cast to VARCHAR takes longer text")
+    void castLength() {
+        db.execute("CREATE TABLE made AS SELECT CAST('SKIP' AS VARCHAR) AS val", "UPDATE made SET val = 'WITHHOLD'");
+        assertThat(db.rows("SELECT val FROM made")).containsExactly("WITHHOLD");
+    }
+
+    @Test
     @DisplayName("Assumed: runs that overlap see each other's commits, and double no row")
     void overlap() throws Exception {
         tables("INTEGER", "src");

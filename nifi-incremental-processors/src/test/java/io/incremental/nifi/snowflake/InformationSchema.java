@@ -58,6 +58,9 @@ final class InformationSchema {
         if (definition.ifAbsent() && before != null) {
             return;
         }
+        if (definition.verb().equals("ALTER")) {
+            requireSameCollations(before, definition);
+        }
         switch (definition.verb()) {
             case "DROP" -> objects.remove(name);
             case "CREATE" -> objects.put(name, new Entry(definition.objectKind(), definition.comment(), columns(ddl)));
@@ -78,6 +81,20 @@ final class InformationSchema {
                                 literal(sql)));
             }
         }
+    }
+
+    private static void requireSameCollations(Entry before, Definition alter) throws SQLException {
+        for (Map.Entry<String, Type> column : alter.declared().entrySet()) {
+            Type held = before.columns().get(column.getKey());
+            if (held != null && !Objects.equals(collation(held), collation(column.getValue()))) {
+                throw new SQLException("The column cannot change, because of incompatible collations.", "22000", 40053);
+            }
+        }
+    }
+
+    private static String collation(Type type) {
+        String[] parts = type.snowflake().split(" COLLATE ");
+        return parts.length > 1 ? parts[1] : null;
     }
 
     private Map<String, Type> columns(Translation ddl) throws SQLException {
@@ -120,12 +137,13 @@ final class InformationSchema {
             if (entry != null) {
                 List<String> rows = new ArrayList<>();
                 entry.columns()
-                        .forEach((column, type) -> rows.add("(%s, %s, %d, %s, 'YES', '%s', %s)"
+                        .forEach((column, type) -> rows.add("(%s, %s, %d, %s, %s, 'YES', '%s', %s)"
                                 .formatted(
                                         owner,
                                         literal(column),
                                         rows.size() + 1,
                                         typeColumns(type.snowflake()),
+                                        literal(collation(type)),
                                         entry.kind().equals("VIEW") ? "VIEW" : "BASE TABLE",
                                         literal(entry.comment()))));
                 statement.execute("INSERT INTO DB.STAND_IN.COLUMNS VALUES " + String.join(", ", rows));

@@ -24,6 +24,7 @@ final class Shows {
                 'precision', CASE WHEN DATA_TYPE LIKE 'TIME%' THEN 0 ELSE NUMERIC_PRECISION END,
                 'scale', COALESCE(NUMERIC_SCALE, DATETIME_PRECISION),
                 'length', CHARACTER_MAXIMUM_LENGTH,
+                'collation', COLLATION_NAME,
                 'nullable', TRUE)::VARCHAR""";
 
     private Shows() {}

@@ -13,4 +13,12 @@ abstract class SnowflakeSuite extends ContractSuite {
             return SnowflakeSuite.this.open();
         }
     }
+
+    @Nested
+    class Conversions extends ConversionContract {
+        @Override
+        protected TestWarehouse open() {
+            return SnowflakeSuite.this.open();
+        }
+    }
 }

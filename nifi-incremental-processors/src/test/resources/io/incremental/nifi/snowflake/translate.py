@@ -43,6 +43,8 @@ FORMATS = {
 }
 NANOSECONDS = {"NANOSECOND": 1, "MICROSECOND": 10**3, "MILLISECOND": 10**6, "SECOND": 10**9, "MINUTE": 60 * 10**9,
                "HOUR": 3600 * 10**9}
+COLLATIONS = {"": "binary", "en-ci": "nocase"}
+COLLATED = {("expression", exp.Collate), ("this", exp.CollateColumnConstraint), ("collate", exp.AlterColumn)}
 # Those of Snowflake's reserved words that sqlglot may take for a name.
 RESERVED = set("""CHECK COLUMN CONNECT CURRENT FOLLOWING GRANT INCREMENT MINUS OF REGEXP REVOKE ROW ROWS SAMPLE SOME START
     TRIGGER UNIQUE WHENEVER WINDOW""".split())
@@ -59,7 +61,11 @@ def column_type(node):
     arguments = [argument.name for argument in node.expressions]
     if node.this in WHOLE_NUMBERS or node.this == Type.DECIMAL:
         digits = "(%s,%s)" % tuple((arguments + ["0"])[:2] if arguments else (38, 0))
+        if digits.endswith(",38)"):
+            raise Refusal("a number's scale is 37 at most")
         return {"snowflake": "NUMBER" + digits, "duckDb": "DECIMAL" + digits}
+    if node.this == Type.VECTOR or node.this == Type.ARRAY and arguments:
+        return {"snowflake": node.this.name, "duckDb": "FLOAT[]"}
     if node.this not in TYPES:
         raise Refusal("it has no counterpart for the type " + node.sql("snowflake"))
     name, default, duck = TYPES[node.this]
@@ -75,6 +81,8 @@ def counterpart(node):
         return exp.DataType(this=Type.USERDEFINED, kind=column_type(node)["duckDb"])
     if isinstance(node, exp.GeneratedAsIdentityColumnConstraint):
         return exp.DefaultColumnConstraint(this=call("nextval", exp.Literal.string("STAND_IN.identities")))
+    if isinstance(node, exp.Literal) and (node.arg_key, type(node.parent)) in COLLATED:
+        return exp.to_identifier(COLLATIONS[node.name], quoted=True)
     if isinstance(node, exp.CurrentTimestamp):
         return call("present")
     if isinstance(node, exp.CurrentSchema):
@@ -132,6 +140,9 @@ def definition(tree):
         kind = column.args.get("kind") or column.args.get("dtype")
         if kind:
             declared[column.name] = column_type(kind)
+            collation = column.args.get("collate") or column.find(exp.CollateColumnConstraint)
+            if collation:
+                declared[column.name]["snowflake"] += " COLLATE " + collation.name
     comment = tree.find(exp.SchemaCommentProperty)
     facts = {
         "verb": tree.key.upper(),

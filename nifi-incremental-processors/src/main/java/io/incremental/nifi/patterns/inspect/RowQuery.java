@@ -95,7 +95,7 @@ public record RowQuery(List<Filter> filters, @Nullable String sort, boolean desc
     }
 
     private static String text(final Warehouse warehouse, final Column column) {
-        return column.kind() == Kind.OPAQUE
+        return column.kind() == Kind.OPAQUE || column.kind() == Kind.ORDERED
                 ? warehouse.expressions().asText(column, column.of("t"))
                 : "CAST(%s AS VARCHAR)".formatted(column.of("t"));
     }

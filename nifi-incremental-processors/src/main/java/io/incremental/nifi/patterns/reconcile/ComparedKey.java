@@ -10,6 +10,7 @@ import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Identifier;
+import io.incremental.nifi.sql.Kind;
 import io.incremental.nifi.sql.Relation;
 import java.util.List;
 import java.util.Optional;
@@ -36,8 +37,10 @@ record ComparedKey(Columns inTable, String fromSource, LoadLog.LastLoad last) {
         if (!named.isEmpty()) {
             final Columns key = columns.require(named, PROPERTY, table);
             final String select = named.stream()
-                    .map(name -> source.require(name, PROPERTY, tables.source().name()) + " AS "
-                            + columns.require(name, PROPERTY, table))
+                    .map(name -> asHeld(
+                            tables,
+                            source.require(name, PROPERTY, tables.source().name()),
+                            columns.require(name, PROPERTY, table)))
                     .distinct()
                     .collect(Collectors.joining(", "));
             return new ComparedKey(key, select, last);
@@ -45,7 +48,28 @@ record ComparedKey(Columns inTable, String fromSource, LoadLog.LastLoad last) {
 
         final Columns key =
                 last.key().isEmpty() && tables.table().exists() ? primaryKey(context, tables.table()) : last.key();
-        return new ComparedKey(key, key.join(", ", column -> inSource(tables, key, column) + " AS " + column), last);
+        return new ComparedKey(
+                key, key.join(", ", column -> asHeld(tables, inSource(tables, key, column), column)), last);
+    }
+
+    /** Left to itself, a warehouse may round text that it compares with a number, and take the session's time zone. */
+    private static String asHeld(final LoadTables tables, final Column listed, final Column held) {
+        if (listed.kind().isTemporal()
+                && held.kind().isTemporal()
+                && (listed.kind() == Kind.TIMESTAMP_TZ) != (held.kind() == Kind.TIMESTAMP_TZ)) {
+            throw Failure.columnMismatch(
+                    "The key %s is %s in %s and %s in %s, and only one of them has a time zone."
+                            .formatted(
+                                    held,
+                                    listed.type(),
+                                    tables.source().name(),
+                                    held.type(),
+                                    tables.table().name()),
+                    "Set Source to a view that converts it to the table's type.");
+        }
+        return listed.kind() == Kind.TEXT && held.kind() == Kind.NUMBER
+                ? "CAST(%s AS %s) AS %s".formatted(listed, held.type(), held)
+                : listed + " AS " + held;
     }
 
     private static Columns primaryKey(final RunContext context, final Description table) {

@@ -86,11 +86,16 @@ final class Profile {
         if (writtenScale == 0 && !shows(Sign.BEYOND_BIGINT)) {
             return ValueType.of(Family.BIGINT);
         }
-        final boolean fits = digits + writtenScale <= ValueType.MAX_DIGITS;
+        final boolean fits = fits(writtenScale, types);
         if (!shows(Sign.BEYOND_DOUBLE) && (!fits || (writtenScale > 0 && shows(Sign.MANY_DIGITS)))) {
             return ValueType.of(Family.DOUBLE);
         }
         return fits ? types.withRoomFor(digits, writtenScale) : ValueType.text(0);
+    }
+
+    private boolean fits(final int scale, final Types types) {
+        return digits + scale <= ValueType.MAX_DIGITS
+                && types.nearest(ValueType.decimal(ValueType.MAX_DIGITS, scale)).scale() == scale;
     }
 
     /** A wider type of the same sort, if the held one is too narrow for some value. */
@@ -103,7 +108,7 @@ final class Profile {
                 : held.family() == Family.DECIMAL
                         && held.size() > 0
                         && (neededScale > held.scale() || digits > held.size() - held.scale());
-        return narrow && digits + neededScale <= ValueType.MAX_DIGITS
+        return narrow && fits(neededScale, types)
                 ? Optional.of(types.withRoomFor(digits, neededScale))
                 : Optional.empty();
     }
