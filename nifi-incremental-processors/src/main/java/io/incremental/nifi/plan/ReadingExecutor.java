@@ -7,6 +7,7 @@ import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Run;
 import io.incremental.nifi.run.StageOutcome;
 import io.incremental.nifi.sql.Column;
+import io.incremental.nifi.sql.Syntax;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 abstract class ReadingExecutor implements Executor {
     static final Duration LOCK_WAIT = Duration.ofSeconds(30);
     private static final Pattern UNSAFE_IN_COMMENT = Pattern.compile("[^\\p{L}\\p{N} _.()-]");
+    private static final Pattern BLOCK_END = Pattern.compile("(?i)[;\n]\\s*END(?:\\s+\\w+)?\\s*\\z");
 
     /** Three parts of this length fit into 2,000 characters, even if all need escaping. */
     private static final int TAG_PART = 100;
@@ -159,16 +161,23 @@ abstract class ReadingExecutor implements Executor {
         }
     }
 
-    /** The comment goes last because some query histories drop a leading one. */
+    /**
+     * The comment goes last because some query histories drop a leading one. The END of a block needs a semicolon,
+     * after which a comment could count as a second statement.
+     */
     @Override
     public String tagged(final Stage stage) {
-        return "%s%s\n/* job=%s, run=%s, stage=%s */"
+        return "%s%s\n/* job=%s, run=%s, stage=%s */%s"
                 .formatted(
                         run.id().equals(Run.PAGE) ? Concurrency.GIVES_WAY : "",
                         stage.sql(),
                         safe(run.job()),
                         safe(run.id()),
-                        safe(stage.name()));
+                        safe(stage.name()),
+                        dialect.syntax().has(Syntax.Feature.SCRIPT_BLOCKS)
+                                        && BLOCK_END.matcher(stage.sql()).find()
+                                ? ";"
+                                : "");
     }
 
     @Override

@@ -24,7 +24,7 @@ final class GoldenFiles {
     static final Path STATEMENTS = Path.of("src/test/resources/golden/snowflake/statements");
     static final Path CASES = STATEMENTS.resolveSibling("cases");
 
-    private static final Pattern TAGGED = Pattern.compile("(?s)(.*)\n/\\* ([^\n]*) \\*/");
+    private static final Pattern TAGGED = Pattern.compile("(?s)(.*)\n/\\* ([^\n]*) \\*/;?");
     private static final Pattern KEYWORD = Pattern.compile("\\b[A-Z]+\\b");
     private static final String END = ";\n";
 
@@ -55,7 +55,8 @@ final class GoldenFiles {
         for (String line : Files.readAllLines(CASES.resolve(name + ".txt"))) {
             String[] parts = line.split(" +", 2);
             String text = Files.readString(STATEMENTS.resolve(parts[0]));
-            sent.add(text.substring(0, text.length() - END.length()) + "\n/* " + parts[1] + " */");
+            String statement = text.substring(0, text.length() - END.length());
+            sent.add(statement + "\n/* " + parts[1] + " */" + (statement.endsWith("\nEND") ? ";" : ""));
         }
         return sent;
     }

@@ -21,7 +21,7 @@ import org.duckdb.DuckDBPreparedStatement;
 
 /** One session of the stand-in: Snowflake's transactions, locks and temporary tables, and the rules about them. */
 final class Session {
-    private static final Pattern TAG = Pattern.compile("\n/\\* job=[^\n]+, run=[^\n]+, stage=[^\n]+ \\*/\\z");
+    private static final Pattern TAG = Pattern.compile("\n/\\* job=[^\n]+, run=[^\n]+, stage=[^\n]+ \\*/;?\\z");
     private static final Pattern KEYWORD = Pattern.compile("(?s)(?:[\\s(]|(?:--|//)[^\n]*|/\\*.*?\\*/)*+(\\w*)");
     private static final Set<String> DDL = Set.of("CREATE", "ALTER", "DROP", "COMMENT", "GRANT", "REVOKE", "UNDROP");
     private static final Set<String> LOCKING = Set.of("UPDATE", "DELETE", "MERGE", "TRUNCATE");
@@ -149,6 +149,9 @@ final class Session {
         String keyword = keyword(sql);
         if (sql.equals(sent)) {
             throw warehouse.breach("The statement does not end with its job, run and stage.", sent);
+        }
+        if (sql.endsWith("\nEND") && !sent.endsWith(";")) {
+            throw warehouse.breach("The END of a block needs its semicolon.", sent);
         }
         if (failed && !keyword.equals("ROLLBACK")) {
             throw warehouse.breach("A failed statement leaves the transaction open, so ROLLBACK must follow.", sent);
