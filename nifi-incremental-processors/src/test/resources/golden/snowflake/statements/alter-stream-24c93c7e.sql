@@ -1,1 +1,0 @@
-ALTER STREAM "DB"."WORK"."TGT__STREAM" SET COMMENT = '{"backlog":"NONE","digest":"b718adec73e03ce3ac720dd11a06a308/1a94eab915743141afa149b4a9b283bd","clustered":true,"suspended":[],"task":{"timeoutMillis":3600000,"errorIntegration":""}}';

@@ -1,1 +1,0 @@
-ALTER STREAM "DB"."WORK"."TGT__STREAM" SET COMMENT = '{"backlog":"NONE","digest":"b718adec73e03ce3ac720dd11a06a308/c0733683aa9b3b30b3207f6dc5236d99","clustered":false,"suspended":[],"task":{"timeoutMillis":3600000,"errorIntegration":"\\"ALERTS\\""}}';
