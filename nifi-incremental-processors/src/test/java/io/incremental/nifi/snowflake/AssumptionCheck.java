@@ -212,6 +212,14 @@ abstract class AssumptionCheck extends Contract {
     }
 
     @Test
+    @DisplayName("Assumed: IN and LIKE take a column that has a collation")
+    void collatedConditions() {
+        db.execute("CREATE TABLE log (val VARCHAR COLLATE 'en-ci')", "INSERT INTO log VALUES ('ab'), ('ac'), ('b')");
+        assertThat(db.rows("SELECT val FROM log WHERE val IN ('ab', 'b') AND val LIKE 'a%'"))
+                .containsExactly("ab");
+    }
+
+    @Test
     @DisplayName("Assumed: a column that is made from a cast to VARCHAR takes longer text")
     void castLength() {
         db.execute("CREATE TABLE made AS SELECT CAST('SKIP' AS VARCHAR) AS val", "UPDATE made SET val = 'WITHHOLD'");
