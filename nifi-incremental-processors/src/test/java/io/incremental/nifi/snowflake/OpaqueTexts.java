@@ -5,10 +5,14 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Numbers the digests and reports in a statement, which differ in every run and which no translation looks into. */
+/** Numbers the digests, times and JSON texts in a statement, which differ in every run and which no translation looks into. */
 final class OpaqueTexts {
+    private static final String DIGEST = "[0-9a-f]{32}";
+    private static final String TIME = "\\d{4}-\\d\\d-\\d\\d[ T]\\d\\d:\\d\\d:\\d\\d\\.\\d+(?:Z|\\+00:00)?";
+    // A backslash is doubled in Snowflake's literal as it is in the reply's JSON, so a pair can be put back unchanged.
+    private static final String JSON_OR_GZIP = "(?:H4sI|\\{\")(?:[^'\\\\\\p{Cntrl}]++|\\\\\\\\)*+";
     private static final Pattern OPAQUE =
-            Pattern.compile("(?<=')(?:[0-9a-f]{32}|(?:H4sI|\\{\"runId\")[^'\\\\\\p{Cntrl}]*+)(?='(?!'))");
+            Pattern.compile("(?<=')(?:" + String.join("|", DIGEST, TIME, JSON_OR_GZIP) + ")(?='(?!'))");
     private static final String STEM = "opaque-text-";
     private static final Pattern NUMBERED = Pattern.compile(STEM + "(\\d+)");
 
