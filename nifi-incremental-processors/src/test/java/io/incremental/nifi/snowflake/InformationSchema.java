@@ -72,7 +72,7 @@ final class InformationSchema {
                                 definition.comment() == null ? before.comment() : definition.comment(),
                                 columns(ddl)));
         }
-        publish(name);
+        publish(name, before != null);
         if (definition.verb().equals("CREATE") && definition.objectKind().equals("VIEW")) {
             try (Statement statement = connection.createStatement()) {
                 statement.execute("INSERT OR REPLACE INTO DB.STAND_IN.VIEWS VALUES (%s, %s)"
@@ -127,12 +127,13 @@ final class InformationSchema {
                 .orElseGet(() -> new Type(snowflakeType(duckDb), duckDb));
     }
 
-    private void publish(List<String> name) throws SQLException {
+    private void publish(List<String> name, boolean existed) throws SQLException {
         String owner = name.stream().map(InformationSchema::literal).collect(Collectors.joining(", "));
         try (Statement statement = connection.createStatement()) {
-            statement.execute("BEGIN");
-            statement.execute("DELETE FROM DB.STAND_IN.COLUMNS WHERE (TABLE_CATALOG, TABLE_SCHEMA, TABLE_NAME) = ("
-                    + owner + ")");
+            if (existed) {
+                statement.execute("BEGIN; DELETE FROM DB.STAND_IN.COLUMNS"
+                        + " WHERE (TABLE_CATALOG, TABLE_SCHEMA, TABLE_NAME) = (" + owner + ")");
+            }
             Entry entry = objects.get(name);
             if (entry != null) {
                 List<String> rows = new ArrayList<>();
@@ -148,7 +149,9 @@ final class InformationSchema {
                                         literal(entry.comment()))));
                 statement.execute("INSERT INTO DB.STAND_IN.COLUMNS VALUES " + String.join(", ", rows));
             }
-            statement.execute("COMMIT");
+            if (existed) {
+                statement.execute("COMMIT");
+            }
         }
     }
 

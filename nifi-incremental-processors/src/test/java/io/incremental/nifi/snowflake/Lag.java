@@ -37,6 +37,10 @@ final class Lag {
         copies.remove(session);
     }
 
+    synchronized boolean hasSessions() {
+        return !copies.isEmpty();
+    }
+
     synchronized void catchUp(Session session, List<String> table) {
         copies.get(session).remove(spelled(table));
     }

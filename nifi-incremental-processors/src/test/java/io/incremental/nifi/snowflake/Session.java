@@ -58,8 +58,7 @@ final class Session {
         this.duckDb = duckDb;
         warehouse.logins.incrementAndGet();
         warehouse.lag.opened(this);
-        // The tables are tiny, so optimizing a statement takes longer than running it.
-        direct("PRAGMA disable_optimizer; USE DB.WORK; SET TimeZone = 'America/Los_Angeles'");
+        direct("USE DB.WORK; SET TimeZone = 'America/Los_Angeles'");
     }
 
     /** Returns DuckDB's statement, which holds the result, or null if there is none. */

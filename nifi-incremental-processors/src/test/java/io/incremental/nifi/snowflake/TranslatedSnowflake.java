@@ -5,7 +5,6 @@ import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.sql.Syntax.Feature;
 import io.incremental.nifi.testing.Syntaxes;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -80,10 +79,7 @@ public final class TranslatedSnowflake implements TestWarehouse {
     public TranslatedSnowflake() {
         Connection lagging;
         try {
-            root = DriverManager.getConnection("jdbc:duckdb:").unwrap(DuckDBConnection.class);
-            try (Statement statement = root.createStatement()) {
-                statement.execute(Sqlglot.resource("stand-in.sql"));
-            }
+            root = Engines.take();
             lagging = root.duplicate();
         } catch (SQLException e) {
             throw new IllegalStateException(e);
@@ -176,7 +172,11 @@ public final class TranslatedSnowflake implements TestWarehouse {
     @Override
     public void close() throws SQLException {
         lag.close();
-        root.close();
+        if (lag.hasSessions() || root.isClosed()) {
+            root.close();
+        } else {
+            Engines.giveBack(root);
+        }
         if (!breaches.isEmpty()) {
             throw new AssertionError(String.join("\n\n", takeBreaches()));
         }
