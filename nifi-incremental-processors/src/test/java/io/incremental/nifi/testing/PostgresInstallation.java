@@ -42,8 +42,8 @@ public record PostgresInstallation(Path programs) {
     }
 
     /** A temporary folder that belongs to the user whom the programs run as. */
-    Path createFolder() throws IOException {
-        final Path folder = Files.createTempDirectory("postgres-");
+    Path createFolder(final Path parent) throws IOException {
+        final Path folder = Files.createTempDirectory(parent, "postgres-");
         if (ROOT) {
             Files.setOwner(
                     folder,

@@ -1,5 +1,6 @@
 package io.incremental.nifi.testing;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -26,6 +27,8 @@ public final class PostgresServer implements AutoCloseable {
 
     private static final String HOST = "127.0.0.1";
     private static final String USER = "postgres";
+    private static final File MEMORY = new File("/dev/shm");
+    private static final long ROOM_BYTES = 4L << 30;
     private static final Prerequisite INSTALLED = new Prerequisite("PostgreSQL", PostgresInstallation.REMEDY);
     private static PostgresServer shared;
 
@@ -35,9 +38,9 @@ public final class PostgresServer implements AutoCloseable {
     private final String password = UUID.randomUUID().toString();
     private final AtomicInteger databases = new AtomicInteger();
 
-    private PostgresServer(final PostgresInstallation installation) throws IOException {
+    private PostgresServer(final PostgresInstallation installation, final Fsync fsync) throws IOException {
         this.installation = installation;
-        this.folder = installation.createFolder();
+        this.folder = installation.createFolder(parentFolder(fsync));
         this.port = freePort();
     }
 
@@ -58,7 +61,7 @@ public final class PostgresServer implements AutoCloseable {
     public static PostgresServer start(
             final PostgresInstallation installation, final Fsync fsync, final String... settings) {
         try {
-            final PostgresServer server = new PostgresServer(installation);
+            final PostgresServer server = new PostgresServer(installation, fsync);
             Runtime.getRuntime().addShutdownHook(new Thread(server::close));
             server.initialize(fsync, String.join("\n", settings));
             server.launch();
@@ -157,6 +160,13 @@ public final class PostgresServer implements AutoCloseable {
 
     private String url(final String database) {
         return "jdbc:postgresql://%s:%s/%s?user=%s&password=%s".formatted(HOST, port, database, USER, password);
+    }
+
+    /** Each new database is 300 files, which Linux makes and deletes much sooner in memory. */
+    private static Path parentFolder(final Fsync fsync) {
+        return fsync == Fsync.OFF && MEMORY.canWrite() && MEMORY.getUsableSpace() > ROOM_BYTES
+                ? MEMORY.toPath()
+                : Path.of(System.getProperty("java.io.tmpdir"));
     }
 
     private static int freePort() throws IOException {
