@@ -1,5 +1,6 @@
 package io.incremental.nifi.snowflake;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.incremental.nifi.bulk.FileStage;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
@@ -7,6 +8,7 @@ import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.run.Json;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Family;
@@ -20,10 +22,13 @@ import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -63,11 +68,32 @@ final class SnowflakeFileStage implements FileStage {
                     "The file format %s does not read the names of the columns.".formatted(format),
                     "Give it PARSE_HEADER = TRUE, and no SKIP_HEADER.");
         }
+        // Only the first is a backslash by default, so one in ESCAPE says that the files really are escaped.
+        if (formatType.equals("CSV")
+                && isBackslash("ESCAPE_UNENCLOSED_FIELD", options)
+                && !isBackslash("ESCAPE", options)) {
+            throw Failure.invalidSetting(
+                    "The file format %s takes a backslash for an escape, which can change a value or join two rows."
+                            .formatted(format),
+                    "Give it ESCAPE_UNENCLOSED_FIELD = NONE. If the files are escaped with backslashes, give it"
+                            + " ESCAPE = '\\\\' instead.");
+        }
+        if (formatType.equals("JSON") && lacks.test("STRIP_OUTER_ARRAY")) {
+            throw Failure.invalidSetting(
+                    "The file format %s would read an array of records as one row without values.".formatted(format),
+                    "Give it STRIP_OUTER_ARRAY = TRUE, which also reads files that have no array.");
+        }
         if (formatType.equals("PARQUET") && lacks.test("USE_LOGICAL_TYPE|USE_VECTORIZED_SCANNER")) {
             throw Failure.invalidSetting(
                     "The file format %s may read a time as a number, or in another zone.".formatted(format),
                     "Give it USE_VECTORIZED_SCANNER = TRUE, or USE_LOGICAL_TYPE = TRUE.");
         }
+    }
+
+    private static boolean isBackslash(final String option, final String options) {
+        return Json.read(options, JsonNode.class)
+                .filter(all -> all.path(option).asText().startsWith("\\"))
+                .isPresent();
     }
 
     /** Some buckets give no checksum, and some list their folders. */
@@ -89,16 +115,43 @@ final class SnowflakeFileStage implements FileStage {
 
     @Override
     public Shape shape(final List<File> files, final Columns table) {
-        final List<Row> found = warehouse.read("Read File Columns", "files/columns", model(files, stage));
-        final List<Column> columns = found.stream()
-                .map(row -> column(row.text(0), row.text(1), table))
-                .toList();
-        final long holders = found.stream()
-                .map(row ->
-                        Arrays.stream(row.text(2).split(",")).map(String::strip).collect(Collectors.toSet()))
-                .distinct()
-                .count();
+        final List<Row> exact = infer(files, "FALSE");
+        final List<Row> found = differOnlyInCase(exact) ? infer(files, "TRUE") : exact;
+        final List<Column> columns =
+                found.stream().map(row -> column(name(row), row.text(1), table)).toList();
+        final long holders =
+                found.stream().map(SnowflakeFileStage::holders).distinct().count();
         return new Shape(new Columns(warehouse.syntax(), columns), holders <= 1);
+    }
+
+    private List<Row> infer(final List<File> files, final String ignoreCase) {
+        final Map<String, Object> model = new HashMap<>(model(files, stage));
+        model.put("ignoreCase", ignoreCase);
+        return warehouse.read("Read File Columns", "files/columns", model);
+    }
+
+    /** Whether files spell a name differently. Fails if one file does, because COPY would take just one value. */
+    private static boolean differOnlyInCase(final List<Row> found) {
+        final Map<String, Set<String>> seen = new HashMap<>();
+        for (final Row row : found) {
+            for (final String file : holders(row)) {
+                if (!seen.computeIfAbsent(name(row), any -> new HashSet<>()).add(file)) {
+                    throw Failure.columnMismatch(
+                            "The file %s has two fields named %s, which differ only in case."
+                                    .formatted(Failure.excerpt(file), Failure.excerpt(row.text(0))),
+                            "Rename one of them, or take the file off the stage.");
+                }
+            }
+        }
+        return seen.size() < found.size();
+    }
+
+    private static String name(final Row inferred) {
+        return inferred.text(0).toUpperCase(Locale.ROOT);
+    }
+
+    private static Set<String> holders(final Row inferred) {
+        return Arrays.stream(inferred.text(2).split(",")).map(String::strip).collect(Collectors.toSet());
     }
 
     /** CSV must have as many fields as the table has columns, unless short lines are to pass too. */
@@ -198,11 +251,12 @@ final class SnowflakeFileStage implements FileStage {
                                 .collect(Collectors.joining(", ")));
     }
 
+    /** LIST puts the URL or the name of the stage before a file. The documentation shows the name for a bucket too. */
     private String withinStage(final String listed) {
-        if (url.isEmpty()) {
+        if (!listed.matches("(?s)\\w+://.*")) {
             return listed.substring(listed.indexOf('/') + 1);
         }
-        if (!listed.startsWith(url)) {
+        if (url.isEmpty() || !listed.startsWith(url)) {
             throw Failure.unsupported(
                     "The file %s is not under the URL that Snowflake shows for %s."
                             .formatted(Failure.excerpt(listed), stage),

@@ -122,7 +122,9 @@ abstract class AccountCheck extends CostCheck {
     @Test
     @DisplayName("LoadRecords: the files of a stage, each once")
     void stagedFiles(@TempDir Path folder) throws IOException {
-        db.execute("CREATE STAGE landing", "CREATE FILE FORMAT with_header TYPE = CSV PARSE_HEADER = TRUE");
+        db.execute(
+                "CREATE STAGE landing",
+                "CREATE FILE FORMAT with_header TYPE = CSV PARSE_HEADER = TRUE ESCAPE_UNENCLOSED_FIELD = NONE");
         for (Path file : List.of(
                 Files.writeString(folder.resolve("a.csv"), "id,val\n1,007\n"),
                 Files.writeString(folder.resolve("b.csv"), "val,id,note\nb,2,n\n"))) {

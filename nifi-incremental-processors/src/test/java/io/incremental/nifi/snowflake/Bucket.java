@@ -16,6 +16,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -59,6 +60,11 @@ final class Bucket {
         files.put(name, new Stored(List.of(lines), clock));
     }
 
+    /** The documentation shows the files of a bucket under the stage's name. */
+    void listByStageName() {
+        prefix = "landing/";
+    }
+
     private List<String> upload(String sql) throws SQLException {
         Path file = Path.of(Statements.group("file://([^']+)", sql));
         try {
@@ -95,18 +101,19 @@ final class Bucket {
     }
 
     private List<String> infer(String sql) {
+        Function<String, List<String>> fields = sql.contains("IGNORE_CASE => TRUE") ? this::header : this::spelled;
         return Statements.rows(
                 "COLUMN_NAME|TYPE|FILENAMES",
                 named(sql).stream()
-                        .flatMap(name -> header(name).stream())
+                        .flatMap(name -> fields.apply(name).stream())
                         .distinct()
                         .map(column -> {
                             List<String> holders = named(sql).stream()
-                                    .filter(name -> header(name).contains(column))
+                                    .filter(name -> fields.apply(name).contains(column))
                                     .toList();
                             List<String> values = holders.stream()
                                     .flatMap(name -> records(name).stream())
-                                    .map(row -> row.get(column))
+                                    .map(row -> row.get(column.toUpperCase(Locale.ROOT)))
                                     .toList();
                             return "'%s', '%s', '%s'".formatted(column, type(values), String.join(", ", holders));
                         }));
@@ -156,9 +163,14 @@ final class Bucket {
                 : value;
     }
 
+    private List<String> spelled(String name) {
+        return List.of(files.get(name).lines().getFirst().split(","));
+    }
+
     private List<String> header(String name) {
-        return List.of(
-                files.get(name).lines().getFirst().toUpperCase(Locale.ROOT).split(","));
+        return spelled(name).stream()
+                .map(field -> field.toUpperCase(Locale.ROOT))
+                .toList();
     }
 
     private static List<String> named(String sql) {

@@ -96,7 +96,8 @@ class StagedFilesGoldenTest extends Golden {
         snowflake.answer("COPY INTO", "status", "Copy executed with 0 files processed.");
         start().through(load()).failed("BAD_DATA", "0 of 1 file ");
 
-        snowflake.answer("SHOW FILE FORMATS", "name|type", "WITH_HEADER|JSON");
+        snowflake.answer(
+                "SHOW FILE FORMATS", "name|type|format_options", "WITH_HEADER|JSON|{\"STRIP_OUTER_ARRAY\":true}");
         start().through(load("Business Key", "id")).failed("INVALID_SETTING", "Missing Fields");
     }
 
@@ -113,6 +114,7 @@ class StagedFilesGoldenTest extends Golden {
     @CsvSource({
         "CSV, INVALID_SETTING, PARSE_HEADER",
         "Parquet, INVALID_SETTING, USE_LOGICAL_TYPE",
+        "JSON, INVALID_SETTING, STRIP_OUTER_ARRAY",
         "XML, UNSUPPORTED, XML"
     })
     void aFormatThatWouldMisreadTheFilesIsRefused(String type, String code, String text) {
@@ -123,9 +125,40 @@ class StagedFilesGoldenTest extends Golden {
     }
 
     @Test
+    void aFileWithoutColumnsIsNamed() {
+        snowflake.answer("SELECT COLUMN_NAME", "COLUMN_NAME|TYPE|FILENAMES");
+        assertThat(start().through(load()).succeeded().bulletins())
+                .anyMatch(text -> text.contains("no columns") && text.contains("orders/b.csv"));
+    }
+
+    @Test
     void aTimeIsNeverCutDownToItsDate() {
         db.execute("CREATE TABLE tgt (id INTEGER, val DATE)");
         bucket.put("orders/b.csv", "id,val", "1,2024-01-01 10:30:00");
         start().through(load()).failed("COLUMN_MISMATCH", "VAL");
+    }
+
+    @Test
+    void aBackslashEscapesOnlyIfTheFormatSaysSo() {
+        String format =
+                "WITH_HEADER|CSV|{\"PARSE_HEADER\":true,\"ESCAPE\":\"%s\",\"ESCAPE_UNENCLOSED_FIELD\":\"\\\\\"}";
+        snowflake.answer("SHOW FILE FORMATS", "name|type|format_options", format.formatted("NONE"));
+        start().through(load()).failed("INVALID_SETTING", "ESCAPE_UNENCLOSED_FIELD = NONE");
+
+        snowflake.answer("SHOW FILE FORMATS", "name|type|format_options", format.formatted("\\\\"));
+        bucket.listByStageName();
+        start().through(load()).succeeded();
+        assertThat(target()).containsExactly("1|007", "1|007");
+    }
+
+    @Test
+    void aNameInAnotherCaseIsTheSameColumnUnlessOneFileHasBoth() {
+        bucket.put("orders/c.csv", "ID,Val", "2,c");
+        start().through(load()).succeeded();
+        bucket.put("orders/d.csv", "id,val,VAL", "3,one,other");
+
+        start().through(load()).failed("COLUMN_MISMATCH", "orders/d.csv", "differ only in case");
+
+        assertThat(target()).containsExactly("1|007", "1|007", "2|c");
     }
 }

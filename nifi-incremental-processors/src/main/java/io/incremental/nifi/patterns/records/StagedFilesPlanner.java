@@ -151,6 +151,8 @@ public record StagedFilesPlanner(RecordsSpec spec, FileStage.Location location) 
             }
             final Columns columns = shape.columns();
             if (columns.isEmpty()) {
+                context.onWritten(() -> context.warn("The file %s has no columns, and was left out%s."
+                        .formatted(files.getFirst().name(), files.size() > 1 ? " with others like it" : "")));
                 return lineage;
             }
             requireOrderedVersions(columns, tables.table().columns());
