@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
@@ -116,6 +117,15 @@ final class TaskGraph {
                 .filter(root -> !root.equals(own) && !started(root))
                 .map(this::named)
                 .toList();
+    }
+
+    /** The root of the task, which may be the task itself, if Snowflake has given up on its graph. */
+    Optional<Relation> suspendedByFailures() {
+        return roots(List.of(own)).stream()
+                .filter(root -> !started(root)
+                        && shown(root).get("last_suspended_reason").equals("SUSPENDED_DUE_TO_ERRORS"))
+                .map(this::named)
+                .findFirst();
     }
 
     /** The predecessors. Fails unless they exist and lead to the root. */

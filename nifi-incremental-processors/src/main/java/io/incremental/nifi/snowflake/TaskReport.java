@@ -23,10 +23,10 @@ record TaskReport(Warehouse warehouse, TaskGraph graph, StreamState stream) {
     void write(final boolean started) {
         final boolean pending =
                 warehouse
-                        .readBack("Look For Pending Rows", "stream/has-data", Map.of("condition", stream.hasData()))
+                        .readBack("Look For Pending Rows", "catalog/value", Map.of("expression", stream.hasData()))
                         .stream()
                         .anyMatch(row -> row.text(0).equalsIgnoreCase("true"));
-        final Optional<String> error = pending && isOverdue() ? lastError() : Optional.empty();
+        final Optional<String> error = pending ? failure() : Optional.empty();
         final long stuck = error.isEmpty()
                 ? 0
                 : warehouse.executor().read(stream.count()).getFirst().number(0);
@@ -37,8 +37,9 @@ record TaskReport(Warehouse warehouse, TaskGraph graph, StreamState stream) {
             throw new Failure(
                     ErrorCode.STATEMENT_FAILED,
                     state,
-                    "Correct the cause, then Deploy, which also resumes the task. The rows stay pending, and runs fail,"
-                            + " until the task has run again: EXECUTE TASK on its root does that at once.");
+                    "Correct the cause, then Deploy, which resumes the task but no other. The rows stay pending,"
+                            + " and runs fail, until the task has run again: EXECUTE TASK on its root does that at"
+                            + " once.");
         }
         final Journal journal = warehouse.journal();
         final String staleAfter = stream.shown().get("stale_after");
@@ -52,6 +53,13 @@ record TaskReport(Warehouse warehouse, TaskGraph graph, StreamState stream) {
         for (final Relation root : graph.suspendedRoots()) {
             journal.warn("%s does not run until its root task %s is resumed.".formatted(graph.task(), root));
         }
+    }
+
+    /** The history forgets a failure after a week, and has none for a task whose predecessor failed. */
+    private Optional<String> failure() {
+        return (isOverdue() ? lastError() : Optional.<String>empty())
+                .or(() -> graph.suspendedByFailures()
+                        .map(" Snowflake has suspended %s after repeated failures."::formatted));
     }
 
     private boolean isOverdue() {

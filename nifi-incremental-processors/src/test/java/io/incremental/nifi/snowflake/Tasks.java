@@ -28,6 +28,7 @@ final class Tasks {
         String body;
         String error;
         boolean running;
+        String suspendedFor;
         Map<String, String> settings = new TreeMap<>();
     }
 
@@ -51,6 +52,9 @@ final class Tasks {
                 .instead("ALTER TASK", sql -> {
                     requireRootSuspended(tasks.get(name(sql)).predecessors);
                     tasks.get(name(sql)).started = sql.endsWith("RESUME");
+                    if (sql.endsWith("SUSPEND")) {
+                        tasks.get(name(sql)).suspendedFor = "USER_SUSPENDED";
+                    }
                     tasks.get(name(sql)).settings.putAll(settingsIn(sql));
                     return List.of();
                 })
@@ -70,12 +74,14 @@ final class Tasks {
                 .instead(
                         "SHOW TASKS",
                         sql -> rows(
-                                "name|state|predecessors|schedule|error_integration|comment|target_completion_interval|execute_as_user",
+                                "name|state|last_suspended_reason|predecessors|schedule|error_integration|comment"
+                                        + "|target_completion_interval|execute_as_user",
                                 tasks.entrySet().stream()
-                                        .map(entry -> "'%s', '%s', '[%s]', %s"
+                                        .map(entry -> "'%s', '%s', %s, '[%s]', %s"
                                                 .formatted(
                                                         entry.getKey(),
                                                         entry.getValue().started ? "started" : "suspended",
+                                                        Statements.literal(entry.getValue().suspendedFor),
                                                         entry.getValue().predecessors.stream()
                                                                 .map(name -> "\"DB.WORK." + name + "\"")
                                                                 .collect(Collectors.joining(",")),
@@ -154,6 +160,12 @@ final class Tasks {
     /** Suspending a task does not end a run that has begun. */
     void setRunning(String root, boolean running) {
         tasks.get(root).running = running;
+    }
+
+    /** A task of this root's graph has failed ten times, and the history does not have it. */
+    void giveUp(String root) {
+        tasks.get(root).started = false;
+        tasks.get(root).suspendedFor = "SUSPENDED_DUE_TO_ERRORS";
     }
 
     List<String> started() {

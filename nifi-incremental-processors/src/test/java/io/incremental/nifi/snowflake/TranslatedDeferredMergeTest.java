@@ -255,6 +255,21 @@ class TranslatedDeferredMergeTest extends DeferredMergeContract {
     }
 
     @Test
+    void aGraphThatSnowflakeGaveUpOnFailsTheRunWithoutAnyHistory() {
+        createLog("(1, 'a', 10, 'I')");
+        account.addTask("ROOT", true);
+        account.addTask("MIDDLE", true, "ROOT");
+        deploy(child()).succeeded();
+        account.giveUp("ROOT");
+        insert("src", "(2, 'b', 10, 'I')");
+
+        start().through(child()).failed("STATEMENT_FAILED", "\"ROOT\" after repeated failures");
+
+        db.execute("ALTER TASK \"DB\".\"WORK\".\"ROOT\" RESUME");
+        start().through(child()).succeeded();
+    }
+
+    @Test
     void c28AStaleStreamIsReportedAndRecovered() {
         createLog("(1, 'a', 10, 'I')");
         deploy(scheduled()).succeeded();
