@@ -1,8 +1,10 @@
 package io.incremental.nifi.snowflake;
 
+import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.StageFailure;
 import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
 import java.util.ArrayList;
@@ -22,13 +24,16 @@ import java.util.stream.Stream;
  *
  * @param policies each as its kind and column, such as {@code MASKING POLICY on "VAL"}
  * @param taggedColumns a column's tag may bring a masking policy with it
+ * @param guardedColumns those with a policy or a tag of their own
  * @param words those of the statement before its query, outside any parentheses
  */
-record Protection(Set<String> policies, Set<String> taggedColumns, List<String> words) {
+record Protection(Set<String> policies, Set<String> taggedColumns, Set<String> guardedColumns, List<String> words) {
     private static final Pattern TOKEN =
             Pattern.compile("(?s)'(?:[^'\\\\]++|\\\\.|'')*+'|\"(?:[^\"]++|\"\")*+\"|[\\w$#]++|\\S");
     private static final Set<String> KINDS =
             Set.of("MASKING", "PROJECTION", "ACCESS", "AGGREGATION", "JOIN", "PRIVACY", "LIFECYCLE");
+    private static final String REMEDY =
+            "Undo the change. Or revoke its readers' access, take the protection off, run again, and put both back.";
 
     /** The kind is GET_DDL's. TABLE also finds a view. */
     static List<Protection> of(final Warehouse warehouse, final String kind, final List<Relation> objects) {
@@ -45,7 +50,7 @@ record Protection(Set<String> policies, Set<String> taggedColumns, List<String> 
     }
 
     static Protection parse(final String ddl) {
-        final Protection found = new Protection(new TreeSet<>(), new TreeSet<>(), new ArrayList<>());
+        final Protection found = new Protection(new TreeSet<>(), new TreeSet<>(), new TreeSet<>(), new ArrayList<>());
         final Matcher tokens = TOKEN.matcher(ddl);
         int depth = 0;
         String before = "";
@@ -61,8 +66,12 @@ record Protection(Set<String> policies, Set<String> taggedColumns, List<String> 
             } else if (word.equals("POLICY") && KINDS.contains(before)) {
                 found.policies.add(
                         before.replace("ACCESS", "ROW ACCESS") + " POLICY" + (depth == 0 ? "" : " on " + column));
+                if (depth > 0) {
+                    found.guardedColumns.add(column);
+                }
             } else if (depth == 1 && word.equals("TAG") && before.equals("WITH")) {
                 found.taggedColumns.add(column);
+                found.guardedColumns.add(column);
             } else if (depth == 0) {
                 found.words.add(word);
             }
@@ -81,6 +90,25 @@ record Protection(Set<String> policies, Set<String> taggedColumns, List<String> 
         return !policies.isEmpty() || !taggedColumns.isEmpty();
     }
 
+    /** To CREATE OR ALTER, a renamed column is one that is dropped with its policy, and a new one without. */
+    void requireColumnsKept(final Warehouse warehouse, final Relation object, final String query) {
+        if (guardedColumns.isEmpty()) {
+            return;
+        }
+        warehouse.onWritten(() -> {
+            final Set<String> lost = new TreeSet<>(guardedColumns);
+            new Catalog(warehouse, Lineage.NONE)
+                    .shape(query)
+                    .forEach(column -> lost.remove(Syntax.quote(column.name())));
+            if (!lost.isEmpty()) {
+                throw Failure.unsupported(
+                        "%s would no longer have %s, whose policy or tag would not follow the values to another name."
+                                .formatted(object, String.join(", ", lost)),
+                        REMEDY);
+            }
+        });
+    }
+
     /** The reason completes "The object must be replaced, because". */
     Failure refusal(final Relation object, final String reason) {
         final String held = Stream.concat(
@@ -89,8 +117,7 @@ record Protection(Set<String> policies, Set<String> taggedColumns, List<String> 
         return Failure.unsupported(
                 "%s would have to be replaced, and so lose its protection (%s), because %s"
                         .formatted(object, held, reason),
-                "Undo the change. Or revoke its readers' access, take the protection off, run again, and put both"
-                        + " back.");
+                REMEDY);
     }
 
     Failure refusal(final Relation object, final StageFailure altering) {

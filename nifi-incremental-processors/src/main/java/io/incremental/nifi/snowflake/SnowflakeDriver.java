@@ -33,7 +33,7 @@ final class SnowflakeDriver implements Driver {
     private static final int NANOS_PER_MILLISECOND = 1_000_000;
 
     private static final Pattern WITHOUT_WAREHOUSE =
-            Pattern.compile("SHOW |SELECT (?:SYSTEM\\$STREAM_HAS_DATA|CURRENT_WAREHOUSE|GET_DDL)\\(");
+            Pattern.compile("SHOW |EXPLAIN |SELECT (?:SYSTEM\\$STREAM_HAS_DATA|CURRENT_WAREHOUSE|GET_DDL)\\(");
 
     private static final Pattern BECOMES_CURRENT =
             Pattern.compile("(?i)\\bCREATE\\s+(?:OR\\s+\\w+\\s+)?(?:TRANSIENT\\s+)?(?:SCHEMA|DATABASE|WAREHOUSE)\\b");

@@ -1,11 +1,11 @@
 package io.incremental.nifi.snowflake;
 
 import io.incremental.nifi.catalog.Description;
+import io.incremental.nifi.catalog.ViewStamp;
 import io.incremental.nifi.dialect.Fault;
 import io.incremental.nifi.error.ErrorCode;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Journal;
-import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.StageFailure;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Json;
@@ -17,7 +17,6 @@ import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
@@ -32,9 +31,13 @@ import java.util.stream.Stream;
 final class SnowflakeDynamicTable implements NativeRefresh {
     private static final Duration SHORTEST_LAG = Duration.ofMinutes(1);
 
-    /** The history of the source no longer reaches back to the last refresh, so only a rebuild helps. */
-    private static final Pattern STALE =
-            Pattern.compile("(?i)time travel data is not available|\\bis stale\\b|has been missing for the time range");
+    /** The errors after which only a rebuild helps, as when the source's history ends after the last refresh. */
+    private static final Pattern STALE = Pattern.compile("(?i)time travel data is not available|\\bis stale\\b"
+            + "|has been missing for the time range|outside the data retention period"
+            + "|can no longer be refreshed incrementally|must use full refresh|Invalid DT_ROW_ID");
+
+    /** The digest of a table that is being altered. */
+    private static final String UNFINISHED = "unfinished";
 
     private final Warehouse warehouse;
     private final Relation table;
@@ -108,11 +111,16 @@ final class SnowflakeDynamicTable implements NativeRefresh {
         if (policy.isTransient() && !protection.is("TRANSIENT")) {
             throw protection.refusal(table, "a table cannot be altered to be transient.");
         }
+        protection.requireColumnsKept(warehouse, table, declared.query());
+        // CREATE OR ALTER can fail halfway, and a new comment beside the old query would pass for a finished change.
+        final Declared unfinished = new Declared(
+                declared.query(), declared.clusterKey(), ViewStamp.ofDefinition(UNFINISHED), declared.inputs());
         try {
-            redefine("Create Dynamic Table", declared, protection);
+            redefine("Create Dynamic Table", unfinished, protection);
         } catch (final StageFailure e) {
             throw e.fault() == Fault.OTHER ? protection.refusal(table, e) : e;
         }
+        set("Record Definition", "COMMENT = " + comment(declared));
         if (policy.fillOnCreate()) {
             sendRefresh();
         }
@@ -131,40 +139,20 @@ final class SnowflakeDynamicTable implements NativeRefresh {
         }
     }
 
-    /** Only the refresh history shows a failure. It needs a warehouse, and starts one only if SHOW gives a reason. */
     @Override
     public RowCounts requireRefreshed(final Declared declared, final boolean computing) {
-        final boolean suspended = found.get("scheduling_state").equals("SUSPENDED");
-        final boolean behind = policy.age()
-                .filter(lag -> found.time("data_timestamp")
-                        .filter(time -> time.plus(lag).isAfter(Instant.now()))
-                        .isEmpty())
-                .isPresent();
-        final String age = found.get("data_timestamp").isEmpty()
-                ? "%s has no rows yet.".formatted(table)
-                : "%s holds the data of %s.".formatted(table, found.get("data_timestamp"));
-        warehouse.inform(age);
-        if (!suspended && !behind && !computing && !Shown.warehouseIsBusy(warehouse)) {
+        final RefreshReport report = new RefreshReport(warehouse, table, found);
+        warehouse.inform(report.age());
+        final Optional<RefreshReport.Failed> failed = report.lastFailure(policy.age(), computing);
+        if (failed.isEmpty()) {
             return RowCounts.ZERO;
         }
-        final Map<String, ?> model =
-                Map.of("database", Syntax.quote(table.parts().getFirst()), "name", warehouse.literal(table.toString()));
-        final Optional<Row> last = warehouse.read("Read Refresh History", "dynamic/history", model).stream()
-                .findFirst();
-        // The history forgets a failure after a week.
-        if (last.map(row -> row.text(0).equals("SUCCEEDED")).orElse(!(suspended && behind))) {
-            return RowCounts.ZERO;
-        }
-        final String error = last.map(
-                        row -> "Its last refresh failed: " + row.text(1).strip().replaceFirst("(?<!\\.)$", "."))
-                .orElse("It is suspended, and has had no refresh in the last week.");
-        if (last.filter(row -> row.text(0).equals("FAILED")).isPresent()
-                && STALE.matcher(error).find()) {
+        if (failed.get().own() && STALE.matcher(failed.get().text()).find()) {
             return rebuildStale(declared);
         }
         throw new Failure(
                 ErrorCode.STATEMENT_FAILED,
-                age + " " + error,
+                report.age() + " " + failed.get().text(),
                 "Correct the cause. Runs fail until a refresh has succeeded: ALTER DYNAMIC TABLE ... REFRESH makes one"
                         + " at once, and ALTER DYNAMIC TABLE ... RESUME ends a suspension.");
     }
@@ -172,10 +160,10 @@ final class SnowflakeDynamicTable implements NativeRefresh {
     private RowCounts rebuildStale(final Declared declared) {
         final Protection protection = protection();
         if (protection.forbidsReplacing()) {
-            throw protection.refusal(table, "its sources no longer have the changes since its last refresh.");
+            throw protection.refusal(table, "it can no longer be refreshed from its sources' changes.");
         }
-        warehouse.warn("The sources of %s no longer have the changes since its last refresh, so it is rebuilt in full."
-                .formatted(table));
+        warehouse.warn(
+                "%s can no longer be refreshed from its sources' changes, so it is rebuilt in full.".formatted(table));
         final long rows = replace(declared, true);
         return new RowCounts(rows, rows, 0, 0, 0);
     }
@@ -207,7 +195,7 @@ final class SnowflakeDynamicTable implements NativeRefresh {
                 Map.entry("warehouse", Syntax.quote(chosenWarehouse().orElseGet(this::usualWarehouse))),
                 Map.entry("mode", mode()),
                 Map.entry("initialize", fill ? "ON_CREATE" : "ON_SCHEDULE"),
-                Map.entry("comment", warehouse.literal(Json.write(declared.stamp()))),
+                Map.entry("comment", comment(declared)),
                 Map.entry("query", declared.query()));
     }
 
@@ -224,6 +212,10 @@ final class SnowflakeDynamicTable implements NativeRefresh {
                     final Shown upstream = show(warehouse, input.name());
                     return !upstream.exists() || upstream.get("scheduler").equals("DISABLE");
                 });
+    }
+
+    private String comment(final Declared declared) {
+        return warehouse.literal(Json.write(declared.stamp()));
     }
 
     private String mode() {

@@ -10,34 +10,27 @@ import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.StageFailure;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Json;
+import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.regex.Pattern;
 
 /**
  * Replacing a view drops its policies, its tags and SECURE, so a view that has any is altered instead. Its stamp says
- * what the last run found, which lets the next one check that and change the view in one call.
+ * what the last run found, and for which query. That lets the next one check it and change the view in one call.
  */
 final class SnowflakeViews implements ViewDdl {
     private static final String STAGE = "Create View";
+    private static final Pattern STAR = Pattern.compile("(?<!\\()\\*");
 
+    /** What the template view/protection says of a view. */
     private enum Guard {
         PLAIN,
         GOVERNED,
-        SECURE;
-
-        /** By the same rule as the template view/guarded. */
-        static Guard in(final String ddl) {
-            final String text = ddl.toUpperCase(Locale.ROOT);
-            if (text.startsWith("CREATE OR REPLACE SECURE ")) {
-                return SECURE;
-            }
-            return Stream.of(" POLICY ", "WITH TAG", "WITH DATA METRIC").anyMatch(text::contains) ? GOVERNED : PLAIN;
-        }
+        SECURE
     }
 
     /** DDL commits at once, so the stamp must be part of the statement. */
@@ -48,15 +41,16 @@ final class SnowflakeViews implements ViewDdl {
             final Description view,
             final String query,
             final ViewStamp stamp) {
-        final Change change = new Change(warehouse, view.name(), query, stamp);
+        final String live = view.stamp().map(ViewStamp::definition).orElse("");
+        // A star follows the columns of its table, although the query stays the same.
+        final boolean mayChangeColumns =
+                !live.endsWith(Digest.of(query)) || STAR.matcher(query).find();
+        final Change change = new Change(warehouse, view.name(), query, stamp, mayChangeColumns);
         if (view.state() != Description.State.VIEW) {
             warehouse.executor().write(change.statement("view/create", Guard.PLAIN));
             return;
         }
-        final Guard expected = view.stamp()
-                .map(ViewStamp::definition)
-                .flatMap(SnowflakeViews::guard)
-                .orElse(Guard.PLAIN);
+        final Guard expected = guard(live.replaceFirst(" .*", "")).orElse(Guard.PLAIN);
         if (change.attempt(expected).flatMap(change::attempt).isPresent()) {
             throw new Busy("someone to finish changing the policies of " + view.name());
         }
@@ -68,9 +62,12 @@ final class SnowflakeViews implements ViewDdl {
                 .findFirst();
     }
 
-    private record Change(Warehouse warehouse, Relation view, String query, ViewStamp stamp) {
+    private record Change(Warehouse warehouse, Relation view, String query, ViewStamp stamp, boolean mayChangeColumns) {
         /** Empty if the view was changed. Otherwise it is what was found in place of the expected. */
         Optional<Guard> attempt(final Guard expected) {
+            if (expected != Guard.PLAIN && mayChangeColumns) {
+                protection().requireColumnsKept(warehouse, view, query);
+            }
             try {
                 return sendIf(expected, statement(expected == Guard.PLAIN ? "view/create" : "view/alter", expected));
             } catch (final StageFailure e) {
@@ -85,7 +82,15 @@ final class SnowflakeViews implements ViewDdl {
         /** If Snowflake cannot parse the script, its two steps are sent on their own. */
         private Optional<Guard> sendIf(final Guard expected, final Stage change) {
             final String name = warehouse.literal(view.toString());
-            final Map<String, ?> model = Map.of("name", name, "expected", expected.name(), "statement", change.sql());
+            final Map<String, ?> model = Map.of(
+                    "name",
+                    name,
+                    "protection",
+                    protectionIn("incr_ddl"),
+                    "expected",
+                    expected.name(),
+                    "statement",
+                    change.sql());
             try {
                 return warehouse.readBack(STAGE, "view/guarded", model).stream()
                         .findFirst()
@@ -96,8 +101,9 @@ final class SnowflakeViews implements ViewDdl {
                 }
                 warehouse.journal().forgetLastStage();
             }
-            final Guard found = Guard.in(warehouse
-                    .read("Read Policies", "catalog/ddl", Map.of("kind", "'VIEW'", "objects", List.of(name)))
+            final String protection = protectionIn("GET_DDL('VIEW', %s)".formatted(name));
+            final Guard found = Guard.valueOf(warehouse
+                    .read("Read Policies", "catalog/value", Map.of("expression", protection))
                     .getFirst()
                     .text(0));
             if (found != expected) {
@@ -107,10 +113,17 @@ final class SnowflakeViews implements ViewDdl {
             return Optional.empty();
         }
 
+        private String protectionIn(final String ddl) {
+            return warehouse.render("view/protection", Map.of("ddl", ddl));
+        }
+
+        private Protection protection() {
+            return Protection.of(warehouse, "VIEW", List.of(view)).getFirst();
+        }
+
         /** Altering cannot put columns in another order. */
         private void replace(final Guard guard, final StageFailure altering) {
-            final Protection protection =
-                    Protection.of(warehouse, "VIEW", List.of(view)).getFirst();
+            final Protection protection = protection();
             if (protection.forbidsReplacing()) {
                 throw protection.refusal(view, altering);
             }
@@ -129,8 +142,8 @@ final class SnowflakeViews implements ViewDdl {
                             "query",
                             query,
                             "comment",
-                            warehouse.literal(
-                                    Json.write(guard == Guard.PLAIN ? stamp : stamp.defining(guard.name())))));
+                            warehouse.literal(Json.write(
+                                    guard == Guard.PLAIN ? stamp : stamp.defining(guard + " " + Digest.of(query))))));
         }
     }
 }

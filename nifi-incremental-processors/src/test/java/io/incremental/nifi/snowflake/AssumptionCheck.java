@@ -60,7 +60,7 @@ abstract class AssumptionCheck extends Contract {
     }
 
     @Test
-    @DisplayName("Assumed: a view reads CHANGES at a stream, and consumes nothing")
+    @DisplayName("DeferredMergeTask: a reader of the hybrid view consumes nothing")
     void changesInAView() {
         createLog();
         Step merge = task("Development Mode", "true");
@@ -74,7 +74,7 @@ abstract class AssumptionCheck extends Contract {
     }
 
     @Test
-    @DisplayName("Assumed: CHANGES starts at the old offset until the consumer commits")
+    @DisplayName("DeferredMergeTask: CHANGES starts at the old offset until the consumer commits")
     void changesAfterConsuming() {
         createLog();
         insert("src", "(2, 'b', 1, 'I')");
@@ -157,6 +157,23 @@ abstract class AssumptionCheck extends Contract {
     }
 
     @Test
+    @DisplayName("DynamicTable: EXPLAIN CHANGES foresees a refresh that cannot compile")
+    void predictedRefresh() {
+        tables("INTEGER", "src");
+        start().through(step(DynamicTable.class, "Table Name", "tgt", "Target Lag", "1 day")
+                        .with("Query", "SELECT id, val FROM src"))
+                .succeeded();
+        String schema = db.rows("SELECT CURRENT_DATABASE(), CURRENT_SCHEMA()")
+                .getFirst()
+                .replace("|", "\".\"");
+
+        db.execute("ALTER TABLE src DROP COLUMN val");
+
+        assertThat(db.rows("EXPLAIN CHANGES ALTER DYNAMIC TABLE \"%s\".\"TGT\" REFRESH".formatted(schema)))
+                .anyMatch(row -> row.contains("expect_failure_reason"));
+    }
+
+    @Test
     @DisplayName("Assumed: GET_DDL shows a masking policy, and altering the view keeps it")
     void maskingPolicy() {
         tables("INTEGER", "src");
@@ -170,6 +187,7 @@ abstract class AssumptionCheck extends Contract {
         db.execute("ALTER VIEW rv MODIFY COLUMN val SET MASKING POLICY hide");
 
         start().through(view("id, val, ts")).succeeded();
+        assertThat(db.rows("SELECT COUNT(ts) FROM rv")).containsExactly("0");
         start().through(view("val, id")).failed("UNSUPPORTED", "MASKING POLICY");
 
         assertThat(viewDdl()).containsIgnoringCase("MASKING POLICY");

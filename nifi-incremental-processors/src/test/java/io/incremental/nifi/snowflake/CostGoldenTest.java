@@ -385,7 +385,8 @@ class CostGoldenTest extends Golden {
 
         assertThat(db.takeSent())
                 .isNotEmpty()
-                .allMatch(sql -> sql.startsWith("SHOW ") || (sql.startsWith("SELECT ") && !sql.contains("FROM")));
+                .allMatch(sql ->
+                        sql.matches("(?s)(SHOW|EXPLAIN) .*") || (sql.startsWith("SELECT ") && !sql.contains("FROM")));
         List<RunSummary> history = onPage(context -> new RunHistory(
                         context, context.resolve(ObjectName.parse(RunHistory.DEFAULT_NAME)), flow.held())
                 .summaries("JOB", Optional.empty(), 5));

@@ -37,7 +37,7 @@ class DynamicTableGoldenTest extends Golden {
         db.takeSent();
         start.through(step).succeeded();
         return db.takeSent().stream()
-                .filter(sql -> !sql.matches("(?s)(SELECT|SHOW).*"))
+                .filter(sql -> !sql.matches("(?s)(SELECT|SHOW|EXPLAIN).*"))
                 .map(sql -> sql.lines().findFirst().orElseThrow().replace("\"DB\".\"WORK\".\"TGT\"", "tgt"))
                 .toList();
     }

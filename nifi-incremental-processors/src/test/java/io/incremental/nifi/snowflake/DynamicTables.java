@@ -1,9 +1,12 @@
 package io.incremental.nifi.snowflake;
 
 import io.incremental.nifi.contract.Database;
+import io.incremental.nifi.run.Json;
 import io.incremental.nifi.sql.Syntax;
 import io.incremental.nifi.testing.Syntaxes;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -22,19 +25,16 @@ final class DynamicTables {
 
     private final Map<String, Map<String, String>> tables = new ConcurrentHashMap<>();
 
+    /** CREATE OR ALTER is not atomic. With this, it fails after it has changed the comment. */
+    boolean altersPartly;
+
     DynamicTables(TranslatedSnowflake snowflake) {
         snowflake
                 .answer("SELECT CURRENT_WAREHOUSE", "name", "COMPUTE_WH")
                 .answer("SHOW WAREHOUSES", "is_current|state|running|auto_suspend", "Y|SUSPENDED|0|600")
                 .instead("CREATE (OR REPLACE |OR ALTER )?(TRANSIENT )?DYNAMIC TABLE", this::create)
-                .instead(
-                        "SELECT STATE, STATE_MESSAGE",
-                        sql -> Statements.rows(
-                                "STATE|STATE_MESSAGE",
-                                Stream.of(tables.get(find(NAME, sql)).get("error"))
-                                        .map(error -> error.isEmpty()
-                                                ? "'SUCCEEDED', NULL"
-                                                : "'FAILED', " + Syntaxes.SNOWFLAKE.literal(error))))
+                .instead("SELECT STATE, STATE_MESSAGE", this::history)
+                .instead("EXPLAIN CHANGES ALTER DYNAMIC TABLE \\S+ REFRESH", sql -> predict(snowflake, sql))
                 .instead("ALTER DYNAMIC TABLE", this::alter)
                 .instead("SHOW DYNAMIC TABLES", sql -> List.of(show()))
                 .instead("DROP DYNAMIC TABLE", sql -> {
@@ -48,6 +48,45 @@ final class DynamicTables {
         Map<String, String> table = tables.get(Statements.IN_SCHEMA + Syntax.quote(name));
         table.put("error", error);
         table.put("data_timestamp", Statements.shown(Instant.now().minus(age)));
+    }
+
+    /** The last refresh was passed over, because a table that this one reads has failed. */
+    void skipRefreshes(String name, Duration age) {
+        failRefreshes(name, "Skipped refreshing because an input dynamic table failed.", age);
+        tables.get(Statements.IN_SCHEMA + Syntax.quote(name)).put("state", "'SKIPPED', 'UPSTREAM_FAILED'");
+    }
+
+    /** A hundred skipped refreshes follow the last one, and without RESULT_LIMIT the function gives no more rows. */
+    private List<String> history(String sql) {
+        Map<String, String> table = tables.get(find(NAME, sql));
+        List<String> refreshes = new ArrayList<>(List.of("'SKIPPED', 'NOT_EFFECTIVE_TICK_TO_REFRESH', '', 3"));
+        if (sql.contains("RESULT_LIMIT")) {
+            refreshes.add("'SUCCEEDED', '', '', 1");
+            if (!table.get("error").isEmpty()) {
+                refreshes.add("%s, %s, 2"
+                        .formatted(
+                                table.getOrDefault("state", "'FAILED', '100038'"),
+                                Syntaxes.SNOWFLAKE.literal(table.get("error"))));
+            }
+        }
+        String rows = Statements.rows("STATE|STATE_CODE|STATE_MESSAGE|DATA_TIMESTAMP", refreshes.stream())
+                .getFirst();
+        return List.of(
+                sql.replaceFirst("(?s)TABLE\\(.*\n\\)\\)", Matcher.quoteReplacement("(" + rows + ") AS history")));
+    }
+
+    /** It compiles the query, and so foresees no error that a row would cause. */
+    private List<String> predict(TranslatedSnowflake snowflake, String sql) {
+        Map<String, Object> properties = new HashMap<>(Map.of("is_expect_failure", false));
+        try (Connection session = snowflake.connect();
+                Statement statement = session.createStatement()) {
+            statement.execute("SELECT * FROM (\n%s\n) AS declared LIMIT 0"
+                    .formatted(tables.get(find(NAME, sql)).get("query")));
+        } catch (SQLException e) {
+            properties.putAll(Map.of("is_expect_failure", true, "expect_failure_reason", e.getMessage()));
+        }
+        String effects = Json.write(List.of(Map.of("effect_type", "DYNAMIC_TABLE_REFRESH", "properties", properties)));
+        return Statements.rows("domain|effects", Stream.of("'DYNAMIC_TABLE', " + Syntaxes.SNOWFLAKE.literal(effects)));
     }
 
     private List<String> create(String sql) throws SQLException {
@@ -70,6 +109,11 @@ final class DynamicTables {
                 "query",
                 parts[1]));
         set(table, parts[0]);
+        if (altersPartly && sql.startsWith("CREATE OR ALTER")) {
+            return List.of(
+                    "COMMENT ON TABLE %s IS %s".formatted(name, find("COMMENT = (.*)", sql)),
+                    "SELECT CAST('Partial updates may have been applied' AS INTEGER)");
+        }
         Map<String, String> before = tables.put(name, table);
         // CREATE OR ALTER starts no refresh. The old rows stay, or here none if the query has changed.
         boolean altered = sql.startsWith("CREATE OR ALTER") && before != null;
@@ -82,6 +126,9 @@ final class DynamicTables {
 
     private List<String> alter(String sql) throws SQLException {
         String name = find(NAME, sql);
+        if (sql.contains(" SET COMMENT = ")) {
+            return List.of("COMMENT ON TABLE %s IS %s".formatted(name, find("COMMENT = (.*)", sql)));
+        }
         set(tables.get(name), sql);
         return sql.endsWith("REFRESH")
                 ? Stream.concat(refresh(name).stream(), Stream.of("SELECT '' AS statistics"))

@@ -19,8 +19,8 @@ import java.util.stream.Stream;
 
 /**
  * Policies, tags and SECURE for the stand-in, as the documentation describes them. OR REPLACE drops them all, and COPY
- * TAGS saves only tags. CREATE OR ALTER keeps policies and tags, unsets SECURE, and cannot reorder columns. They guard no
- * rows here: GET_DDL shows them.
+ * TAGS saves only tags. CREATE OR ALTER keeps policies and tags, unsets SECURE, and cannot reorder columns. It takes a
+ * renamed column for a new one. They guard no rows here: GET_DDL shows them.
  */
 final class Policies {
     private static final String NAME = "((?:\"(?:[^\"]|\"\")+\"|[\\w.])+)";
@@ -46,7 +46,7 @@ final class Policies {
     }
 
     static boolean concern(String sql) {
-        return sql.startsWith("SELECT GET_DDL")
+        return sql.matches("(?s)SELECT (CASE\\s+WHEN )?GET_DDL.*")
                 || Stream.of(PROTECT, DEFINE, DROP, GUARDED)
                         .anyMatch(form -> form.matcher(sql).matches());
     }
@@ -104,6 +104,7 @@ final class Policies {
             if (!wanted.subList(0, kept.size()).equals(kept)) {
                 throw new SQLException("CREATE OR ALTER cannot reorder columns", "0A000", 2);
             }
+            guards(name).removeIf(guard -> !guard.column().isEmpty() && !wanted.contains(guard.column()));
         }
         List<String> statements = rest.of(
                 !view

@@ -4,12 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.incremental.nifi.contract.Step;
 import io.incremental.nifi.processors.DynamicTable;
+import io.incremental.nifi.processors.IncrementalLoad;
 import io.incremental.nifi.processors.RunView;
 import java.time.Duration;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Views and dynamic tables keep their policies, and a dynamic table that cannot refresh fails the run. */
 class ProtectionGoldenTest extends Golden {
@@ -48,9 +49,51 @@ class ProtectionGoldenTest extends Golden {
         assertThat(start().through(view("id, val, ts")).succeeded().stages("name"))
                 .hasSize(plain);
         start().through(view("val, id")).failed("UNSUPPORTED", HIDDEN + " on \"VAL\", ROW ACCESS POLICY", "reorder");
+        start().through(view("id, val AS bare")).failed("UNSUPPORTED", "no longer have \"VAL\"");
 
         assertThat(ddl("rv")).isEqualTo(guarded).contains("secure", HIDDEN, "ROW ACCESS", "TAG");
         assertThat(db.rows("SELECT * FROM rv")).containsExactly("1|a|10");
+    }
+
+    @Test
+    void aMaskedColumnIsNotUncoveredByARenameInTheSource() {
+        start().through(view("*")).succeeded();
+        snowflake.refusesShortcuts = true;
+        golden("protection/without-scripts", start(), view("*"));
+        db.execute("ALTER VIEW rv MODIFY COLUMN ts SET MASKING POLICY hide");
+        start().through(view("*")).succeeded();
+
+        db.execute("ALTER TABLE src RENAME COLUMN ts TO bare");
+
+        start().through(view("*")).failed("UNSUPPORTED", "no longer have \"TS\"");
+        assertThat(ddl("rv")).contains("TS WITH " + HIDDEN);
+    }
+
+    @Test
+    void anIncrementalViewIsNotUncoveredByARenameEither() {
+        db.execute("ALTER TABLE src ADD COLUMN secret VARCHAR(9)");
+        Step window = step(IncrementalLoad.class, "View Name", "iv", "Source", "src")
+                .with("Persistent Table", "tgt", "Watermark Column", "ts");
+        start().through(window).succeeded();
+        db.execute("ALTER VIEW iv MODIFY COLUMN secret SET MASKING POLICY hide");
+        start().through(window).succeeded();
+
+        db.execute("ALTER TABLE src RENAME COLUMN secret TO bare");
+
+        start().through(window).failed("UNSUPPORTED", "no longer have \"SECRET\"");
+    }
+
+    @Test
+    void aDynamicTableThatWasAlteredHalfwayIsAlteredAgain() {
+        start().through(dynamic("Columns", "id, val")).succeeded();
+        db.execute("ALTER DYNAMIC TABLE tgt MODIFY COLUMN val SET MASKING POLICY hide");
+        snowflake.dynamicTables.altersPartly = true;
+        start().through(dynamic("Columns", "id, val, ts")).failed("UNSUPPORTED", "Partial updates");
+        snowflake.dynamicTables.altersPartly = false;
+
+        start().through(dynamic("Columns", "id, val, ts")).succeeded();
+
+        assertThat(db.rows("SELECT * FROM tgt")).containsExactly("1|a|10");
     }
 
     @Test
@@ -71,9 +114,11 @@ class ProtectionGoldenTest extends Golden {
 
         golden("protection/alter-dynamic-table", start(), dynamic("Columns", "val, id, ts", "Cluster Key", "id"));
         start().through(dynamic()).failed("UNSUPPORTED", HIDDEN);
+        start().through(dynamic("Query", "SELECT val AS bare FROM src"))
+                .failed("UNSUPPORTED", "no longer have \"VAL\"");
         start().through(dynamic("Columns", "val, id, ts", "Transient", "true")).failed("UNSUPPORTED", "transient");
         snowflake.dynamicTables.failRefreshes("TGT", "Time travel data is not available", Duration.ofDays(20));
-        start().through(dynamic("Columns", "val, id, ts")).failed("UNSUPPORTED", HIDDEN, "no longer have the changes");
+        start().through(dynamic("Columns", "val, id, ts")).failed("UNSUPPORTED", HIDDEN, "no longer be refreshed");
 
         assertThat(ddl("tgt")).contains(HIDDEN, "TAG");
         assertThat(db.rows("SELECT * FROM tgt")).containsExactly("a|1|10");
@@ -89,15 +134,36 @@ class ProtectionGoldenTest extends Golden {
         db.takeSent();
         start().through(lagged).failed("STATEMENT_FAILED", "holds the data of", "Division by zero");
         compare("protection/failed-refresh", db.takeSent());
+
+        snowflake.dynamicTables.skipRefreshes("TGT", Duration.ofMinutes(61));
+        start().through(lagged).failed("STATEMENT_FAILED", "an input dynamic table failed");
+    }
+
+    @Test
+    void aRefreshThatCannotCompileShowsWithinTheLagWhileTheWarehouseSleeps() {
+        Step lagged = dynamic("Target Lag", "1 day", "Query", "SELECT id, val FROM src");
+        start().through(lagged).succeeded();
+        db.execute("ALTER TABLE src DROP COLUMN val");
+        assertThat(start().through(lagged).succeeded().bulletins())
+                .anyMatch(text -> text.contains("expects the next refresh") && text.contains("VAL"));
+
+        snowflake.dynamicTables.failRefreshes("TGT", "invalid identifier 'VAL'", Duration.ofMinutes(1));
+        start().through(lagged).failed("STATEMENT_FAILED", "invalid identifier");
+
+        snowflake.fail("EXPLAIN", 1003, "syntax error");
+        assertThat(start().through(lagged).succeeded().stages("name")).doesNotContain("Predict Refresh");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "1 hour"})
-    void aTableThatHasGoneStaleIsRebuilt(String lag) {
+    @CsvSource({
+        "'', Time travel data is not available for table SRC",
+        "'', Dynamic table can no longer be refreshed incrementally.",
+        "1 hour, Upstream table is outside the data retention period. Change tracking data is no longer available."
+    })
+    void aTableThatHasGoneStaleIsRebuilt(String lag, String error) {
         start().through(dynamic("Target Lag", lag)).succeeded();
         insert("src", "(2, 'b', 10)");
-        snowflake.dynamicTables.failRefreshes(
-                "TGT", "Time travel data is not available for table SRC", Duration.ofDays(20));
+        snowflake.dynamicTables.failRefreshes("TGT", error, Duration.ofDays(20));
         assertThat(start().through(dynamic("Target Lag", lag)).succeeded().bulletins())
                 .anyMatch(text -> text.contains("rebuilt in full"));
         assertThat(target()).containsExactly("1|a", "2|b");

@@ -45,7 +45,7 @@ class TranslatedCheckTest extends AccountCheck {
         tasks = new Tasks(snowflake);
         new Bucket(snowflake);
         snowflake.instead("SELECT \\w+ FROM TABLE\\(INFORMATION_SCHEMA.QUERY_HISTORY", this::queryHistory);
-        snowflake.answer("EXPLAIN", "content", "{\"partitionsTotal\":1,\"partitionsAssigned\":1}");
+        snowflake.answer("EXPLAIN USING", "content", "{\"partitionsTotal\":1,\"partitionsAssigned\":1}");
         return snowflake.accept("CREATE MASKING POLICY|ALTER TABLE src SET DATA_RETENTION");
     }
 

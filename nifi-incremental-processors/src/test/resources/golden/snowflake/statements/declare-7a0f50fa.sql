@@ -12,10 +12,10 @@ IF (incr_found <> 'SECURE') THEN
 RETURN incr_found;
 END IF;
 CREATE OR ALTER SECURE VIEW "DB"."WORK"."RV"
-COMMENT = '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"89442b8f26df3173a9f53ab43d0d3423","runId":"00000000-0000-0000-0000-000000000001","ticket":null,"window":null,"definition":"SECURE","logic":{"after":{"DB.WORK.RV":[{"view":"\\"DB\\".\\"WORK\\".\\"RV\\"","digest":"64de8d5725cf3fae84e85b43c1aa30a5"}]}},"inputs":{"tables":[],"selecting":[],"hidden":[],"whole":null}}'
+COMMENT = '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"bc63d6b7f1cf3f72bf092d26f77c41e2","runId":"00000000-0000-0000-0000-000000000001","ticket":null,"window":null,"definition":"SECURE bc63d6b7f1cf3f72bf092d26f77c41e2","logic":{"after":{"DB.WORK.RV":[{"view":"\\"DB\\".\\"WORK\\".\\"RV\\"","digest":"ed43e8bef8cb3abf9f41c2fde0ec1b69"}]}},"inputs":{"tables":[],"selecting":[],"hidden":[],"whole":null}}'
 AS
 (
-SELECT val, id FROM src
+SELECT id, val, ts FROM src
 )
 ;
 RETURN '';

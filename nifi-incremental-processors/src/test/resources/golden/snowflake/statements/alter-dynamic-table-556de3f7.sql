@@ -1,0 +1,1 @@
+ALTER DYNAMIC TABLE "DB"."WORK"."TGT" SET COMMENT = '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"09d02b93ea103cb8b21df8c85cc5bb9c","runId":"","ticket":null,"window":null,"definition":null,"logic":null,"inputs":null}';

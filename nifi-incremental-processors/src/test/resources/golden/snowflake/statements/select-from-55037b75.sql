@@ -1,0 +1,5 @@
+SELECT * FROM (
+SELECT "VAL", "ID", "TS"
+FROM "DB"."WORK"."SRC"
+) AS checked
+LIMIT 0;
