@@ -84,7 +84,7 @@ public final class Tables {
         return anyRow("Look For Rows", table.toString(), "TRUE");
     }
 
-    /** @param rows what can follow FROM */
+    /** Counts the rows of anything that can follow FROM. */
     public long count(final String rows) {
         return count("Count Rows", rows);
     }

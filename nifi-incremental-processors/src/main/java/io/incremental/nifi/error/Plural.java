@@ -8,7 +8,7 @@ public final class Plural {
 
     private Plural() {}
 
-    /** Takes one form of each choice, such as {row|rows}, and then formats. An argument is never searched for choices. */
+    /** Takes one form of each choice, such as {row|rows}, and then formats. An argument has no choices. */
     public static String format(final long count, final String pattern, final Object... arguments) {
         return CHOICE.matcher(pattern).replaceAll(count == 1 ? "$1" : "$2").formatted(arguments);
     }

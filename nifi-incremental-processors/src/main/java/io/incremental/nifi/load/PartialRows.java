@@ -109,7 +109,7 @@ public final class PartialRows {
                 .columns());
     }
 
-    /** The table's rows for the keys that change. Four look-ups need them, and without an index each would be a scan. */
+    /** The table's rows for the keys that change. Four look-ups need them, and without an index each is a scan. */
     Optional<ChangeSet> copy() {
         return copy;
     }

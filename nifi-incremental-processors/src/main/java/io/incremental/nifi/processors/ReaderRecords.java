@@ -36,7 +36,6 @@ import org.apache.nifi.serialization.record.type.ArrayDataType;
 import org.apache.nifi.serialization.record.type.ChoiceDataType;
 import org.apache.nifi.serialization.record.type.DecimalDataType;
 import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.api.Nested;
 
 /** A flow file's records, from one of NiFi's readers. */
 final class ReaderRecords implements Records {
