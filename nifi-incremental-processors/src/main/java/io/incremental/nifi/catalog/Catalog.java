@@ -102,19 +102,14 @@ public final class Catalog {
                 });
     }
 
-    /** The text of a view. A name in a local one is looked for in the view's own schema first. */
-    public record ViewText(String sql, boolean local) {}
-
     /** Empty if the warehouse does not show it. */
-    public Optional<ViewText> viewText(final Relation view) {
+    public Optional<String> viewText(final Relation view) {
         if (!warehouse.offers(VIEW_TEXT)) {
-            return listing()
-                    .flatMap(listing -> listing.viewText(warehouse, view))
-                    .map(sql -> new ViewText(sql, true));
+            return listing().flatMap(listing -> listing.viewText(warehouse, view));
         }
         return warehouse.read("Read View", VIEW_TEXT, Map.of("view", lookup(0, view))).stream()
                 .findFirst()
-                .map(row -> new ViewText(row.text(0), row.number(1) == 1));
+                .map(row -> row.text(0));
     }
 
     private Optional<Listing> listing() {

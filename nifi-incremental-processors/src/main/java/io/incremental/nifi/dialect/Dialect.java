@@ -42,6 +42,11 @@ public interface Dialect {
     /** Whether DDL can stand inside a transaction, and rolls back with it. */
     boolean transactionalDdl();
 
+    /** Whether a view looks for a name in its own schema first, and not only where the session does. */
+    default boolean viewsLookInOwnSchema() {
+        return true;
+    }
+
     /** Whether primary and foreign keys are enforced, and not only recorded. */
     default boolean enforcesKeys() {
         return true;

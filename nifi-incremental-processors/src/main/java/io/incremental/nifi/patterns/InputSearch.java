@@ -10,17 +10,12 @@ import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.plan.StageFailure;
 import io.incremental.nifi.run.Inputs;
 import io.incremental.nifi.run.Lineage;
-import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.sql.Relation;
-import io.incremental.nifi.sql.Syntax;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds out what some objects read. Make it before they are described, so that one statement serves both. */
@@ -71,29 +66,18 @@ public final class InputSearch {
                 .orElse(Inputs.NONE);
     }
 
-    /** For a query of the user's over these objects, in the order in which it names them. */
-    public Inputs ofQuery(final String sql, final List<Description> named, final boolean rolling) {
-        return ofQuery(
-                sql,
-                named,
-                rolling,
-                name -> NamedObjects.resolve(context, name).stream().toList());
-    }
-
-    private Inputs ofQuery(
-            final String sql,
-            final List<Description> named,
-            final boolean rolling,
-            final Function<String, List<Relation>> meanings) {
+    /** For a view's query over these objects, in the order in which it names them. */
+    public Inputs ofQuery(
+            final ViewScope scope, final String sql, final List<Description> named, final boolean rolling) {
         final List<Description> objects =
                 named.stream().filter(Description::exists).toList();
         final List<NamedObjects.Mention> mentions = NamedObjects.mentions(sql);
         final List<Inputs> inputs = new ArrayList<>();
         for (final Description object : objects) {
             final List<NamedObjects.Mention> others = mentions.stream()
-                    .filter(mention -> objects.stream()
-                            .anyMatch(other -> !other.equals(object)
-                                    && meanings.apply(mention.name()).contains(other.name())))
+                    .filter(mention -> scope.meaning(mention.name(), objects)
+                            .filter(other -> !other.equals(object))
+                            .isPresent())
                     .toList();
             inputs.add(of(object)
                     .queried(!inputs.isEmpty(), rolling, NamedObjects.aliases(context.syntax(), sql, others)));
@@ -109,7 +93,7 @@ public final class InputSearch {
         try {
             final Catalog catalog = new Catalog(context, lineage);
             return catalog.viewText(view)
-                    .map(text -> behind(catalog, view, text.sql(), text.local()))
+                    .map(text -> behind(catalog, view, text))
                     .orElse(Inputs.NONE);
         } catch (final StageFailure e) {
             if (!UpstreamLog.isForbidden(e)) {
@@ -121,21 +105,9 @@ public final class InputSearch {
         }
     }
 
-    /** @param local whether a name is looked for in the view's own schema first */
-    private Inputs behind(final Catalog catalog, final Relation view, final String sql, final boolean local) {
-        final Function<String, List<Relation>> meanings = name -> {
-            final Optional<Relation> plain = NamedObjects.resolve(context, name);
-            final Optional<Relation> beside =
-                    plain.filter(found -> local).flatMap(found -> NamedObjects.resolve(context, qualified(name, view)));
-            return Stream.concat(beside.filter(found -> !plain.equals(beside)).stream(), plain.stream())
-                    .toList();
-        };
-        final List<List<Relation>> candidates = NamedObjects.mentions(sql).stream()
-                .map(NamedObjects.Mention::name)
-                .map(meanings)
-                .toList();
-        final List<Relation> names =
-                candidates.stream().flatMap(List::stream).distinct().toList();
+    private Inputs behind(final Catalog catalog, final Relation view, final String sql) {
+        final ViewScope scope = new ViewScope(context, view);
+        final List<Relation> names = scope.candidatesIn(sql);
         if (names.isEmpty()) {
             return Inputs.NONE;
         }
@@ -145,26 +117,10 @@ public final class InputSearch {
                 lineage,
                 names,
                 Stream.concat(readers.stream(), Stream.of(view)).toList());
-        final List<Description> found = catalog.lookUp(names, "Look Up");
-        final List<Description> read = candidates.stream()
-                .flatMap(some -> some.stream()
-                        .map(name -> found.get(names.indexOf(name)))
-                        .filter(Description::exists)
-                        .limit(1))
-                .distinct()
+        final List<Description> read = scope.readBy(sql, catalog.lookUp(names, "Look Up")).stream()
+                .filter(Description::exists)
                 .toList();
         // A second object may be a table of watermarks, so that the view shows only what is new.
-        return search.ofQuery(sql, read, read.size() > 1 || NamedObjects.varies(sql), meanings);
-    }
-
-    /** The name with those parts of the view's that it leaves out. */
-    private static String qualified(final String name, final Relation view) {
-        final int missing =
-                view.identity().size() - ObjectName.parse(name).parts().size();
-        return view.identity().stream()
-                        .limit(Math.max(0, missing))
-                        .map(part -> Syntax.quote(part) + ".")
-                        .collect(Collectors.joining())
-                + name;
+        return search.ofQuery(scope, sql, read, read.size() > 1 || NamedObjects.varies(sql));
     }
 }

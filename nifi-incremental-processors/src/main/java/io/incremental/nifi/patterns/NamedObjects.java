@@ -16,7 +16,6 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The tables and views that a query names after FROM or JOIN. Some of the names may be its own subqueries. */
 public final class NamedObjects {
@@ -56,11 +55,10 @@ public final class NamedObjects {
 
     private NamedObjects() {}
 
-    /** The source counts wherever the query names it. */
-    public static List<Relation> in(final Warehouse warehouse, final String sql, final @Nullable Relation source) {
-        return Stream.concat(
-                        mentions(sql).stream().flatMap(mention -> resolve(warehouse, mention.name()).stream()),
-                        Stream.ofNullable(source).filter(name -> name.isNamedIn(sql)))
+    /** As the session resolves them. A view has a {@link ViewScope}. */
+    public static List<Relation> in(final Warehouse warehouse, final String sql) {
+        return mentions(sql).stream()
+                .flatMap(mention -> resolve(warehouse, mention.name()).stream())
                 .distinct()
                 .toList();
     }

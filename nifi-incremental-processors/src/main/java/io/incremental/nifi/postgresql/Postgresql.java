@@ -85,6 +85,11 @@ public final class Postgresql implements Dialect {
     }
 
     @Override
+    public boolean viewsLookInOwnSchema() {
+        return false;
+    }
+
+    @Override
     public List<Extension> extensions() {
         return List.of(
                 new PostgresqlBulkPath(),

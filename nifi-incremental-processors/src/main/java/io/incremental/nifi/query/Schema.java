@@ -4,7 +4,6 @@ import io.incremental.nifi.capture.Captures;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.ColumnIds;
 import io.incremental.nifi.catalog.Description;
-import io.incremental.nifi.plan.Row;
 import io.incremental.nifi.plan.StageFailure;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Json;
@@ -20,7 +19,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -35,7 +33,7 @@ public final class Schema {
     private final Relation target;
     private final Catalog catalog;
     private final Map<Relation, Description> objects = new LinkedHashMap<>();
-    private final Map<Relation, Row> views = new LinkedHashMap<>();
+    private final Map<Relation, String> views = new LinkedHashMap<>();
     private final Map<String, Optional<Column>> types = new HashMap<>();
     private final Map<Relation, Set<String>> indexed = new HashMap<>();
     private final Set<String> functions = new TreeSet<>();
@@ -46,13 +44,6 @@ public final class Schema {
         this.warehouse = warehouse;
         this.target = target;
         this.catalog = new Catalog(warehouse, Lineage.NONE);
-    }
-
-    /** The text of a view, and 1 if its names are first looked for in its own schema. */
-    public static Optional<Row> viewText(final Warehouse warehouse, final Relation view) {
-        return new Catalog(warehouse, Lineage.NONE)
-                .viewText(view)
-                .map(text -> new Row(List.of(text.sql(), text.local() ? "1" : "0")));
     }
 
     /**
@@ -90,7 +81,7 @@ public final class Schema {
                         .map(table -> table.identity() + columnsOf(table).join(",", part -> part + part.type()))
                         .collect(Collectors.joining()),
                 Json.write(ColumnIds.read(warehouse, tables)),
-                views.values().stream().map(view -> view.text(0)).collect(Collectors.joining()),
+                String.join("", views.values()),
                 warehouse
                         .read("Read Settings", "refresh/settings", Map.of())
                         .getFirst()
@@ -99,7 +90,7 @@ public final class Schema {
 
     public boolean viewsAreUnchanged() {
         return views.entrySet().stream()
-                .allMatch(view -> viewText(warehouse, view.getKey()).equals(Optional.of(view.getValue())));
+                .allMatch(view -> catalog.viewText(view.getKey()).equals(Optional.of(view.getValue())));
     }
 
     /** Makes the tracing stop at a view, as it does at a table. */
@@ -116,7 +107,7 @@ public final class Schema {
         final ObjectName name = ObjectName.parse(typed);
         final Description usual = describe(warehouse.resolve(name));
         if (view == null
-                || Objects.requireNonNull(views.get(view)).number(1) == 0
+                || !warehouse.dialect().viewsLookInOwnSchema()
                 || name.parts().size() > 1) {
             return usable(usual);
         }
@@ -128,9 +119,7 @@ public final class Schema {
     }
 
     String textOf(final Relation view) {
-        return views.computeIfAbsent(
-                        view, name -> viewText(warehouse, name).orElseThrow(() -> NotIncremental.uses(name)))
-                .text(0);
+        return views.computeIfAbsent(view, name -> catalog.viewText(name).orElseThrow(() -> NotIncremental.uses(name)));
     }
 
     /** Empty for a type that cannot be followed, and for an expression that needs the rest of its query. */

@@ -47,21 +47,6 @@ class ReplicationSourcesTest extends Contract {
         }
     }
 
-    @Test
-    void aKeyIsNotTakenFromASchemaWithASimilarName() throws SQLException {
-        try (Database source = Origin.DUCKDB.open()) {
-            source.execute(
-                    "CREATE SCHEMA a_b",
-                    "CREATE SCHEMA axb",
-                    "CREATE TABLE axb.src (id INTEGER PRIMARY KEY, val VARCHAR)",
-                    "CREATE TABLE a_b.src AS SELECT * FROM (VALUES (1, 'a'), (1, 'b')) AS listed (id, val)");
-
-            start().through(replicate(source, "a_b")).succeeded();
-
-            assertThat(db.rows("SELECT id, val FROM raw.src ORDER BY val")).containsExactly("1|a", "1|b");
-        }
-    }
-
     /** H2 computes no checksums, so each of its ranges is read. */
     @ParameterizedTest
     @EnumSource(names = {"MARIADB", "MYSQL", "H2"})

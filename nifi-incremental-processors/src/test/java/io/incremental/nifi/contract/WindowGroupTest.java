@@ -150,4 +150,21 @@ class WindowGroupTest extends WindowQueryFixture {
         start("Dry Run", "true").through(job).succeeded();
         assertThat(db.rows("SELECT source_suffix, id FROM tgt ORDER BY 1")).containsExactly("A|3", "B|2");
     }
+
+    @Test
+    void aWindowThatAViewFindsInItsOwnSchemaGivesWholeGroups() {
+        sales("");
+        db.execute("CREATE SCHEMA mart");
+        Step[] job = {
+            incremental("Source", "src", "View Name", "mart.recent"),
+            query(TOTALS.replace("$source", "recent")).with("View Name", "mart.totals"),
+            stage(BY_ID)
+        };
+        start().through(job).succeeded();
+
+        insert("src", "(3, 1, 5, 30)");
+        start().through(job).succeeded();
+
+        assertThat(target()).containsExactly("1|15", "2|7");
+    }
 }

@@ -7,9 +7,11 @@ import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.patterns.NamedObjects;
 import io.incremental.nifi.patterns.OtherSelections;
 import io.incremental.nifi.patterns.Sources;
+import io.incremental.nifi.patterns.ViewScope;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Inputs;
 import io.incremental.nifi.run.Lineage;
+import io.incremental.nifi.schedule.NativeRefresh;
 import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
 import io.incremental.nifi.sql.Identifier;
@@ -85,10 +87,19 @@ final class Input {
     /** What the source or the query names. A name that matches nothing is one of the query's own subqueries. */
     List<Description> named() {
         if (named == null) {
-            final List<Relation> names = source == null ? NamedObjects.in(context, query, null) : List.of();
-            named = names.isEmpty() ? source().stream().toList() : catalog.lookUp(names, "Look Up");
+            named = source == null ? namedInQuery() : List.of(source);
         }
         return named;
+    }
+
+    /** A warehouse that refreshes the table itself keeps the query as it does a view's. */
+    private List<Description> namedInQuery() {
+        final ViewScope scope = new ViewScope(context, table);
+        final boolean kept =
+                context.dialect().extension(NativeRefresh.Provider.class).isPresent();
+        final List<Relation> names = kept ? scope.candidatesIn(query) : NamedObjects.in(context, query);
+        final List<Description> found = names.isEmpty() ? List.of() : catalog.lookUp(names, "Look Up");
+        return kept ? scope.readBy(query, found) : found;
     }
 
     List<Relation> namedTables() {

@@ -6,7 +6,7 @@ import io.incremental.nifi.capture.Captures;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.Tables;
-import io.incremental.nifi.patterns.NamedObjects;
+import io.incremental.nifi.patterns.ViewScope;
 import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.query.Schema;
@@ -40,10 +40,12 @@ record OnDemand(Warehouse warehouse, Relation table) {
         while (!waiting.isEmpty()) {
             final Description next = waiting.removeFirst();
             if (all.putIfAbsent(next.name(), next) == null && next.state() == Description.State.VIEW) {
-                Schema.viewText(warehouse, next.name()).stream()
-                        .flatMap(text -> NamedObjects.in(warehouse, text.text(0), null).stream())
+                final ViewScope scope = new ViewScope(warehouse, next.name());
+                final String text = catalog.viewText(next.name()).orElse("");
+                final List<Description> found = scope.candidatesIn(text).stream()
                         .flatMap(name -> Schema.unlessRefused(warehouse, () -> catalog.lookUp(name)).stream())
-                        .forEach(waiting::add);
+                        .toList();
+                waiting.addAll(scope.readBy(text, found));
             }
         }
         return all.values().stream()

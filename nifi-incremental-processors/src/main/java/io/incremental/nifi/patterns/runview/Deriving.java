@@ -4,12 +4,11 @@ import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Derivation;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.patterns.NamedObjects;
+import io.incremental.nifi.patterns.ViewScope;
 import io.incremental.nifi.plan.RunContext;
-import io.incremental.nifi.query.Schema;
 import io.incremental.nifi.query.WindowUse;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.sql.Digest;
-import io.incremental.nifi.sql.ObjectName;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.template.UserStage;
 import java.util.HashMap;
@@ -107,21 +106,17 @@ record Deriving(RunContext context, Relation view, List<Description> read) {
     }
 
     private Optional<Derivation> upstream(final String name) {
-        return NamedObjects.resolve(context, name)
-                .flatMap(relation -> read.stream()
-                        .filter(object -> object.name().equals(relation))
-                        .findFirst())
-                .flatMap(Derivation::of);
+        return new ViewScope(context, view).meaning(name, read).flatMap(Derivation::of);
     }
 
-    /** Some warehouses look for a plain name in the view's own schema first, which a load's statement would not. */
+    /** The names that the view finds in its own schema, where a load's statement would not look. */
     private Map<String, Relation> besideView(final List<String> names) {
         final Map<String, Relation> found = new LinkedHashMap<>();
         for (final String name : names) {
-            NamedObjects.resolve(context, name)
-                    .filter(usual -> ObjectName.parse(name).parts().size() == 1)
-                    .filter(usual -> !usual.equals(view.sibling(context.syntax(), usual.name())))
-                    .ifPresent(usual -> found.put(name, view.sibling(context.syntax(), usual.name())));
+            final List<Relation> candidates = new ViewScope(context, view).candidates(name);
+            if (candidates.size() > 1) {
+                found.put(name, candidates.getFirst());
+            }
         }
         if (!found.isEmpty()) {
             new Catalog(context, Lineage.NONE)
@@ -129,13 +124,6 @@ record Deriving(RunContext context, Relation view, List<Description> read) {
                             .filter(object -> !object.exists())
                             .forEach(object -> found.values().removeIf(object.name()::equals));
         }
-        final boolean local = !found.isEmpty()
-                && read.stream()
-                        .filter(object -> Derivation.of(object).isPresent())
-                        .findFirst()
-                        .flatMap(window -> Schema.viewText(context, window.name()))
-                        .filter(row -> row.number(1) == 1)
-                        .isPresent();
-        return local ? found : Map.of();
+        return found;
     }
 }

@@ -5,6 +5,7 @@ import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.patterns.InputSearch;
 import io.incremental.nifi.patterns.NamedObjects;
 import io.incremental.nifi.patterns.Sources;
+import io.incremental.nifi.patterns.ViewScope;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.BranchSelection;
 import io.incremental.nifi.run.Inputs;
@@ -31,13 +32,21 @@ record OwnSql(Description view, UserTemplate template, Logic logic, Inputs input
             final UserTemplate template,
             final String sql) {
         final Catalog catalog = new Catalog(context, lineage);
-        final List<Relation> names = NamedObjects.in(context, sql, source).stream()
-                .filter(name -> !name.equals(view))
+        final ViewScope scope = new ViewScope(context, view);
+        // The source counts wherever the query names it.
+        final List<Relation> names = Stream.concat(
+                        scope.candidatesIn(sql).stream(),
+                        Stream.ofNullable(source).filter(name -> name.isNamedIn(sql) && !name.equals(view)))
+                .distinct()
                 .toList();
         final InputSearch search = new InputSearch(context, catalog, lineage, names);
         final List<Description> found =
                 catalog.lookUp(Stream.concat(Stream.of(view), names.stream()).toList(), "Look Up");
-        final List<Description> read = found.subList(1, found.size());
+        final List<Description> read = Stream.concat(
+                        scope.readBy(sql, found).stream(),
+                        found.stream().skip(1).filter(object -> object.name().equals(source)))
+                .distinct()
+                .toList();
         Sources.noteRead(context, read);
 
         final Stream<Logic> ofViews = lineage.views().stream()
@@ -54,7 +63,8 @@ record OwnSql(Description view, UserTemplate template, Logic logic, Inputs input
         // Only the SQL knows its branches, so ALL stands for whichever it leaves out.
         final boolean all = context.run().phase() == Phase.RUN
                 && context.run().parameters().selection().suffixes().isEmpty();
-        final Inputs inputs = search.ofQuery(sql, read, template.mentions(RUN_VALUES + "|" + NamedObjects.CLOCK));
+        final Inputs inputs =
+                search.ofQuery(scope, sql, read, template.mentions(RUN_VALUES + "|" + NamedObjects.CLOCK));
         return new OwnSql(
                 found.getFirst(),
                 template,

@@ -1,0 +1,62 @@
+package io.incremental.nifi.patterns;
+
+import io.incremental.nifi.catalog.Description;
+import io.incremental.nifi.plan.Warehouse;
+import io.incremental.nifi.sql.ObjectName;
+import io.incremental.nifi.sql.Relation;
+import io.incremental.nifi.sql.Syntax;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Says what the names in a view's query stand for. Some warehouses look in the view's own schema first. */
+public record ViewScope(Warehouse warehouse, Relation view) {
+
+    /** Every object that a name in the query may stand for. */
+    public List<Relation> candidatesIn(final String sql) {
+        return NamedObjects.mentions(sql).stream()
+                .flatMap(mention -> candidates(mention.name()).stream())
+                .distinct()
+                .toList();
+    }
+
+    /** Of some objects, those that the query reads or lacks, in the order in which it names them. */
+    public List<Description> readBy(final String sql, final List<Description> found) {
+        return NamedObjects.mentions(sql).stream()
+                .flatMap(mention -> meaning(mention.name(), found).stream())
+                .distinct()
+                .toList();
+    }
+
+    /** The one of some objects that the name stands for. It may be missing, as for the name of a subquery. */
+    public Optional<Description> meaning(final String name, final List<Description> found) {
+        return candidates(name).stream()
+                .flatMap(candidate ->
+                        found.stream().filter(object -> object.name().equals(candidate)))
+                .reduce((first, next) -> first.state() == Description.State.MISSING ? next : first);
+    }
+
+    /** In the order in which the warehouse tries them. The last is what the name means in any other statement. */
+    public List<Relation> candidates(final String name) {
+        final Optional<Relation> usual = NamedObjects.resolve(warehouse, name);
+        final Optional<Relation> beside = usual.filter(
+                        any -> warehouse.dialect().viewsLookInOwnSchema())
+                .flatMap(any -> NamedObjects.resolve(warehouse, qualified(name)))
+                .filter(found -> !usual.equals(Optional.of(found)));
+        return Stream.concat(beside.stream(), usual.stream())
+                .filter(found -> !found.equals(view))
+                .toList();
+    }
+
+    /** The name with those parts of the view's that it leaves out. */
+    private String qualified(final String name) {
+        final int missing =
+                view.identity().size() - ObjectName.parse(name).parts().size();
+        return view.identity().stream()
+                        .limit(Math.max(0, missing))
+                        .map(part -> Syntax.quote(part) + ".")
+                        .collect(Collectors.joining())
+                + name;
+    }
+}
