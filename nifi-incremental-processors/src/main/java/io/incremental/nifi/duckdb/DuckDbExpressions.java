@@ -2,11 +2,18 @@ package io.incremental.nifi.duckdb;
 
 import io.incremental.nifi.dialect.Expressions;
 import io.incremental.nifi.dialect.KeyMatch;
+import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Columns;
+import io.incremental.nifi.sql.Kind;
 import java.util.List;
 import java.util.Optional;
 
 final class DuckDbExpressions implements Expressions {
+    @Override
+    public String exact(final Column column, final String value) {
+        return column.kind() == Kind.TEXT ? "CAST(%s AS VARCHAR) COLLATE C".formatted(value) : value;
+    }
+
     /** Only plain equality lets a small batch's keys prune the table's scan, so keys with a NULL join apart. */
     @Override
     public List<KeyMatch> keyMatches(final Columns key) {

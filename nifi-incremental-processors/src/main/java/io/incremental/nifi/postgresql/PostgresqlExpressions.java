@@ -20,6 +20,15 @@ final class PostgresqlExpressions implements Expressions {
     }
 
     @Override
+    public String exact(final Column column, final String value) {
+        return column.kind() == Kind.TEXT ? bytewise(value) : comparable(column, value);
+    }
+
+    static String bytewise(final String text) {
+        return "CAST(%s AS text) COLLATE \"C\"".formatted(text);
+    }
+
+    @Override
     public KeyMatch hashedMatch(final Columns key) {
         return new KeyMatch(key, KeyMatch.Rows.ALL, PostgresqlExpressions::equalAsArrays);
     }

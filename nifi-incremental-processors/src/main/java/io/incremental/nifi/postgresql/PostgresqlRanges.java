@@ -96,7 +96,8 @@ final class PostgresqlRanges implements Ranges {
             case DATE, TIMESTAMP -> "timestamp_send(" + column + ")";
             case TIMESTAMP_TZ -> "timestamptz_send(" + column + ")";
             case OPAQUE -> "CAST(" + column + " AS text)";
-            case FLOAT, TEXT, ORDERED -> column.toString();
+            case TEXT -> PostgresqlExpressions.bytewise(column.toString());
+            case FLOAT, ORDERED -> column.toString();
         };
     }
 }

@@ -84,7 +84,14 @@ final class Jdbc {
             case "getURL" -> "jdbc:snowflake://stand-in.invalid/";
             case "storesUpperCaseIdentifiers" -> true;
             case "storesLowerCaseIdentifiers" -> false;
-            case "getPrimaryKeys" -> session.duckDb.createStatement().executeQuery("SELECT 1 WHERE FALSE");
+            // The driver takes an underscore for a wildcard, so a table in a schema of a similar name answers.
+            case "getPrimaryKeys" ->
+                session.duckDb
+                        .createStatement()
+                        .executeQuery(
+                                ("SELECT replace('%1$s', '_', 'X') AS TABLE_SCHEM, '%2$s' AS TABLE_NAME, 'ID' AS COLUMN_NAME"
+                                                + " WHERE contains('%1$s', '_')")
+                                        .formatted(arguments[1], arguments[2]));
             case "getIdentifierQuoteString" -> "\"";
             default -> throw unsupported(method);
         });

@@ -199,6 +199,18 @@ abstract class SnowflakeTypesContract extends Contract {
         assertThat(db.rows("SELECT id, \"id\" FROM tgt")).containsExactly("2|7");
     }
 
+    @Test
+    void aKeyIsNotTakenFromASchemaOfASimilarName() throws SQLException {
+        db.execute("CREATE SCHEMA a_b");
+        db.execute("CREATE TABLE a_b.src (id INTEGER, val VARCHAR)", "INSERT INTO a_b.src VALUES (1, 'a'), (1, 'b')");
+        try (Database target = Origin.DUCKDB.open()) {
+            start().through(extractTo(target).with("Source", "a_b.src", "Business Key", ""))
+                    .succeeded();
+
+            assertThat(target.rows("SELECT id, val FROM copy ORDER BY val")).containsExactly("1|a", "1|b");
+        }
+    }
+
     private Step extractTo(Database target) {
         return new Step(
                 target,

@@ -48,6 +48,17 @@ class WindowQueryGoldenTest extends Golden {
         assertThat(target()).containsExactly("1|x", "1|y");
     }
 
+    @Test
+    void aggregateWithoutAKey() {
+        tables("INTEGER", "src");
+        insert("src", "(1, 'x', 10), (2, 'x', 20)");
+        Step query = query("SELECT ts, COUNT(*) AS id, MAX(val) AS val FROM $source GROUP BY ts");
+        start().through(incremental("Source", "src"), query, stage()).succeeded();
+        insert("src", "(3, 'y', 20)");
+        golden("persistent-stage/keyless-groups", start().through(incremental("Source", "src"), query), stage());
+        assertThat(target()).containsExactly("1|x", "2|y");
+    }
+
     private Step query(String sql) {
         return step(RunView.class, "View Name", "queried", "Query", sql);
     }
