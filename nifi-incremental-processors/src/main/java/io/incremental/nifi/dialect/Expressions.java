@@ -22,6 +22,11 @@ public interface Expressions {
         return comparable(column, value);
     }
 
+    /** Text of another type, in a form that compares as it will once the column holds it. It is never cut short. */
+    default String asHeldText(final Column column, final String value) {
+        return value;
+    }
+
     /** Like {@link #comparable}, for choosing among rows of one version. */
     default String sortable(final Column column, final String value) {
         return comparable(column, value);

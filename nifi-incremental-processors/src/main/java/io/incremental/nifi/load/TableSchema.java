@@ -119,9 +119,13 @@ public final class TableSchema {
     String projection(final UnaryOperator<Column> inSource) {
         return loaded().join(", ", column -> {
             final Column own = inSource.apply(incoming.named(column.name()).orElseThrow());
-            // The insert checks a text's length, where a cast would cut it short.
-            if (own.type().equalsIgnoreCase(column.type()) || (own.kind() == Kind.TEXT && column.kind() == Kind.TEXT)) {
+            if (own.type().equalsIgnoreCase(column.type())) {
                 return as(own, column);
+            }
+            // The insert checks a text's length, where a cast would cut it short.
+            if (own.kind() == Kind.TEXT && column.kind() == Kind.TEXT) {
+                final String text = warehouse.expressions().asHeldText(column, own.toString());
+                return text.equals(own.toString()) ? as(own, column) : text + " AS " + column;
             }
             return column.kind() == Kind.TEXT
                     ? warehouse.expressions().asText(own, own.toString()) + " AS " + column

@@ -24,6 +24,12 @@ final class PostgresqlExpressions implements Expressions {
         return column.kind() == Kind.TEXT ? bytewise(value) : comparable(column, value);
     }
 
+    /** A padded column drops trailing spaces. */
+    @Override
+    public String asHeldText(final Column column, final String value) {
+        return PostgresqlTypes.isPadded(column) ? "CAST(%s AS bpchar)".formatted(value) : value;
+    }
+
     static String bytewise(final String text) {
         return "CAST(%s AS text) COLLATE \"C\"".formatted(text);
     }

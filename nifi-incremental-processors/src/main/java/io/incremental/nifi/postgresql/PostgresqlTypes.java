@@ -84,8 +84,11 @@ final class PostgresqlTypes implements Types {
     /** A padded column ignores trailing spaces in the table too, so its keys match as they are. */
     @Override
     public boolean mayFold(final Column column) {
-        return column.type().endsWith("citext")
-                || (column.kind() == Kind.TEXT && !column.type().matches("character\\(.*|bpchar"));
+        return column.type().endsWith("citext") || (column.kind() == Kind.TEXT && !isPadded(column));
+    }
+
+    static boolean isPadded(final Column column) {
+        return column.type().matches("character\\(.*|bpchar");
     }
 
     @Override

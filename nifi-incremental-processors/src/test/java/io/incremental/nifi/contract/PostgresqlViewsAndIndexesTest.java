@@ -95,6 +95,19 @@ class PostgresqlViewsAndIndexesTest extends Contract {
         assertThat(run(steps).counts()).isEqualTo(key.isEmpty() ? "read=1 inserted=1" : "read=1 updated=1");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"", "id", "val"})
+    void theSpacesThatAPaddedColumnDropsAreNoChange(String key) {
+        db.execute("CREATE TABLE tgt (id INTEGER, val CHAR(5), ts DATE)", "UPDATE stg_a SET val = 'a  '");
+        Step[] steps = {incremental("Source", "stg_a"), stage("Business Key", key, "Schema Drift", "Ignore")};
+        run(steps);
+        assertThat(run(steps).counts()).isEqualTo("read=1 skipped=1");
+
+        insert("stg_a", "(2, 'too long', '2024-01-11')");
+        start().through(steps).failed("too long");
+        assertThat(target()).containsExactly("1|a    ");
+    }
+
     @Test
     void longNamesKeepTheirBookkeepingApart() {
         for (String ending : List.of("1", "2")) {
