@@ -2,7 +2,7 @@ package io.incremental.nifi.patterns;
 
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.plan.Warehouse;
-import io.incremental.nifi.sql.ObjectName;
+import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
 import java.util.List;
@@ -37,22 +37,25 @@ public record ViewScope(Warehouse warehouse, Relation view) {
                 .reduce((first, next) -> first.state() == Description.State.MISSING ? next : first);
     }
 
-    /** In the order in which the warehouse tries them. The last is what the name means in any other statement. */
-    public List<Relation> candidates(final String name) {
-        final Optional<Relation> usual = NamedObjects.resolve(warehouse, name);
-        final Optional<Relation> beside = usual.filter(
-                        any -> warehouse.dialect().viewsLookInOwnSchema())
+    /** The object near the view that it tries first, unless the name means the same in any other statement. */
+    public Optional<Relation> beside(final String name) {
+        return Optional.of(name)
+                .filter(any -> warehouse.dialect().viewsLookInOwnSchema())
                 .flatMap(any -> NamedObjects.resolve(warehouse, qualified(name)))
-                .filter(found -> !usual.equals(Optional.of(found)));
-        return Stream.concat(beside.stream(), usual.stream())
+                .filter(found -> !found.equals(view))
+                .filter(found -> !NamedObjects.resolve(warehouse, name).equals(Optional.of(found)));
+    }
+
+    /** In the order in which the warehouse tries them. A session without a default schema has none of its own. */
+    private List<Relation> candidates(final String name) {
+        return Stream.concat(beside(name).stream(), NamedObjects.resolve(warehouse, name).stream())
                 .filter(found -> !found.equals(view))
                 .toList();
     }
 
     /** The name with those parts of the view's that it leaves out. */
     private String qualified(final String name) {
-        final int missing =
-                view.identity().size() - ObjectName.parse(name).parts().size();
+        final int missing = view.identity().size() - Identifier.split(name, ".").size();
         return view.identity().stream()
                         .limit(Math.max(0, missing))
                         .map(part -> Syntax.quote(part) + ".")

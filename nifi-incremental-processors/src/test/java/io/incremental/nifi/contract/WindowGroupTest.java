@@ -167,4 +167,43 @@ class WindowGroupTest extends WindowQueryFixture {
 
         assertThat(target()).containsExactly("1|15", "2|7");
     }
+
+    @Test
+    void aSubqueryHidesAWindowOfItsNameInTheViewsSchema() {
+        sales("");
+        db.execute("CREATE SCHEMA mart");
+        Step[] job = {
+            incremental("Source", "src", "View Name", "mart.recent"),
+            query("WITH recent AS (SELECT * FROM $source WHERE amount > 5) " + TOTALS.replace("$source", "recent"))
+                    .with("View Name", "mart.totals"),
+            stage(BY_ID)
+        };
+        start("Dry Run", "true").through(job).succeeded();
+        start().through(job).succeeded();
+        insert("src", "(3, 1, 5, 30), (4, 1, 6, 30)");
+        start("Dry Run", "true").through(job).succeeded();
+        start().through(job).succeeded();
+        assertThat(target()).containsExactly("1|16", "2|7");
+    }
+
+    @Test
+    void overrideCreateSqlFindsTheWindowBeforeANamesakeOfTheSession() {
+        sales("");
+        db.execute("CREATE SCHEMA mart", "CREATE TABLE recent AS SELECT * FROM src LIMIT 0");
+        Step[] job = {
+            incremental("Source", "src", "View Name", "mart.recent"),
+            step(
+                    RunView.class,
+                    "View Name",
+                    "mart.totals",
+                    "Override Create SQL",
+                    "CREATE OR REPLACE VIEW mart.totals AS " + TOTALS.replace("$source", "recent")),
+            stage(BY_ID)
+        };
+        start("Dry Run", "true").through(job).succeeded();
+        start().through(job).succeeded();
+        insert("src", "(3, 1, 5, 30)");
+        start().through(job).succeeded();
+        assertThat(target()).containsExactly("1|15", "2|7");
+    }
 }

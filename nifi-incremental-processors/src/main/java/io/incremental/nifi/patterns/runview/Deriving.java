@@ -112,12 +112,8 @@ record Deriving(RunContext context, Relation view, List<Description> read) {
     /** The names that the view finds in its own schema, where a load's statement would not look. */
     private Map<String, Relation> besideView(final List<String> names) {
         final Map<String, Relation> found = new LinkedHashMap<>();
-        for (final String name : names) {
-            final List<Relation> candidates = new ViewScope(context, view).candidates(name);
-            if (candidates.size() > 1) {
-                found.put(name, candidates.getFirst());
-            }
-        }
+        final ViewScope scope = new ViewScope(context, view);
+        names.forEach(name -> scope.beside(name).ifPresent(object -> found.put(name, object)));
         if (!found.isEmpty()) {
             new Catalog(context, Lineage.NONE)
                     .lookUp(List.copyOf(found.values()), "Look Up").stream()
