@@ -66,7 +66,7 @@ public final class ReadAhead {
     }
 
     LookUp answer(final Stage stage, final List<String> fields, final BiFunction<Stage, List<String>, LookUp> send) {
-        final Optional<LookUp> known = known(stage, send);
+        final Optional<LookUp> known = known(stage, fields, send);
         if (known.isEmpty()) {
             expected.clear();
         }
@@ -90,9 +90,13 @@ public final class ReadAhead {
                 && (!isOrdered(found) || found.rows().size() <= MOST_ORDERED_ROWS);
     }
 
-    private Optional<LookUp> known(final Stage stage, final BiFunction<Stage, List<String>, LookUp> send) {
+    /** The look-ups may have been remembered by another release, which read other fields of the same listing. */
+    private Optional<LookUp> known(
+            final Stage stage, final List<String> fields, final BiFunction<Stage, List<String>, LookUp> send) {
         final LookUp next = expected.peek();
-        if (next == null || !next.stage().sql().equals(stage.sql())) {
+        if (next == null
+                || !next.stage().sql().equals(stage.sql())
+                || !next.fields().equals(fields)) {
             return Optional.empty();
         }
         final Map<String, List<Row>> all = answers == null ? fetch(send) : answers;

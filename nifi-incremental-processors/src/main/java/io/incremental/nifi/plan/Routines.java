@@ -82,8 +82,10 @@ public final class Routines {
 
     /** Takes what {@link #packed} has given before a restart. */
     public void restore(final Map<String, String> packed) {
-        packed.forEach((key, text) ->
-                Packed.read(text, Routine.class).ifPresent(routine -> put(key, new Entry(routine, Optional.empty()))));
+        packed.forEach((key, text) -> Packed.read(text, Routine.class)
+                // Another release may have written other fields, which would be missing here.
+                .filter(routine -> Packed.of(routine).equals(text))
+                .ifPresent(routine -> put(key, new Entry(routine, Optional.empty()))));
     }
 
     private synchronized Optional<Routine> take(final String own, final String alike) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 @Stateful(
         scopes = Scope.LOCAL,
         description = "On Snowflake, the look-ups that each job's runs begin with, so that they are sent together after"
-                + " a restart too. Clearing it changes no result.")
+                + " a restart too. They are SQL with watermarks in it. Clearing it changes no result.")
 public abstract class RoutineProcessor extends SqlProcessor {
     private volatile @Nullable StateManager state;
 
