@@ -17,6 +17,8 @@ import java.util.Set;
  * @param scope see {@link LoadHooks#scope}
  */
 record Mirror(Warehouse warehouse, Relation table, Batch batch, Optional<String> scope) {
+    private static final String LOOPS = "mirror/loops";
+
     static boolean serves(final LoadRequest request) {
         return Set.of(Loader.EXTRACT_TABLE, Loader.REPAIR)
                         .contains(request.rules().loader())
@@ -31,7 +33,7 @@ record Mirror(Warehouse warehouse, Relation table, Batch batch, Optional<String>
         }
         final String outdated = scope.map(rows -> rows + " AND ").orElse("")
                 + warehouse.render("mirror/unmatched", Map.of("changes", changes, "fingerprint", fingerprint()));
-        final TableSql sql = new TableSql(warehouse, table);
+        allowLoops(false);
         if (new Constraints(warehouse, table).isReferenced()
                 && new Tables(warehouse).anyRowOnceWritten("Look For Outdated Rows", table.toString(), outdated)) {
             throw Failure.invalidSetting(
@@ -39,7 +41,9 @@ record Mirror(Warehouse warehouse, Relation table, Batch batch, Optional<String>
                             .formatted(table),
                     "Set Business Key to the columns that they refer to.");
         }
-        return sql.delete("Remove Outdated Rows", outdated);
+        final long removed = new TableSql(warehouse, table).delete("Remove Outdated Rows", outdated);
+        allowLoops(true);
+        return removed;
     }
 
     String classify() {
@@ -64,5 +68,11 @@ record Mirror(Warehouse warehouse, Relation table, Batch batch, Optional<String>
 
     private String rows() {
         return table + scope.map(filter -> " WHERE " + filter).orElse("");
+    }
+
+    private void allowLoops(final boolean allowed) {
+        if (warehouse.offers(LOOPS)) {
+            warehouse.write(allowed ? "Allow Nested Loops" : "Avoid Nested Loops", LOOPS, Map.of("allowed", allowed));
+        }
     }
 }
