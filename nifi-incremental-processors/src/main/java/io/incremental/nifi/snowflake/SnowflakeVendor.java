@@ -15,10 +15,16 @@ import java.sql.SQLException;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Snowflake as a source. */
 public final class SnowflakeVendor implements Vendor {
+    /** Stands for the type of a column that is read as standard JSON. */
+    private static final String STANDARD_JSON = "JSON";
+
+    private static final Pattern STRING_OR_UNDEFINED = Pattern.compile("(\"(?:[^\"\\\\]++|\\\\.)*+\")|undefined");
+
     private final SnowflakeTypes types = new SnowflakeTypes();
 
     @Override
@@ -45,6 +51,12 @@ public final class SnowflakeVendor implements Vendor {
         };
     }
 
+    /** Snowflake prints a NULL in an array as undefined, which no other database takes for JSON. */
+    @Override
+    public SourceColumn forOtherKind(final SourceColumn column) {
+        return column.family() == Family.JSON ? column.as(column.sql(), STANDARD_JSON, Family.JSON) : column;
+    }
+
     @Override
     public String select(final SourceColumn column, final String value) {
         return switch (column.family()) {
@@ -65,6 +77,12 @@ public final class SnowflakeVendor implements Vendor {
         if (column.family().kind() == Kind.FLOAT) {
             final String digits = results.getString(position);
             return digits == null ? null : SnowflakeFloats.parse(digits, column.name());
+        }
+        if (column.typeName().equals(STANDARD_JSON)) {
+            final String json = results.getString(position);
+            return json == null || !json.contains("undefined")
+                    ? json
+                    : STRING_OR_UNDEFINED.matcher(json).replaceAll(found -> found.group(1) == null ? "null" : "$1");
         }
         if (!column.family().isTemporal()) {
             return Vendor.super.read(results, position, column);

@@ -93,7 +93,8 @@ public final class SourceDatabase implements AutoCloseable {
                 return columns.size();
             });
             return new SourceTable(sql, label, columns, key, Map.of())
-                    .with(column -> column.type() == null ? vendor.portable(column, isSameKind()) : column);
+                    .with(column -> column.type() == null ? vendor.portable(column, isSameKind()) : column)
+                    .with(column -> isSameKind() ? column : vendor.forOtherKind(column));
         });
     }
 

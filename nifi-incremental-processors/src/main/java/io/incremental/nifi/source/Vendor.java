@@ -109,6 +109,11 @@ public interface Vendor {
         return column;
     }
 
+    /** Any column, as it is read for a database of another kind. */
+    default SourceColumn forOtherKind(final SourceColumn column) {
+        return column;
+    }
+
     /** A decimal column as SQL that arithmetic accepts. */
     default String asNumber(final SourceColumn number) {
         return number.sql();

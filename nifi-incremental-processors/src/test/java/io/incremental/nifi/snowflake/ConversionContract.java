@@ -40,6 +40,15 @@ abstract class ConversionContract extends Contract {
         }
     }
 
+    @Test
+    void aNullInAnArrayLeavesAsJsonsNull() throws SQLException {
+        db.execute("CREATE TABLE src AS SELECT 1 AS id, CAST(ARRAY_CONSTRUCT('\"undefined $1', NULL) AS ARRAY) AS val");
+        try (Database target = Origin.DUCKDB.open()) {
+            start().through(extract(db, target)).succeeded();
+            assertThat(target.rows("SELECT val FROM tgt")).containsExactly("[\"\\\"undefined $1\",null]");
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"0.5", "0.12345678901234567890123456789012345678"})
     void thirtyEightDecimalsArriveExactly(String value) throws SQLException {

@@ -48,6 +48,8 @@ COLLATED = {("expression", exp.Collate), ("this", exp.CollateColumnConstraint), 
 # Those of Snowflake's reserved words that sqlglot may take for a name.
 RESERVED = set("""CHECK COLUMN CONNECT CURRENT FOLLOWING GRANT INCREMENT MINUS OF REGEXP REVOKE ROW ROWS SAMPLE SOME START
     TRIGGER UNIQUE WHENEVER WINDOW""".split())
+# DuckDB's JSON cannot hold the undefined that a NULL becomes in an array, so this text stands for it.
+UNDEFINED = "<undefined>"
 RANKING = (exp.RowNumber, exp.Rank, exp.DenseRank, exp.Lag, exp.Lead, exp.FirstValue)
 # Snowflake's token moves with each change of an object's rows. So does a sum over them.
 CHANGE_TOKEN = re.compile(r"SYSTEM\$LAST_CHANGE_COMMIT_TIME\('((?:[^']|'')*)'\)")
@@ -83,6 +85,10 @@ def counterpart(node):
         return exp.DefaultColumnConstraint(this=call("nextval", exp.Literal.string("STAND_IN.identities")))
     if isinstance(node, exp.Literal) and (node.arg_key, type(node.parent)) in COLLATED:
         return exp.to_identifier(COLLATIONS[node.name], quoted=True)
+    if isinstance(node, exp.Null) and isinstance(node.parent, exp.Array):
+        return exp.Literal.string(UNDEFINED)
+    if isinstance(node, exp.JSONFormat):
+        return call("replace", node.copy(), exp.Literal.string(f'"{UNDEFINED}"'), exp.Literal.string("undefined"))
     if isinstance(node, exp.CurrentTimestamp):
         return call("present")
     if isinstance(node, exp.CurrentSchema):
