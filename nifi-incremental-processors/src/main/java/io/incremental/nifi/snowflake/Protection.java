@@ -1,10 +1,9 @@
 package io.incremental.nifi.snowflake;
 
-import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.StageFailure;
 import io.incremental.nifi.plan.Warehouse;
-import io.incremental.nifi.run.Lineage;
+import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
 import java.util.ArrayList;
@@ -13,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -91,15 +91,13 @@ record Protection(Set<String> policies, Set<String> taggedColumns, Set<String> g
     }
 
     /** To CREATE OR ALTER, a renamed column is one that is dropped with its policy, and a new one without. */
-    void requireColumnsKept(final Warehouse warehouse, final Relation object, final String query) {
+    void requireColumnsKept(final Warehouse warehouse, final Relation object, final Supplier<List<Column>> wanted) {
         if (guardedColumns.isEmpty()) {
             return;
         }
         warehouse.onWritten(() -> {
             final Set<String> lost = new TreeSet<>(guardedColumns);
-            new Catalog(warehouse, Lineage.NONE)
-                    .shape(query)
-                    .forEach(column -> lost.remove(Syntax.quote(column.name())));
+            wanted.get().forEach(column -> lost.remove(Syntax.quote(column.name())));
             if (!lost.isEmpty()) {
                 throw Failure.unsupported(
                         "%s would no longer have %s, whose policy or tag would not follow the values to another name."

@@ -1,5 +1,6 @@
 package io.incremental.nifi.snowflake;
 
+import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.catalog.ViewStamp;
 import io.incremental.nifi.dialect.Fault;
@@ -9,6 +10,7 @@ import io.incremental.nifi.plan.Journal;
 import io.incremental.nifi.plan.StageFailure;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Json;
+import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.run.RowCounts;
 import io.incremental.nifi.schedule.NativeRefresh;
 import io.incremental.nifi.schedule.RefreshPolicy;
@@ -111,7 +113,8 @@ final class SnowflakeDynamicTable implements NativeRefresh {
         if (policy.isTransient() && !protection.is("TRANSIENT")) {
             throw protection.refusal(table, "a table cannot be altered to be transient.");
         }
-        protection.requireColumnsKept(warehouse, table, declared.query());
+        protection.requireColumnsKept(
+                warehouse, table, () -> new Catalog(warehouse, Lineage.NONE).shape(declared.query()));
         // CREATE OR ALTER can fail halfway, and a new comment beside the old query would pass for a finished change.
         final Declared unfinished = new Declared(
                 declared.query(), declared.clusterKey(), ViewStamp.ofDefinition(UNFINISHED), declared.inputs());

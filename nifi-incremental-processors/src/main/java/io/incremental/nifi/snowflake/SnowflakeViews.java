@@ -10,6 +10,8 @@ import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.StageFailure;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Json;
+import io.incremental.nifi.run.Lineage;
+import io.incremental.nifi.sql.Column;
 import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
 import java.util.Arrays;
@@ -66,7 +68,7 @@ final class SnowflakeViews implements ViewDdl {
         /** Empty if the view was changed. Otherwise it is what was found in place of the expected. */
         Optional<Guard> attempt(final Guard expected) {
             if (expected != Guard.PLAIN && mayChangeColumns) {
-                protection().requireColumnsKept(warehouse, view, query);
+                protection().requireColumnsKept(warehouse, view, this::wantedColumns);
             }
             try {
                 return sendIf(expected, statement(expected == Guard.PLAIN ? "view/create" : "view/alter", expected));
@@ -111,6 +113,15 @@ final class SnowflakeViews implements ViewDdl {
             }
             warehouse.executor().write(change);
             return Optional.empty();
+        }
+
+        /** Only in a view does a name without a schema mean an object of the view's schema. */
+        private List<Column> wantedColumns() {
+            final Relation trial = warehouse.scratch(view, "TRIAL");
+            warehouse.write("Try Query", "view/trial", Map.of("view", trial, "query", query));
+            return warehouse.thenDrop(
+                    List.of(warehouse.stage("Drop Trial View", "view/drop", Map.of("view", trial))),
+                    () -> new Catalog(warehouse, Lineage.NONE).shape("SELECT * FROM " + trial));
         }
 
         private String protectionIn(final String ddl) {

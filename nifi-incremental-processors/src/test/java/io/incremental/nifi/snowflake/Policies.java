@@ -99,7 +99,7 @@ final class Policies {
             throw new SQLException("A table cannot be altered to or from TRANSIENT", "0A000", 2);
         }
         if (altering && !define.group(6).contains("CHANGES (")) {
-            List<String> wanted = columns("(\n" + define.group(6) + "\n)");
+            List<String> wanted = columns(name, "CREATE TEMPORARY VIEW " + name + " AS " + define.group(6));
             List<String> kept = columns(name).stream().filter(wanted::contains).toList();
             if (!wanted.subList(0, kept.size()).equals(kept)) {
                 throw new SQLException("CREATE OR ALTER cannot reorder columns", "0A000", 2);
@@ -124,9 +124,12 @@ final class Policies {
         return statements;
     }
 
-    private List<String> columns(String from) throws SQLException {
+    private List<String> columns(String from, String... preparation) throws SQLException {
         try (Connection session = snowflake.connect();
                 Statement statement = session.createStatement()) {
+            for (String sql : preparation) {
+                statement.execute(sql);
+            }
             ResultSetMetaData result = statement
                     .executeQuery("SELECT * FROM " + from + " AS shaped WHERE FALSE")
                     .getMetaData();

@@ -70,6 +70,21 @@ class ProtectionGoldenTest extends Golden {
     }
 
     @Test
+    void aMaskedViewFindsANameInItsOwnSchema() {
+        db.execute("CREATE SCHEMA own", "CREATE TABLE own.people AS SELECT 1 AS id, 'a' AS secret");
+        Step view = step(RunView.class, "View Name", "own.rv", "Query", "SELECT * FROM people");
+        start().through(view).succeeded();
+        db.execute("ALTER VIEW db.own.rv MODIFY COLUMN secret SET MASKING POLICY hide");
+        start().through(view).succeeded();
+
+        db.execute(
+                "CREATE TABLE people AS SELECT * FROM own.people",
+                "ALTER TABLE own.people RENAME COLUMN secret TO bare");
+
+        start().through(view).failed("UNSUPPORTED", "no longer have \"SECRET\"");
+    }
+
+    @Test
     void anIncrementalViewIsNotUncoveredByARenameEither() {
         db.execute("ALTER TABLE src ADD COLUMN secret VARCHAR(9)");
         Step window = step(IncrementalLoad.class, "View Name", "iv", "Source", "src")

@@ -1,6 +1,4 @@
 SELECT * FROM (
-(
-SELECT id, val, ts FROM src
-)
+SELECT * FROM "DB"."WORK"."RV__TRIAL"
 ) AS checked
 LIMIT 0;
