@@ -67,7 +67,7 @@ public final class PartialRows {
                 && plan.reload().isEmpty()
                 && key.list().stream().map(supply::folding).allMatch(Folding.EXACT::equals);
         this.copy = copies
-                ? Optional.of(ChangeSet.ofQuery(context, table, "HELD_ROWS", "SELECT * FROM " + table))
+                ? Optional.of(ChangeSet.ofQuery(context, table, "HELD_ROWS", copying(table.toString())))
                 : Optional.empty();
     }
 
@@ -127,7 +127,7 @@ public final class PartialRows {
         copy.ifPresent(held -> {
             final String batch = "(\n%s\n)".formatted(plan.batch().select());
             final String around = KeyBounds.around(context, held.table(), key, batch + " AS batch");
-            final String query = "SELECT * FROM %s AS held".formatted(SemiJoin.select(context, around, batch, key));
+            final String query = copying(SemiJoin.select(context, around, batch, key) + " AS held");
             context.executor().write(held.stage("Copy Held Rows", "changes/fill", Map.of("query", query)));
         });
         final TableSql rows = new TableSql(context, stage);
@@ -151,6 +151,11 @@ public final class PartialRows {
             remember();
         }
         rows.delete("Remove Partial Rows", "INCR_LINE IS NOT NULL");
+    }
+
+    /** It names the columns, because another load may add one after the copy's table was made. */
+    private String copying(final String rows) {
+        return "SELECT %s FROM %s".formatted(plan.tableColumns(), rows);
     }
 
     /** The new changes, and those that the table has had for their keys, whose INCR_LINE is 0. */

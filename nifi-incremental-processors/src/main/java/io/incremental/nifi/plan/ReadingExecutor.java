@@ -31,7 +31,8 @@ import org.jspecify.annotations.Nullable;
 abstract class ReadingExecutor implements Executor {
     static final Duration LOCK_WAIT = Duration.ofSeconds(30);
     private static final Pattern UNSAFE_IN_COMMENT = Pattern.compile("[^\\p{L}\\p{N} _.()-]");
-    private static final Pattern BLOCK_END = Pattern.compile("(?i)[;\n]\\s*END(?:\\s+\\w+)?\\s*\\z");
+    private static final Pattern BLOCK_END =
+            Pattern.compile("(?is)(?:[;\n]|\\*/)[ \t]*END(?:\\s+\\w+)?(?:\\s|(?:--|//)[^\n]*|/\\*.*?\\*/)*+\\z");
 
     /** Three parts of this length fit into 2,000 characters, even if all need escaping. */
     private static final int TAG_PART = 100;

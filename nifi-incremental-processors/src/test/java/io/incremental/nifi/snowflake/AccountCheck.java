@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.incremental.nifi.contract.ChangeEventsContract;
 import io.incremental.nifi.contract.Database;
 import io.incremental.nifi.contract.Origin;
+import io.incremental.nifi.contract.Passage;
 import io.incremental.nifi.contract.Step;
 import io.incremental.nifi.processors.DynamicTable;
 import io.incremental.nifi.processors.LoadRecords;
@@ -63,16 +64,20 @@ abstract class AccountCheck extends CostCheck {
     }
 
     @Test
-    @DisplayName("History, surrogate keys and ReconcileDeletes")
+    @DisplayName("History within the bounds of its keys, surrogate keys and ReconcileDeletes")
     void history() {
         tables("INTEGER", "src");
-        insert("src", "(1, 'a', 1), (1, 'b', 2), (2, 'gone', 1)");
-        Step history = stage("Source", "src", "Business Key", "id", "Version Columns", "ts", "Keep History", "true");
-        start().through(history.with("Surrogate Key", "sk")).succeeded();
+        insert("src", "(1, 'a', 1), (2, 'gone', 1)");
+        Step history = stage("Source", "src", "Business Key", "id", "Version Columns", "ts", "Keep History", "true")
+                .with("Surrogate Key", "sk");
+        start().through(history).succeeded();
+        insert("src", "(1, 'b', 2)");
+        assertThat(start().through(history).succeeded().stages("name")).contains("Bound Keys");
         db.execute("CREATE TABLE listed AS SELECT 1 AS id");
         Step reconcile = step(ReconcileDeletes.class, "Table Name", "tgt", "Source", "listed");
 
         start().through(reconcile).succeeded();
+        db.execute("INSERT INTO listed VALUES (3)");
         start().through(reconcile).succeeded();
 
         assertThat(db.rows("SELECT val, is_current FROM tgt WHERE sk IS NOT NULL AND id = 1 ORDER BY val"))
@@ -112,10 +117,14 @@ abstract class AccountCheck extends CostCheck {
     @Test
     @DisplayName("LoadRecords: PUT, COPY and partial updates")
     void records() {
-        ChangeEventsContract.json("{'id': 1, 'v': 1, 'val': 'a', 'doc': {'n': 1}}", "{'id': 1, 'v': 2}")
-                .through(step(LoadRecords.class, "Table Name", "tgt", "Business Key", "id", "Version Columns", "v"))
+        Step load = step(LoadRecords.class, "Table Name", "tgt", "Business Key", "id", "Version Columns", "v");
+        ChangeEventsContract.json("{'id': 1, 'v': 1, 'val': 'a', 'doc': {'n': 1}}")
+                .through(load)
                 .succeeded();
 
+        Passage update = ChangeEventsContract.json("{'id': 1, 'v': 2}").with("filename", "update.json");
+
+        assertThat(update.through(load).succeeded().stages("name")).contains("Copy Held Rows");
         assertThat(db.rows("SELECT id, val, v FROM tgt")).containsExactly("1|a|2");
     }
 
@@ -138,6 +147,28 @@ abstract class AccountCheck extends CostCheck {
 
         assertThat(target()).containsExactly("1|007", "2|b");
         assertThat(db.rows("SELECT rows_read FROM tgt__files")).containsExactly("1", "1");
+    }
+
+    @Test
+    @DisplayName("Assumed: STRIP_OUTER_ARRAY also reads JSON that has no array")
+    void stagedJson(@TempDir Path folder) throws IOException {
+        db.execute("CREATE STAGE landing", "CREATE FILE FORMAT stripped TYPE = JSON STRIP_OUTER_ARRAY = TRUE");
+        for (Path file : List.of(
+                Files.writeString(folder.resolve("a.json"), "[{\"id\": 1, \"val\": \"a\"}]"),
+                Files.writeString(
+                        folder.resolve("b.json"), "{\"id\": 2, \"val\": \"b\"}\n{\"id\": 3, \"val\": \"c\"}\n"))) {
+            db.execute("PUT 'file://" + file + "' @landing/ AUTO_COMPRESS = FALSE");
+        }
+        start().through(step(
+                        LoadRecords.class,
+                        "Table Name",
+                        "tgt",
+                        "Stage Location",
+                        "@landing",
+                        "File Format",
+                        "stripped"))
+                .succeeded();
+        assertThat(db.rows("SELECT val FROM tgt ORDER BY id")).containsExactly("a", "b", "c");
     }
 
     @Test

@@ -14,6 +14,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.DisplayName;
 import org.junit.jupiter.api.Test;
@@ -53,6 +54,18 @@ abstract class AssumptionCheck extends Contract {
 
     protected Step view(String columns) {
         return step(RunView.class, "View Name", "rv", "Query", "SELECT " + columns + " FROM src");
+    }
+
+    protected String quotedSchema() {
+        return '"'
+                + db.rows("SELECT CURRENT_DATABASE(), CURRENT_SCHEMA()")
+                        .getFirst()
+                        .replace("|", "\".\"")
+                + '"';
+    }
+
+    protected String predictRefresh() {
+        return "EXPLAIN CHANGES ALTER DYNAMIC TABLE %s.\"TGT\" REFRESH".formatted(quotedSchema());
     }
 
     protected String viewDdl() {
@@ -163,14 +176,10 @@ abstract class AssumptionCheck extends Contract {
         start().through(step(DynamicTable.class, "Table Name", "tgt", "Target Lag", "1 day")
                         .with("Query", "SELECT id, val FROM src"))
                 .succeeded();
-        String schema = db.rows("SELECT CURRENT_DATABASE(), CURRENT_SCHEMA()")
-                .getFirst()
-                .replace("|", "\".\"");
 
         db.execute("ALTER TABLE src DROP COLUMN val");
 
-        assertThat(db.rows("EXPLAIN CHANGES ALTER DYNAMIC TABLE \"%s\".\"TGT\" REFRESH".formatted(schema)))
-                .anyMatch(row -> row.contains("expect_failure_reason"));
+        assertThat(db.rows(predictRefresh())).anyMatch(row -> row.contains("expect_failure_reason"));
     }
 
     @Test
@@ -242,6 +251,16 @@ abstract class AssumptionCheck extends Contract {
     void castLength() {
         db.execute("CREATE TABLE made AS SELECT CAST('SKIP' AS VARCHAR) AS val", "UPDATE made SET val = 'WITHHOLD'");
         assertThat(db.rows("SELECT val FROM made")).containsExactly("WITHHOLD");
+    }
+
+    @Test
+    @DisplayName("Assumed: the clocks of two statements differ by less than a statement takes")
+    void clocks() {
+        db.execute("CREATE TABLE ticks (n INTEGER, ts TIMESTAMP_TZ)");
+        IntStream.range(0, 10).forEach(n -> db.execute("INSERT INTO ticks SELECT " + n + ", CURRENT_TIMESTAMP()"));
+        assertThat(db.rows("SELECT n FROM ticks ORDER BY ts, n DESC"))
+                .hasSize(10)
+                .isSorted();
     }
 
     @Test

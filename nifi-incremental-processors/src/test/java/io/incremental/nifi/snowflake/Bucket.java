@@ -21,8 +21,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The stand-in's stage LANDING, with a format for CSV and one for Parquet. It is external, unless a test creates it with SQL. A file is a
- * header and rows of plain fields.
+ * The stand-in's stage LANDING, with formats for CSV, JSON and Parquet. It is external, unless a test creates it with SQL.
+ * A file is a header and rows of plain fields.
  */
 final class Bucket {
     private static final String TIMESTAMP = "\\d{4}-\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d";
@@ -42,6 +42,7 @@ final class Bucket {
                         "SHOW FILE FORMATS",
                         "name|type|format_options",
                         "WITH_HEADER|CSV|{\"PARSE_HEADER\":true}",
+                        "STRIPPED|JSON|{\"STRIP_OUTER_ARRAY\":true}",
                         "TYPED|Parquet|{\"USE_LOGICAL_TYPE\":false,\"USE_VECTORIZED_SCANNER\":true}")
                 .accept("CREATE FILE FORMAT")
                 .instead("CREATE STAGE landing", sql -> {
@@ -70,15 +71,14 @@ final class Bucket {
         try {
             put(
                     Statements.group("@landing/(\\S*)", sql) + file.getFileName(),
-                    (file.toString().endsWith(".parquet") ? parquet(file) : Files.readAllLines(file))
-                            .toArray(String[]::new));
+                    (file.toString().endsWith(".csv") ? Files.readAllLines(file) : asCsv(file)).toArray(String[]::new));
             return List.of();
         } catch (IOException e) {
             throw new SQLException(e);
         }
     }
 
-    private List<String> parquet(Path file) throws SQLException {
+    private List<String> asCsv(Path file) throws SQLException {
         return snowflake.evaluate("""
                 (SELECT string_agg(column_name, ',') FROM (DESCRIBE FROM '%1$s')) || chr(10)
                 || (SELECT string_agg(concat_ws(',', *COLUMNS(*)), chr(10)) FROM '%1$s')""".formatted(file)).lines().toList();

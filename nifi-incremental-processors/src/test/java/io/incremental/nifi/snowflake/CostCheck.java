@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.incremental.nifi.contract.Passage;
 import io.incremental.nifi.contract.Step;
+import io.incremental.nifi.processors.DynamicTable;
+import io.incremental.nifi.processors.RunSql;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Assumptions;
@@ -55,15 +57,26 @@ abstract class CostCheck extends AssumptionCheck {
         }
     }
 
+    /** The bundle would not send it here, since the other checks keep the warehouse busy. */
+    @Test
+    @DisplayName("Assumed: EXPLAIN CHANGES needs no warehouse")
+    void predictionWithoutWarehouse() {
+        tables("INTEGER", "src");
+        start().through(step(DynamicTable.class, "Table Name", "tgt", "Source", "src", "Target Lag", "1 day"))
+                .succeeded();
+        insert("src", "(1, 'a', 1)");
+        Passage predicted =
+                start().through(step(RunSql.class, "SQL", predictRefresh())).succeeded();
+        eventually(() -> assertThat(history(predicted, "CONTAINS(QUERY_TEXT, 'EXPLAIN')", "WAREHOUSE_SIZE"))
+                .containsExactly("null"));
+    }
+
     /** With 10,001 objects, the check would take far longer than five minutes. */
     @Test
     @DisplayName("Assumed: SHOW applies STARTS WITH before a limit")
     void showFiltersFirst() {
         tables("INTEGER", "first", "second", "third");
-        String schema = db.rows("SELECT CURRENT_DATABASE(), CURRENT_SCHEMA()")
-                .getFirst()
-                .replace("|", "\".\"");
-        assertThat(db.rows("SHOW OBJECTS IN SCHEMA \"%s\" STARTS WITH 'SECOND' LIMIT 1".formatted(schema)))
+        assertThat(db.rows("SHOW OBJECTS IN SCHEMA %s STARTS WITH 'SECOND' LIMIT 1".formatted(quotedSchema())))
                 .singleElement()
                 .asString()
                 .contains("SECOND");

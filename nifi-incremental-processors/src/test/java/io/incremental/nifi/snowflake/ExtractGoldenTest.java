@@ -52,6 +52,10 @@ class ExtractGoldenTest extends Golden {
                         .with("filename", "a.json"),
                 load);
         golden(
+                "load-records/partial-held-rows",
+                ChangeEventsContract.json("{'id': 1, 'v': 3}").with("filename", "b.json"),
+                load);
+        golden(
                 "load-records/partial-history",
                 ChangeEventsContract.json("{'id': 1, 'v': 1, 'a': 'x'}", "{'id': 1, 'v': 2}")
                         .with("filename", "a.json"),

@@ -2,12 +2,17 @@ package io.incremental.nifi.snowflake;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.incremental.nifi.contract.ChangeEventsContract;
 import io.incremental.nifi.contract.Contract;
 import io.incremental.nifi.contract.Passage;
+import io.incremental.nifi.contract.Step;
 import io.incremental.nifi.contract.TestWarehouse;
+import io.incremental.nifi.processors.LoadRecords;
+import io.incremental.nifi.processors.RunSql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -53,6 +58,35 @@ class SnowflakeRunTest extends Contract {
         snowflake.fail("MERGE INTO \\S+TGT", code, "A lasting fault");
         pipeline().failed(error, "Merge Rows", "A lasting fault");
         assertThat(target()).containsExactly("1|a", "2|b");
+    }
+
+    @Test
+    void partialRecordsLoadThoughAnotherLoadAddsAColumnBeforeTheLock() {
+        Step load = step(LoadRecords.class, "Table Name", "kept", "Business Key", "id", "Version Columns", "v");
+        ChangeEventsContract.json("{'id': 1, 'v': 1, 'val': 'a'}").through(load).succeeded();
+        snowflake.instead(
+                "CREATE OR REPLACE TEMPORARY TABLE \\S+HELD_ROWS",
+                sql -> List.of(sql, "ALTER TABLE kept ADD COLUMN note VARCHAR"));
+
+        ChangeEventsContract.json("{'id': 1, 'v': 2}")
+                .with("filename", "b.json")
+                .through(load)
+                .succeeded();
+
+        assertThat(db.rows("SELECT id, v, val, note FROM kept")).containsExactly("1|2|a|null");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"END;", "END -- done\n;", "/* so */ END /* done */"})
+    void aBlockOfYoursKeepsItsSemicolon(String end) {
+        snowflake.accept("BEGIN SELECT");
+        db.takeSent();
+        start().through(step(RunSql.class, "SQL", "BEGIN SELECT 1; " + end)).succeeded();
+        assertThat(db.takeSent())
+                .filteredOn(sql -> sql.startsWith("BEGIN SELECT"))
+                .singleElement()
+                .asString()
+                .endsWith("*/;");
     }
 
     @Test

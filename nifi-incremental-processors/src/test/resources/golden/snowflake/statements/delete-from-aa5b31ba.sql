@@ -1,0 +1,2 @@
+DELETE FROM "DB"."WORK"."TGT__FILES"
+WHERE FILE_NAME IN ('target/b.json');
