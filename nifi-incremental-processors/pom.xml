@@ -348,7 +348,7 @@
             </properties>
         </profile>
         <profile>
-            <!-- scripts/test uses it once lint has compiled this module, while other tests read its classes. -->
+            <!-- scripts/test uses it once lint has compiled this module. -->
             <id>compiled</id>
             <properties>
                 <maven.clean.skip>true</maven.clean.skip>
@@ -377,22 +377,6 @@
                     <scope>test</scope>
                 </dependency>
             </dependencies>
-            <build>
-                <plugins>
-                    <plugin>
-                        <!-- It runs beside the other tests, so it takes one fork, and files of its own. -->
-                        <artifactId>maven-surefire-plugin</artifactId>
-                        <configuration>
-                            <forkCount>1</forkCount>
-                            <tempDir>surefire-newest-nifi</tempDir>
-                            <reportsDirectory>${project.build.directory}/surefire-reports-newest-nifi</reportsDirectory>
-                            <systemPropertyVariables>
-                                <org.slf4j.simpleLogger.logFile>${project.build.directory}/test-newest-nifi.log</org.slf4j.simpleLogger.logFile>
-                            </systemPropertyVariables>
-                        </configuration>
-                    </plugin>
-                </plugins>
-            </build>
         </profile>
     </profiles>
 </project>
