@@ -27,11 +27,6 @@ public interface Expressions {
         return value;
     }
 
-    /** Like {@link #comparable}, for choosing among rows of one version. */
-    default String sortable(final Column column, final String value) {
-        return comparable(column, value);
-    }
-
     /** A value as text that {@link Dialect#literal} turns back into the same value, whatever the session's settings. */
     default String asText(final Column column, final String value) {
         return "CAST(" + value + " AS VARCHAR)";

@@ -19,7 +19,7 @@ public record Ranking(String partition, String order) {
      */
     public static Ranking newest(final Columns key, final Versions versions, final Columns values) {
         final Stream<String> ties = values.without(versions.columns()).list().stream()
-                .map(column -> versions.expressions().sortable(column, column.toString()));
+                .map(column -> versions.expressions().comparable(column, column.toString()));
         return highest(
                 key.toString(),
                 Stream.of(versions.columns().list().stream().map(Column::toString), Stream.of("INCR_DELETED"), ties)

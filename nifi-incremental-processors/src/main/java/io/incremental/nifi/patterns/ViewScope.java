@@ -1,6 +1,8 @@
 package io.incremental.nifi.patterns;
 
+import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.Description;
+import io.incremental.nifi.error.Failure;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.Relation;
@@ -35,6 +37,25 @@ public record ViewScope(Warehouse warehouse, Relation view) {
                 .flatMap(candidate ->
                         found.stream().filter(object -> object.name().equals(candidate)))
                 .reduce((first, next) -> first.state() == Description.State.MISSING ? next : first);
+    }
+
+    /** For a query that is checked in the session, and then kept where its names may mean other objects. */
+    public void requireSessionsMeaning(final Catalog catalog, final String sql) {
+        final List<Relation> others = NamedObjects.mentions(sql).stream()
+                .flatMap(mention -> beside(mention.name()).stream())
+                .distinct()
+                .toList();
+        if (others.isEmpty()) {
+            return;
+        }
+        for (final Description other : catalog.lookUp(others, "Look Up")) {
+            if (other.exists()) {
+                throw Failure.invalidSetting(
+                        "A name in the query of %s could mean %s, or an object in the connection's schema."
+                                .formatted(view, other.name()),
+                        "Write that name in full.");
+            }
+        }
     }
 
     /** The object near the view that it tries first, unless the name means the same in any other statement. */

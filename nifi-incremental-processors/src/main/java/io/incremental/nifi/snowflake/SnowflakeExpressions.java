@@ -17,11 +17,6 @@ final class SnowflakeExpressions implements Expressions {
     }
 
     @Override
-    public String sortable(final Column column, final String value) {
-        return exact(column, value);
-    }
-
-    @Override
     public String asText(final Column column, final String value) {
         return switch (column.kind()) {
             case DATE -> SnowflakeTimes.date(value);

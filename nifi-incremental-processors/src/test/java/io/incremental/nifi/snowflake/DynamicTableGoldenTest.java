@@ -43,6 +43,18 @@ class DynamicTableGoldenTest extends Golden {
     }
 
     @Test
+    void aNameThatTwoSchemasHaveIsRefused() {
+        db.execute("CREATE SCHEMA mart");
+        db.execute("CREATE TABLE mart.src AS SELECT 7 AS id");
+        Step table = step(DynamicTable.class, "Table Name", "mart.tgt");
+
+        start().through(table.with("Query", "SELECT id FROM src")).failed("INVALID_SETTING", "\"MART\".\"SRC\"");
+        Passage inFull = start("Dry Run", "true").through(table.with("Query", "SELECT id FROM mart.src"));
+
+        assertThat(inFull.succeeded().stages("name")).contains("Create Dynamic Table");
+    }
+
+    @Test
     void modes() {
         golden("dynamic-table/history", deploy(), keyed("History", "Columns", "id, val, ts", "val", "UPPER(val)"));
         golden(

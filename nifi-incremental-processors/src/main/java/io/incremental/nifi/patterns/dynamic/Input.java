@@ -92,14 +92,12 @@ final class Input {
         return named;
     }
 
-    /** A warehouse that refreshes the table itself keeps the query as it does a view's. */
     private List<Description> namedInQuery() {
-        final ViewScope scope = new ViewScope(context, table);
-        final boolean kept =
-                context.dialect().extension(NativeRefresh.Provider.class).isPresent();
-        final List<Relation> names = kept ? scope.candidatesIn(query) : NamedObjects.in(context, query);
-        final List<Description> found = names.isEmpty() ? List.of() : catalog.lookUp(names, "Look Up");
-        return kept ? scope.readBy(query, found) : found;
+        final List<Relation> names = NamedObjects.in(context, query);
+        if (context.dialect().extension(NativeRefresh.Provider.class).isPresent()) {
+            new ViewScope(context, table).requireSessionsMeaning(catalog, query);
+        }
+        return names.isEmpty() ? List.of() : catalog.lookUp(names, "Look Up");
     }
 
     List<Relation> namedTables() {

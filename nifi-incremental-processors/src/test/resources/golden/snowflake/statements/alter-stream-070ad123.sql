@@ -1,0 +1,1 @@
+ALTER STREAM "DB"."WORK"."TGT__STREAM" SET COMMENT = '{"backlog":"NONE","digest":"b718adec73e03ce3ac720dd11a06a308/053d07d16be335da9be04d59c58082df","clustered":false,"suspended":[],"task":{"timeoutMillis":3600000,"errorIntegration":""}}';

@@ -1,0 +1,1 @@
+ALTER STREAM "DB"."WORK"."TGT__STREAM" SET COMMENT = '{"backlog":"NONE","digest":"b718adec73e03ce3ac720dd11a06a308/cb3df6a32f2c3456820ad14ec47b96c0","clustered":false,"suspended":[],"task":{"timeoutMillis":3600000,"errorIntegration":"\\"ALERTS\\""}}';

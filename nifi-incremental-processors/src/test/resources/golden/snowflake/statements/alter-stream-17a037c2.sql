@@ -1,1 +1,0 @@
-ALTER STREAM "DB"."WORK"."TGT__STREAM" SET COMMENT = '{"backlog":"NONE","digest":"b718adec73e03ce3ac720dd11a06a308/000abf07e7133c2b948e46438e2f25db","clustered":false,"suspended":[],"task":{"timeoutMillis":3600000,"errorIntegration":"\\"ALERTS\\""}}';

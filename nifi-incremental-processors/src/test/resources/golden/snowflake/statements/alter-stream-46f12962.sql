@@ -1,1 +1,0 @@
-ALTER STREAM "DB"."WORK"."TGT__STREAM" SET COMMENT = '{"backlog":"NONE","digest":"b718adec73e03ce3ac720dd11a06a308/4ab60a9ad9b4389c9a7e7b7478a46fb3","clustered":false,"suspended":["TGT__TASK"],"task":{"timeoutMillis":3600000,"errorIntegration":""}}';

@@ -1,0 +1,1 @@
+ALTER STREAM "DB"."WORK"."TGT__STREAM" SET COMMENT = '{"backlog":"NONE","digest":"b718adec73e03ce3ac720dd11a06a308/80c48ddff87b3b969a825c912e1e1898","clustered":false,"suspended":["TGT__TASK"],"task":{"timeoutMillis":3600000,"errorIntegration":""}}';

@@ -1,0 +1,1 @@
+ALTER STREAM "DB"."WORK"."TGT__STREAM" SET COMMENT = '{"backlog":"NONE","digest":"b718adec73e03ce3ac720dd11a06a308/05c7c86f9460381cb9017dc822ad5eba","clustered":false,"suspended":[],"task":{"timeoutMillis":3600000,"errorIntegration":""}}';

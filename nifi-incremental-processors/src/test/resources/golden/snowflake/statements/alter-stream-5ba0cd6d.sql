@@ -1,0 +1,1 @@
+ALTER STREAM "DB"."WORK"."TGT__STREAM" SET COMMENT = '{"backlog":"NONE","digest":"b718adec73e03ce3ac720dd11a06a308/8c01b5153b6530818809b1e8208695b1","clustered":true,"suspended":["TGT__TASK"],"task":{"timeoutMillis":3600000,"errorIntegration":""}}';

@@ -1,1 +1,0 @@
-ALTER STREAM "DB"."WORK"."TGT__STREAM" SET COMMENT = '{"backlog":"NONE","digest":"b718adec73e03ce3ac720dd11a06a308/28a16b7035973f8db66dfdf13b82ed54","clustered":false,"suspended":["TGT__TASK"],"task":{"timeoutMillis":3600000,"errorIntegration":""}}';

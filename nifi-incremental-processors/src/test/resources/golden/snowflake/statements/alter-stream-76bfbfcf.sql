@@ -1,1 +1,0 @@
-ALTER STREAM "DB"."WORK"."TGT__STREAM" SET COMMENT = '{"backlog":"NONE","digest":"b718adec73e03ce3ac720dd11a06a308/390de3ae94d53a9783e330f838181d80","clustered":false,"suspended":[],"task":{"timeoutMillis":3600000,"errorIntegration":""}}';

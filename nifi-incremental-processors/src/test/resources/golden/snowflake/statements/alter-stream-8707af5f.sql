@@ -1,0 +1,1 @@
+ALTER STREAM "DB"."WORK"."TGT__STREAM" SET COMMENT = '{"backlog":"NONE","digest":"b718adec73e03ce3ac720dd11a06a308/eff0eec257013d19a13aa542dce5158a","clustered":false,"suspended":[],"task":{"timeoutMillis":3600000,"errorIntegration":""}}';

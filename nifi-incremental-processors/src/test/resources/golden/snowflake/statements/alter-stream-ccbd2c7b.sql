@@ -1,1 +1,0 @@
-ALTER STREAM "DB"."WORK"."TGT__STREAM" SET COMMENT = '{"backlog":"NONE","digest":"b718adec73e03ce3ac720dd11a06a308/78b87ef220013fcab00c322136e28fef","clustered":false,"suspended":[],"task":{"timeoutMillis":3600000,"errorIntegration":""}}';

@@ -1,0 +1,1 @@
+ALTER STREAM "DB"."WORK"."TGT__STREAM" SET COMMENT = '{"backlog":"NONE","digest":"b718adec73e03ce3ac720dd11a06a308/cef74b1e25bc31049fc655598a73f7f9","clustered":true,"suspended":[],"task":{"timeoutMillis":3600000,"errorIntegration":""}}';

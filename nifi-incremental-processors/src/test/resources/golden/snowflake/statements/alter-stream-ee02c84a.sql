@@ -1,0 +1,1 @@
+ALTER STREAM "DB"."WORK"."TGT__STREAM" SET COMMENT = '{"backlog":"NONE","digest":"b718adec73e03ce3ac720dd11a06a308/b593904384e0384ea8474e21aa7df2c6","clustered":false,"suspended":["TGT__TASK"],"task":{"timeoutMillis":3600000,"errorIntegration":""}}';

@@ -1,1 +1,0 @@
-ALTER STREAM "DB"."WORK"."TGT__STREAM" SET COMMENT = '{"backlog":"NONE","digest":"b718adec73e03ce3ac720dd11a06a308/1f8218853c2c3af384f66ab5032cc6a6","clustered":true,"suspended":[],"task":{"timeoutMillis":3600000,"errorIntegration":""}}';

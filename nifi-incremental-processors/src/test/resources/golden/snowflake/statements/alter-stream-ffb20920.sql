@@ -1,1 +1,0 @@
-ALTER STREAM "DB"."WORK"."TGT__STREAM" SET COMMENT = '{"backlog":"NONE","digest":"b718adec73e03ce3ac720dd11a06a308/83339471ff8c37dc884375b6d8f14135","clustered":true,"suspended":[],"task":{"timeoutMillis":3600000,"errorIntegration":""}}';

@@ -1,0 +1,61 @@
+CREATE DYNAMIC TABLE IF NOT EXISTS "DB"."WORK"."TGT"
+TARGET_LAG = '1 hours'
+WAREHOUSE = "COMPUTE_WH"
+REFRESH_MODE = AUTO
+INITIALIZE = ON_CREATE
+COMMENT = '{"madeBy":"nifi-incremental","formatVersion":1,"digest":"f17bf8670a0b339b9a5c41d2a83918cb","runId":"","ticket":null,"window":null,"definition":null,"logic":null,"inputs":null}'
+AS
+SELECT "ID", "VAL", "TS", "START_TIME", "END_TIME", "IS_CURRENT"
+FROM (
+SELECT
+    "ID", "VAL", "TS",
+    INCR_START AS START_TIME,
+    INCR_END AS END_TIME,
+    INCR_NEXT_DELETED IS NULL AS IS_CURRENT,
+    INCR_DELETED,
+    INCR_NEXT_DELETED
+FROM (
+    SELECT bounded.*, CASE WHEN INCR_OPENS = 1 THEN INCR_TIME ELSE LAG(INCR_TIME) OVER (PARTITION BY "ID" ORDER BY INCR_POSITION) END AS INCR_START
+    FROM (
+        SELECT
+            compared.*,
+            COALESCE(LEAD(INCR_OPENS) OVER (PARTITION BY "ID" ORDER BY INCR_POSITION), 1) AS INCR_CLOSES,
+            LEAD(INCR_TIME) OVER (PARTITION BY "ID" ORDER BY INCR_POSITION) AS INCR_END,
+            LEAD(INCR_DELETED) OVER (PARTITION BY "ID" ORDER BY INCR_POSITION) AS INCR_NEXT_DELETED
+        FROM (
+            SELECT
+                "ID", "VAL", "TS",
+                INCR_DELETED,
+                "TS" AS INCR_TIME,
+                ROW_NUMBER() OVER (PARTITION BY "ID" ORDER BY "TS" NULLS FIRST) AS INCR_POSITION,
+                CASE
+                    WHEN INCR_DELETED <> COALESCE(LAG(INCR_DELETED) OVER (PARTITION BY "ID" ORDER BY "TS" NULLS FIRST), -1) THEN 1
+                    WHEN INCR_DELETED = 0 AND ((COLLATE("VAL", '') IS DISTINCT FROM LAG(COLLATE("VAL", '')) OVER (PARTITION BY "ID" ORDER BY "TS" NULLS FIRST))) THEN 1
+                    ELSE 0
+                END AS INCR_OPENS
+            FROM (
+SELECT
+    "ID", "VAL", "TS",
+    INCR_DELETED
+FROM (
+    SELECT
+        flagged.*,
+        ROW_NUMBER() OVER (PARTITION BY "ID", "TS" ORDER BY "TS" DESC NULLS LAST, INCR_DELETED DESC NULLS LAST, "VAL" DESC NULLS LAST) AS INCR_RANK
+    FROM (
+        SELECT given.*, 0 AS INCR_DELETED
+        FROM (
+SELECT "ID", (UPPER(val)
+) AS "VAL", "TS"
+FROM "DB"."WORK"."SRC"
+        ) AS given
+    ) AS flagged
+) AS ranked
+WHERE INCR_RANK = 1
+) AS changes
+        ) AS compared
+    ) AS bounded
+    WHERE INCR_OPENS = 1 OR INCR_CLOSES = 1
+) AS runs
+WHERE INCR_CLOSES = 1 AND INCR_DELETED = 0
+) AS versioned
+WHERE INCR_DELETED = 0;
