@@ -148,7 +148,12 @@ class ReplicationSourcesTest extends Contract {
         Step compare = step(CompareTables.class, "Source", "src", "Table Name", "tgt", "Business Key", "id");
 
         assertThat(CompareContract.mismatch(start().through(compare))).isEqualTo("0 0 1");
-        start().through(compare.with("Repair", "true")).failed("BAD_DATA", "would still differ", "collation");
+        start().through(compare.with("Repair", "true", "Business Key", "val"))
+                .failed("BAD_DATA", "would still differ", "collation");
+        assertThat(target()).containsExactly("1|A");
+
+        start().through(compare.with("Repair", "true")).succeeded();
+        assertThat(target()).containsExactly("1|a");
     }
 
     @Test
