@@ -36,7 +36,7 @@ record PurgedRows(Warehouse warehouse, Subject subject) {
         }
         final String text = Plural.format(
                 missed,
-                "At least %d {row was|rows were} added to %s and deleted again before a merge saw" + " {it|them}.",
+                "At least %d {row was|rows were} added to %s and deleted again before a merge saw {it|them}.",
                 missed,
                 subject.source());
         if (!accepted) {

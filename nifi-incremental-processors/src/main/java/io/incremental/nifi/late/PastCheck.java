@@ -2,6 +2,7 @@ package io.incremental.nifi.late;
 
 import io.incremental.nifi.bookkeeping.TableSql;
 import io.incremental.nifi.catalog.Description;
+import io.incremental.nifi.error.Plural;
 import io.incremental.nifi.plan.RunContext;
 import io.incremental.nifi.run.Past;
 import io.incremental.nifi.sql.Column;
@@ -143,13 +144,14 @@ public record PastCheck(RunContext context, RangeSource source, Feed feed, Upstr
                 branch.rereads().stream().filter(reread -> !reread.passive()).toList();
         if (!changed.isEmpty()) {
             final String from = changed.getFirst().range().from();
-            context.inform("The source has changed behind the watermark%s. It is read again in %d %s, from %s to %s."
-                    .formatted(
-                            branch.suffix().isEmpty() ? "" : " of branch " + branch.suffix(),
-                            changed.size(),
-                            changed.size() == 1 ? "range" : "ranges",
-                            from == null ? "its start" : from,
-                            changed.getLast().range().to()));
+            context.inform(Plural.format(
+                    changed.size(),
+                    "The source has changed behind the watermark%s. It is read again in %d {range|ranges},"
+                            + " from %s to %s.",
+                    branch.suffix().isEmpty() ? "" : " of branch " + branch.suffix(),
+                    changed.size(),
+                    from == null ? "its start" : from,
+                    changed.getLast().range().to()));
         }
     }
 }

@@ -280,7 +280,7 @@ final class LateRows implements Recall {
         if (late > 0) {
             context.inform(Plural.format(
                     late,
-                    "%d {row|rows} from behind the watermark {was|were} new to %s, and {is|are}" + " loaded.",
+                    "%d {row|rows} from behind the watermark {was|were} new to %s, and {is|are} loaded.",
                     late,
                     window.table()));
         }

@@ -244,7 +244,7 @@ final class Deployment implements ScheduledTask.Deployable {
         final long held = target.countLiveRows(tables);
         final String text = Plural.format(
                 gone,
-                "%d of the %d keys in %s {is|are} no longer in %s, so a standard stream deletes" + " {it|them}.",
+                "%d of the %d keys in %s {is|are} no longer in %s, so a standard stream deletes {it|them}.",
                 gone,
                 held,
                 target.table(),

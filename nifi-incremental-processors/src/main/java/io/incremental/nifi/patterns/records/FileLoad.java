@@ -283,7 +283,7 @@ final class FileLoad {
             if (held > 0) {
                 context.inform(Plural.format(
                         held,
-                        "Left out the first %d {record|records}, which {was|were} loaded from this file" + " before.",
+                        "Left out the first %d {record|records}, which {was|were} loaded from this file before.",
                         held));
             }
         }
