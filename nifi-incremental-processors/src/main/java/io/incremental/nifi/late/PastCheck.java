@@ -10,6 +10,7 @@ import io.incremental.nifi.sql.Relation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
@@ -151,7 +152,7 @@ public record PastCheck(RunContext context, RangeSource source, Feed feed, Upstr
                     branch.suffix().isEmpty() ? "" : " of branch " + branch.suffix(),
                     changed.size(),
                     from == null ? "its start" : from,
-                    changed.getLast().range().to()));
+                    Objects.requireNonNullElse(changed.getLast().range().to(), "its end")));
         }
     }
 }
