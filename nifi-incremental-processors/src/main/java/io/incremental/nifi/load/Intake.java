@@ -20,7 +20,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -151,13 +150,9 @@ final class Intake {
         partial.ifPresent(PartialRows::complete);
     }
 
-    Stream<ChangeSet> changeSets() {
-        return partial.flatMap(PartialRows::copy).stream();
-    }
-
-    /** Once the rows are complete: a copy of the table's rows with their keys, if one was made. */
-    Optional<Relation> heldRows() {
-        return partial.flatMap(PartialRows::copy).map(ChangeSet::scratch);
+    /** A copy of the table's rows with the incoming keys, if one is made. It is filled when the rows are completed. */
+    Optional<ChangeSet> heldRows() {
+        return partial.flatMap(PartialRows::copy);
     }
 
     /** Returns the number of rows that went straight into the table. */

@@ -2,7 +2,6 @@ package io.incremental.nifi.load;
 
 import io.incremental.nifi.catalog.Description;
 import io.incremental.nifi.plan.RunContext;
-import io.incremental.nifi.query.Schema;
 import io.incremental.nifi.run.Lineage;
 import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
@@ -50,7 +49,7 @@ public final class JoinedTables {
         // A role may be allowed to read only some columns.
         this.sums = opaque || tables.stream().anyMatch(table -> table.columns().isEmpty())
                 ? Optional.empty()
-                : Schema.unlessRefused(context, this::sum);
+                : context.unlessRefused(this::sum);
     }
 
     List<Description> tables() {

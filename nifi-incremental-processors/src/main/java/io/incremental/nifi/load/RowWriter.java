@@ -78,7 +78,9 @@ final class RowWriter {
     private void classify(final Optional<Redefinition> definition, final Recomputation recomputation) {
         intake.flatMap(Intake::heldRows)
                 .ifPresentOrElse(
-                        held -> first.fill(plan.merge().orElseThrow().classifyAgainst(held.toString())),
+                        held -> first.fill(plan.merge()
+                                .orElseThrow()
+                                .classifyAgainst(held.scratch().toString())),
                         () -> first.classifyNow(intake.isPresent()));
         checks.requireUniqueKey(first);
         recomputation.review(plan);

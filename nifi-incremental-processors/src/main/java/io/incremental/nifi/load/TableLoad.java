@@ -202,7 +202,7 @@ public final class TableLoad implements TableWrite.Steps {
 
     private Stream<ChangeSet> changeSets() {
         return Stream.of(
-                        intake.stream().flatMap(Intake::changeSets),
+                        intake.flatMap(Intake::heldRows).stream(),
                         recomputation.changeSets(),
                         plan.changeSets().stream(),
                         recomputation.laterChangeSets(),

@@ -7,7 +7,9 @@ import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.sql.Identifier;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.sql.Syntax;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -41,25 +43,33 @@ public record ViewScope(Warehouse warehouse, Relation view) {
 
     /** For a query that is checked in the session, and then kept where its names may mean other objects. */
     public void requireSessionsMeaning(final Catalog catalog, final String sql) {
-        final List<Relation> others = NamedObjects.mentions(sql).stream()
-                .flatMap(mention -> beside(mention.name()).stream())
-                .distinct()
+        final List<String> names = NamedObjects.mentions(sql).stream()
+                .map(NamedObjects.Mention::name)
                 .toList();
-        if (others.isEmpty()) {
-            return;
-        }
-        for (final Description other : catalog.lookUp(others, "Look Up")) {
-            if (other.exists()) {
-                throw Failure.invalidSetting(
-                        "A name in the query of %s could mean %s, or an object in the connection's schema."
-                                .formatted(view, other.name()),
-                        "Write that name in full.");
-            }
+        final Optional<Relation> other =
+                foundBeside(catalog, names).values().stream().findFirst();
+        if (other.isPresent()) {
+            throw Failure.invalidSetting(
+                    "A name in the query of %s could mean %s, or an object in the connection's schema."
+                            .formatted(view, other.get()),
+                    "Write that name in full.");
         }
     }
 
+    /** The names that the view finds in its own schema, where another statement would not look. */
+    public Map<String, Relation> foundBeside(final Catalog catalog, final List<String> names) {
+        final Map<String, Relation> found = new LinkedHashMap<>();
+        names.forEach(name -> beside(name).ifPresent(object -> found.put(name, object)));
+        if (!found.isEmpty()) {
+            catalog.lookUp(found.values().stream().distinct().toList(), "Look Up").stream()
+                    .filter(object -> !object.exists())
+                    .forEach(object -> found.values().removeIf(object.name()::equals));
+        }
+        return found;
+    }
+
     /** The object near the view that it tries first, unless the name means the same in any other statement. */
-    public Optional<Relation> beside(final String name) {
+    private Optional<Relation> beside(final String name) {
         return Optional.of(name)
                 .filter(any -> warehouse.dialect().viewsLookInOwnSchema())
                 .flatMap(any -> NamedObjects.resolve(warehouse, qualified(name)))

@@ -2,6 +2,7 @@ package io.incremental.nifi.plan;
 
 import io.incremental.nifi.sql.Relation;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,19 +44,11 @@ public final class ChangeHint {
         if (unreadable || !warehouse.offers(TEMPLATE)) {
             return null;
         }
-        try {
-            return warehouse
-                    .read("Read Change Token", TEMPLATE, Map.of("name", warehouse.literal(source.toString())))
-                    .getFirst()
-                    .optional(0);
-        } catch (final StageFailure e) {
-            if (e.mayPass()) {
-                throw e;
-            }
-            warehouse.journal().forgetLastStage();
-            unreadable = true;
-            return null;
-        }
+        final Map<String, ?> model = Map.of("name", warehouse.literal(source.toString()));
+        final Optional<Row> answer = warehouse.unlessRefused(
+                () -> warehouse.read("Read Change Token", TEMPLATE, model).getFirst());
+        unreadable = answer.isEmpty();
+        return answer.map(row -> row.optional(0)).orElse(null);
     }
 
     /** Call it once a run, with the source's token if there is one. */

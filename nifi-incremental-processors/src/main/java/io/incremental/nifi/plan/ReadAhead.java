@@ -130,20 +130,15 @@ public final class ReadAhead {
         if (all.size() < 2 || all.stream().allMatch(LookUp::isListing)) {
             return Map.of();
         }
-        try {
-            final List<Row> rows = send.apply(statement(all), List.of()).rows();
-            return IntStream.range(0, all.size())
-                    .boxed()
-                    .collect(Collectors.toMap(
-                            number -> all.get(number).stage().sql(), number -> rowsOf(number, all.get(number), rows)));
-        } catch (final StageFailure e) {
-            if (e.mayPass()) {
-                throw e;
-            }
-            // An object has gone or changed, which the single look-ups will show.
-            warehouse.journal().forgetLastStage();
-            return Map.of();
-        }
+        // After a refusal, the single look-ups will show which object has gone or changed.
+        return warehouse
+                .unlessRefused(() -> send.apply(statement(all), List.of()).rows())
+                .map(rows -> IntStream.range(0, all.size())
+                        .boxed()
+                        .collect(Collectors.toMap(
+                                number -> all.get(number).stage().sql(),
+                                number -> rowsOf(number, all.get(number), rows))))
+                .orElse(Map.of());
     }
 
     private Stage statement(final List<LookUp> all) {

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Sends statements to a warehouse over one connection, and records them. */
@@ -218,6 +219,22 @@ public sealed class Warehouse extends SqlBuilder permits RunContext {
     public void lockName(final String stage, final String name, final String holder) {
         if (offers("catalog/lock")) {
             executor.lock(stage(stage, "catalog/lock", Map.of("name", literal(name))), holder);
+        }
+    }
+
+    /**
+     * Empty if the warehouse refuses the statement for good, as it does a look-up in a schema that the role may not
+     * use. The report then leaves the statement out. Call it outside a transaction.
+     */
+    public <T> Optional<T> unlessRefused(final Supplier<T> statement) {
+        try {
+            return Optional.of(statement.get());
+        } catch (final StageFailure e) {
+            if (e.mayPass()) {
+                throw e;
+            }
+            journal().forgetLastStage();
+            return Optional.empty();
         }
     }
 

@@ -4,7 +4,6 @@ import io.incremental.nifi.capture.Captures;
 import io.incremental.nifi.catalog.Catalog;
 import io.incremental.nifi.catalog.ColumnIds;
 import io.incremental.nifi.catalog.Description;
-import io.incremental.nifi.plan.StageFailure;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Json;
 import io.incremental.nifi.run.Lineage;
@@ -22,7 +21,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -44,22 +42,6 @@ public final class Schema {
         this.warehouse = warehouse;
         this.target = target;
         this.catalog = new Catalog(warehouse, Lineage.NONE);
-    }
-
-    /**
-     * Empty if the warehouse refuses the statement, as it does a look-up of a table behind a view, in a schema that the
-     * role may not use. Call it outside a transaction.
-     */
-    public static <T> Optional<T> unlessRefused(final Warehouse warehouse, final Supplier<T> statement) {
-        try {
-            return Optional.of(statement.get());
-        } catch (final StageFailure e) {
-            if (e.mayPass()) {
-                throw e;
-            }
-            warehouse.journal().forgetLastStage();
-            return Optional.empty();
-        }
     }
 
     public static boolean inOneDatabase(final Relation left, final Relation right) {
@@ -126,7 +108,8 @@ public final class Schema {
     Optional<Column> typeOf(final Relation table, final String expression) {
         return types.computeIfAbsent(
                 "SELECT %s AS computed FROM %s".formatted(expression, table),
-                query -> unlessRefused(warehouse, () -> catalog.shape(query))
+                query -> warehouse
+                        .unlessRefused(() -> catalog.shape(query))
                         .flatMap(columns ->
                                 columns.stream().filter(Term::canFollow).findFirst()));
     }
@@ -203,7 +186,8 @@ public final class Schema {
         return objects.computeIfAbsent(name, spelled -> {
             final Relation exact = warehouse.resolve(new ObjectName(
                     spelled.identity().stream().map(Identifier::exact).toList()));
-            return unlessRefused(warehouse, () -> catalog.describe(exact))
+            return warehouse
+                    .unlessRefused(() -> catalog.describe(exact))
                     .orElseThrow(() -> new NotIncremental("this role may not look up its source " + exact));
         });
     }

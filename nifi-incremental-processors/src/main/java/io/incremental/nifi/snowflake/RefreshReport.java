@@ -2,7 +2,7 @@ package io.incremental.nifi.snowflake;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.incremental.nifi.plan.Row;
-import io.incremental.nifi.plan.StageFailure;
+import io.incremental.nifi.plan.Stage;
 import io.incremental.nifi.plan.Warehouse;
 import io.incremental.nifi.run.Json;
 import io.incremental.nifi.sql.Relation;
@@ -65,20 +65,12 @@ record RefreshReport(Warehouse warehouse, Relation table, Shown shown) {
 
     /** What stops a refresh before it reads a row, such as a missing column. An account may refuse to predict that. */
     private Optional<String> predictedError() {
-        try {
-            return Shown.all(warehouse, warehouse.stage("Predict Refresh", "dynamic/predict", Map.of("table", table)))
-                    .stream()
-                    .flatMap(row -> Json.read(row.get("effects"), JsonNode.class).stream())
-                    .flatMap(effects -> effects.findValuesAsText("expect_failure_reason").stream())
-                    .map(RefreshReport::sentence)
-                    .findFirst();
-        } catch (final StageFailure e) {
-            if (e.mayPass()) {
-                throw e;
-            }
-            warehouse.journal().forgetLastStage();
-            return Optional.empty();
-        }
+        final Stage predict = warehouse.stage("Predict Refresh", "dynamic/predict", Map.of("table", table));
+        return warehouse.unlessRefused(() -> Shown.all(warehouse, predict)).orElse(List.of()).stream()
+                .flatMap(row -> Json.read(row.get("effects"), JsonNode.class).stream())
+                .flatMap(effects -> effects.findValuesAsText("expect_failure_reason").stream())
+                .map(RefreshReport::sentence)
+                .findFirst();
     }
 
     private static String sentence(final String message) {

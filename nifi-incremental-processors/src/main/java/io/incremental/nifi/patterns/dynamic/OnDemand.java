@@ -43,7 +43,7 @@ record OnDemand(Warehouse warehouse, Relation table) {
                 final ViewScope scope = new ViewScope(warehouse, next.name());
                 final String text = catalog.viewText(next.name()).orElse("");
                 final List<Description> found = scope.candidatesIn(text).stream()
-                        .flatMap(name -> Schema.unlessRefused(warehouse, () -> catalog.lookUp(name)).stream())
+                        .flatMap(name -> warehouse.unlessRefused(() -> catalog.lookUp(name)).stream())
                         .toList();
                 waiting.addAll(scope.readBy(text, found));
             }

@@ -12,7 +12,6 @@ import io.incremental.nifi.sql.Digest;
 import io.incremental.nifi.sql.Relation;
 import io.incremental.nifi.template.UserStage;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -74,7 +73,8 @@ record Deriving(RunContext context, Relation view, List<Description> read) {
         }
         final Map<String, String> names = new HashMap<>();
         use.windowNames().forEach(name -> names.put(name, nameOf(upstream(name).orElseThrow())));
-        final Map<String, Relation> beside = besideView(use.otherNames());
+        final Map<String, Relation> beside =
+                new ViewScope(context, view).foundBeside(new Catalog(context, Lineage.NONE), use.otherNames());
         beside.forEach((name, object) -> names.put(name, object.toString()));
         final List<Optional<Relation>> joined = use.otherNames().stream()
                 .map(name -> Optional.ofNullable(beside.get(name)).or(() -> NamedObjects.resolve(context, name)))
@@ -107,19 +107,5 @@ record Deriving(RunContext context, Relation view, List<Description> read) {
 
     private Optional<Derivation> upstream(final String name) {
         return new ViewScope(context, view).meaning(name, read).flatMap(Derivation::of);
-    }
-
-    /** The names that the view finds in its own schema, where a load's statement would not look. */
-    private Map<String, Relation> besideView(final List<String> names) {
-        final Map<String, Relation> found = new LinkedHashMap<>();
-        final ViewScope scope = new ViewScope(context, view);
-        names.forEach(name -> scope.beside(name).ifPresent(object -> found.put(name, object)));
-        if (!found.isEmpty()) {
-            new Catalog(context, Lineage.NONE)
-                    .lookUp(List.copyOf(found.values()), "Look Up").stream()
-                            .filter(object -> !object.exists())
-                            .forEach(object -> found.values().removeIf(object.name()::equals));
-        }
-        return found;
     }
 }
